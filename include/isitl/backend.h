@@ -1,0 +1,110 @@
+/* Backends: the kernels under the network engine. Users need only the getters at the end.
+ *
+ * A backend speaks of buffers and operations. Arguments are validated before they reach it, so its
+ * slots cannot fail. They are called from several threads at once, on separate outputs.
+ * Images are [batch][y][x][channel] in float. A NULL slot falls back to the default backend.
+ */
+#ifndef ISITL_BACKEND_H
+#define ISITL_BACKEND_H
+
+#include <isitl/context.h>
+
+ISITL_BEGIN_DECLS
+
+#define ISITL_BACKEND_VERSION 1
+
+typedef enum isitl_activation {
+    ISITL_IDENTITY = 0,
+    ISITL_RELU = 1,
+    ISITL_SWISH = 2
+} isitl_activation;
+
+/* What a kernel does with each sum: output = activation(sum + bias) + addend.
+ * `addend` and `slope` have the output's layout. */
+typedef struct isitl_epilogue {
+    const float *bias;   /* one per channel, or NULL */
+    const float *addend; /* or NULL; may be the output itself if there is no activation */
+    float *slope;        /* receives the activation's derivative; NULL if unwanted or identity */
+    int32_t activation;
+} isitl_epilogue;
+
+/* c[m][n] = epilogue(a[m][k] b[k][n]), all dense and row-major.
+ * A transposed operand is stored as a[k][m] or b[n][k]. */
+typedef struct isitl_matmul {
+    int32_t m, n, k;
+    int32_t a_transposed, b_transposed;
+    const float *a, *b;
+    float *c;
+    isitl_epilogue epilogue;
+} isitl_matmul;
+
+/* A square window sliding over `height` x `width` images, at `rows` x `columns` positions. */
+typedef struct isitl_window {
+    int32_t batch, height, width, channels;
+    int32_t kernel, stride, padding;
+    int32_t rows, columns;
+} isitl_window;
+
+/* One AdamW step. The corrections are 1 / (1 - beta^step). */
+typedef struct isitl_adamw {
+    float rate, decay, beta1, beta2, epsilon, correction1, correction2;
+    float *weights, *mean, *square;
+} isitl_adamw;
+
+/* A weighted squared error, sum of weight * (output - target)^2. */
+typedef struct isitl_loss {
+    const float *output, *target, *weight;
+    float *gradient; /* receives scale * weight * (output - target) */
+    float scale;
+    int32_t rectified; /* a negative output is no error where the target is 0 */
+} isitl_loss;
+
+struct isitl_backend {
+    uint32_t size;    /* sizeof(isitl_backend): later slots count as NULL in an older backend */
+    uint32_t version; /* ISITL_BACKEND_VERSION */
+    const char *name;
+
+    void (*matmul)(const isitl_matmul *product);
+
+    /* Patches are [batch][row][column][ky][kx][channel]. `fold` is the transpose of `unfold`. */
+    void (*unfold)(const isitl_window *window, const float *images, float *patches);
+    void (*fold)(const isitl_window *window, const float *patches, const isitl_epilogue *epilogue,
+                 float *images);
+
+    /* Stride 1 and padding kernel / 2. Weights are [ky][kx][channel], read backwards if `flipped`.
+     * The gradient is added to `weight_gradient`. */
+    void (*depthwise)(const isitl_window *window, const float *input, const float *weights,
+                      int32_t flipped, const isitl_epilogue *epilogue, float *output);
+    void (*depthwise_gradient)(const isitl_window *window, const float *input,
+                               const float *output_gradient, float *weight_gradient);
+
+    /* No padding, and stride equal to kernel. The first largest input takes the gradient. */
+    void (*max_pool)(const isitl_window *window, const float *input, float *output);
+    void (*max_pool_gradient)(const isitl_window *window, const float *input,
+                              const float *output_gradient, float *input_gradient);
+
+    /* Element by element; `output` may be either operand. */
+    void (*add)(size_t count, const float *a, const float *b, float *output);
+    void (*multiply)(size_t count, const float *a, const float *b, float *output);
+
+    /* Applies an epilogue to values[rows][channels] in place; the addend must lie elsewhere. */
+    void (*finish)(size_t rows, int32_t channels, const isitl_epilogue *epilogue, float *values);
+
+    /* Adds each channel's total over the rows to `sums`. */
+    void (*sum_rows)(size_t rows, int32_t channels, const float *values, float *sums);
+
+    double (*loss)(size_t count, const isitl_loss *loss);
+    void (*adamw)(size_t count, const isitl_adamw *step, const float *gradient);
+};
+
+/* Plain C: slow, and the oracle for the others. */
+ISITL_API const isitl_backend *isitl_backend_reference(void);
+
+/* The vector variants that this CPU runs, fastest first, then NULL. Index 0 is the default. */
+ISITL_API const isitl_backend *isitl_backend_simd(int32_t index);
+
+/* Large products on OpenBLAS, whose thread count is the host's to set; the rest on the default. */
+ISITL_API const isitl_backend *isitl_backend_openblas(void);
+
+ISITL_END_DECLS
+#endif

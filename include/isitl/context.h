@@ -1,0 +1,59 @@
+/* The context: memory, threads, backend and progress for every handle made from it.
+ *
+ * Set it up first; after that any thread may use it. It must outlive its handles.
+ */
+#ifndef ISITL_CONTEXT_H
+#define ISITL_CONTEXT_H
+
+#include <isitl/status.h>
+
+ISITL_BEGIN_DECLS
+
+typedef struct isitl_context isitl_context;
+typedef struct isitl_backend isitl_backend;
+
+/* `allocate` returns memory aligned as malloc's is, or NULL. Both may be called from any thread. */
+typedef void *(*isitl_allocate_fn)(void *user, size_t size);
+typedef void (*isitl_release_fn)(void *user, void *memory);
+
+/* Runs task(job, 0) ... task(job, count - 1), in any order and on any threads, then returns. */
+typedef void (*isitl_task_fn)(void *job, int32_t index);
+typedef void (*isitl_parallel_for_fn)(void *user, int32_t count, isitl_task_fn task, void *job);
+
+/* Called on the caller's thread with `fraction` from 0 to 1 within each named stage.
+ * Return non-zero to cancel: the long call then fails with ISITL_ERROR_CANCELLED. */
+typedef int32_t (*isitl_progress_fn)(void *user, const char *stage, double fraction);
+
+/* A context with malloc, one thread and the fastest vector backend that this CPU runs. */
+ISITL_API isitl_status isitl_context_create(isitl_context **context, isitl_error *error);
+
+/* The same on the host's allocator. HDF5 and Qhull still use their own. */
+ISITL_API isitl_status isitl_context_create_with(isitl_allocate_fn allocate,
+                                                 isitl_release_fn release, void *user,
+                                                 isitl_context **context, isitl_error *error);
+
+ISITL_API void isitl_context_destroy(isitl_context *context);
+
+/* Works on `count` threads, the caller's included; 0 means every core that the process may use.
+ * The same seed, backend and count give the same bytes. */
+ISITL_API isitl_status isitl_context_set_threads(isitl_context *context, int32_t count,
+                                                 isitl_error *error);
+
+/* Works on the host's own `count` threads instead. */
+ISITL_API isitl_status isitl_context_set_parallel_for(isitl_context *context,
+                                                      isitl_parallel_for_fn parallel_for,
+                                                      void *user, int32_t count,
+                                                      isitl_error *error);
+
+ISITL_API int32_t isitl_context_threads(const isitl_context *context);
+
+/* `backend` comes from backend.h and is borrowed; NULL restores the default. */
+ISITL_API isitl_status isitl_context_set_backend(isitl_context *context,
+                                                 const isitl_backend *backend, isitl_error *error);
+
+/* `progress` may be NULL. */
+ISITL_API void isitl_context_set_progress(isitl_context *context, isitl_progress_fn progress,
+                                          void *user);
+
+ISITL_END_DECLS
+#endif

@@ -1,0 +1,159 @@
+/* Kernels that treat each element alone. */
+#include "backend/simd/kernels.h"
+
+/* Runs `body` with `i` and `some` on each whole vector of `count` floats and then on the rest, so
+ * that the loop itself has no test for the end. */
+#define EACH_VECTOR(count, body)                   \
+    do {                                           \
+        size_t i = 0;                              \
+        for (; i + LANES <= (count); i += LANES) { \
+            const size_t some = LANES;             \
+            body;                                  \
+        }                                          \
+        if (i < (count)) {                         \
+            const size_t some = (count)-i;         \
+            body;                                  \
+        }                                          \
+    } while (0)
+
+INLINE void activate_vector(isitl_activation activation, const isitl_epilogue *epilogue, vec value,
+                            size_t some, size_t at, float *output)
+{
+    vec slope = splat(1);
+    if (activation == ISITL_RELU) {
+        slope = choose(value > 0, slope, splat(0));
+        value = vmax(value, splat(0));
+    } else if (activation == ISITL_SWISH) {
+        const vec sigmoid = 1 / (1 + vexp(-value));
+        value *= sigmoid;
+        slope = value + sigmoid * (1 - value);
+    }
+    if (epilogue->slope)
+        store_some(epilogue->slope + at, slope, some);
+    if (epilogue->addend)
+        value += load_some(epilogue->addend + at, some);
+    store_some(output + at, value, some);
+}
+
+/* The exponential is a long chain of dependent steps, so four vectors go through it side by side.
+ */
+INLINE void activate_all(isitl_activation activation, isitl_epilogue epilogue, const float *sums,
+                         size_t count, size_t offset, float *output)
+{
+    for (; count >= 4 * (size_t)LANES; count -= 4 * (size_t)LANES) {
+        UNROLL
+        for (int i = 0; i < 4; i++, sums += LANES, offset += LANES)
+            activate_vector(activation, &epilogue, load(sums), LANES, offset, output);
+    }
+    EACH_VECTOR(count, activate_vector(activation, &epilogue, load_some(sums + i, some), some,
+                                       offset + i, output));
+}
+
+void VARIANT(itl_activate)(const isitl_epilogue *epilogue, const float *sums, size_t count,
+                           size_t offset, float *output)
+{
+    if (epilogue->activation == ISITL_SWISH)
+        activate_all(ISITL_SWISH, *epilogue, sums, count, offset, output);
+    else if (epilogue->activation == ISITL_RELU)
+        activate_all(ISITL_RELU, *epilogue, sums, count, offset, output);
+    else if (epilogue->addend || sums != output + offset)
+        activate_all(ISITL_IDENTITY, *epilogue, sums, count, offset, output);
+}
+
+INLINE void add(size_t count, const float *a, const float *b, float *output)
+{
+    EACH_VECTOR(count,
+                store_some(output + i, load_some(a + i, some) + load_some(b + i, some), some));
+}
+
+void VARIANT(itl_finish_rows)(const isitl_epilogue *epilogue, float *sums, size_t rows,
+                              int32_t channels, size_t offset, float *output)
+{
+    if (epilogue->bias)
+        for (float *row = sums; row < sums + rows * channels; row += channels)
+            add(channels, row, epilogue->bias, row);
+    VARIANT(itl_activate)(epilogue, sums, rows * channels, offset, output);
+}
+
+void VARIANT(itl_finish)(size_t rows, int32_t channels, const isitl_epilogue *epilogue,
+                         float *values)
+{
+    const size_t block = ITL_MAX(BLOCK_FLOATS / channels, 1);
+    for (size_t row = 0; row < rows; row += block)
+        VARIANT(itl_finish_rows)
+        (epilogue, values + row * channels, ITL_MIN(block, rows - row), channels, row * channels,
+         values);
+}
+
+void VARIANT(itl_add)(size_t count, const float *a, const float *b, float *output)
+{
+    add(count, a, b, output);
+}
+
+void VARIANT(itl_multiply)(size_t count, const float *a, const float *b, float *output)
+{
+    EACH_VECTOR(count,
+                store_some(output + i, load_some(a + i, some) * load_some(b + i, some), some));
+}
+
+/* Rows are taken several at a time as one wide row of whole vectors, whatever the channel count. */
+void VARIANT(itl_sum_rows)(size_t rows, int32_t channels, const float *values, float *sums)
+{
+    size_t row = 0;
+    if (channels * LANES <= BLOCK_FLOATS && rows >= 4 * (size_t)LANES) {
+        const size_t width = (size_t)channels * LANES;
+        float wide[BLOCK_FLOATS];
+        memset(wide, 0, width * sizeof(float));
+        for (; row + LANES <= rows; row += LANES)
+            add(width, wide, values + row * channels, wide);
+        for (size_t part = 0; part < width; part += channels)
+            add(channels, sums, wide + part, sums);
+    }
+    for (; row < rows; row++)
+        add(channels, sums, values + row * channels, sums);
+}
+
+INLINE vec loss_vector(const isitl_loss *loss, size_t i, size_t some)
+{
+    const vec output = load_some(loss->output + i, some);
+    const vec target = load_some(loss->target + i, some);
+    vec difference = output - target;
+    if (loss->rectified)
+        difference = choose((target == 0) & (output < 0), splat(0), difference);
+    const vec weighted = load_some(loss->weight + i, some) * difference;
+    store_some(loss->gradient + i, loss->scale * weighted, some);
+    return weighted * difference;
+}
+
+double VARIANT(itl_loss)(size_t count, const isitl_loss *loss)
+{
+    const isitl_loss local = *loss;
+    vec sum = {0};
+    EACH_VECTOR(count, sum += loss_vector(&local, i, some));
+    return vsum(sum);
+}
+
+/* The moments of a weight with no gradient decay into denormals, which are slow. */
+INLINE vec flush_tiny(vec value)
+{
+    return choose(vabs(value) < 1e-35f, splat(0), value);
+}
+
+INLINE void adamw_vector(const isitl_adamw *step, vec gradient, size_t i, size_t some)
+{
+    const vec mean =
+        flush_tiny(step->beta1 * load_some(step->mean + i, some) + (1 - step->beta1) * gradient);
+    const vec square = flush_tiny(step->beta2 * load_some(step->square + i, some) +
+                                  (1 - step->beta2) * gradient * gradient);
+    const vec move = mean * step->correction1 / (vsqrt(square * step->correction2) + step->epsilon);
+    const vec weights = load_some(step->weights + i, some);
+    store_some(step->mean + i, mean, some);
+    store_some(step->square + i, square, some);
+    store_some(step->weights + i, weights - step->rate * (step->decay * weights + move), some);
+}
+
+void VARIANT(itl_adamw)(size_t count, const isitl_adamw *step, const float *gradient)
+{
+    const isitl_adamw local = *step;
+    EACH_VECTOR(count, adamw_vector(&local, load_some(gradient + i, some), i, some));
+}

@@ -1,0 +1,221 @@
+/* The matrix product. The networks' operands are small, so A is never packed, and B only when its
+ * rows are not already whole vectors close together. */
+#include "backend/simd/kernels.h"
+
+enum {
+    TILE_ROWS = 6,
+    TILE_VECTORS = LANES == 8 ? 2 : 4, /* AVX2 has 16 registers; AVX-512 and NEON have 32 */
+    BLOCK_ROWS = 24,
+    BLOCK_COLUMNS = 64,
+    PANEL_FLOATS = 64 * BLOCK_COLUMNS, /* of B, to stay in the first cache */
+};
+
+/* sums = start + a b, on a block whose width is whole vectors. */
+typedef struct {
+    const float *a, *b, *start;
+    float *sums;
+    size_t a_row, a_step, b_row, start_row, sums_row; /* strides */
+    int32_t depth;
+} block;
+
+INLINE void tile(const block *in, int32_t row, int32_t column, const int rows, const int vectors)
+{
+    vec sums[2 * TILE_ROWS][2 * TILE_VECTORS];
+    const float *start = in->start + row * in->start_row + column;
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[r][v] = load(start + r * in->start_row + (size_t)v * LANES);
+    }
+    const size_t a_row = in->a_row, a_step = in->a_step, b_row = in->b_row;
+    const float *a = in->a + row * a_row, *b = in->b + column;
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < (size_t)in->depth; i++)
+    {
+        vec across[2 * TILE_VECTORS];
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            across[v] = load(b + i * b_row + (size_t)v * LANES);
+        UNROLL
+        for (int r = 0; r < rows; r++) {
+            const vec down = splat(a[r * a_row + i * a_step]);
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[r][v] += down * across[v];
+        }
+    }
+    float *target = in->sums + row * in->sums_row + column;
+    const size_t target_row = in->sums_row;
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            store(target + r * target_row + (size_t)v * LANES, sums[r][v]);
+    }
+}
+
+/* Each tile keeps at least eight sums in flight where the shape allows, to hide the latency. */
+INLINE void strip(const block *in, int32_t rows, int32_t column, const int vectors)
+{
+    int32_t row = 0;
+    for (; vectors == 1 && rows - row >= 8; row += 8)
+        tile(in, row, column, 8, 1);
+    for (; vectors > 1 && rows - row >= TILE_ROWS && rows - row != 8; row += TILE_ROWS)
+        tile(in, row, column, TILE_ROWS, vectors);
+    for (; rows - row >= 4; row += 4)
+        tile(in, row, column, 4, vectors);
+    for (; row < rows; row++)
+        tile(in, row, column, 1, vectors);
+}
+
+static void multiply_block(const block *shared, int32_t rows, int32_t width)
+{
+    const block in = *shared;
+    int32_t column = 0;
+    for (; rows == 1 && width - column >= 4 * LANES; column += 4 * LANES)
+        tile(&in, 0, column, 1, 4);
+    for (; width - column >= TILE_VECTORS * LANES; column += TILE_VECTORS * LANES)
+        strip(&in, rows, column, TILE_VECTORS);
+    for (; TILE_VECTORS > 2 && width - column >= 2 * LANES; column += 2 * LANES)
+        strip(&in, rows, column, 2);
+    if (column < width)
+        strip(&in, rows, column, 1);
+}
+
+/* The rows from `first` on, and the columns from `column` on, of B. */
+typedef struct {
+    int32_t first, depth, column, width, padded;
+} panel;
+
+static void pack(const isitl_matmul *product, const panel *part, float *packed)
+{
+    for (int32_t i = 0; i < part->depth; i++) {
+        float *row = packed + (size_t)i * part->padded;
+        const size_t k = (size_t)part->first + i;
+        store(row + part->padded - LANES, splat(0));
+        if (!product->b_transposed)
+            copy_floats(row, product->b + k * product->n + part->column, part->width);
+        else
+            for (int32_t j = 0; j < part->width; j++)
+                row[j] = product->b[(size_t)(part->column + j) * product->k + k];
+    }
+}
+
+/* Runs the epilogue, or none, from `rows` rows of sums into C at `offset`. */
+static void emit(const isitl_matmul *product, const isitl_epilogue *epilogue, const block *in,
+                 int32_t rows, int32_t width, size_t offset)
+{
+    const size_t n = product->n;
+    if ((size_t)width == n && in->sums_row == n) {
+        VARIANT(itl_activate)(epilogue, in->sums, rows * n, offset, product->c);
+        return;
+    }
+    if ((size_t)width == n) {
+        /* Close up the padding, so that the activation runs on whole vectors. */
+        float dense[BLOCK_ROWS * BLOCK_COLUMNS + LANES];
+        for (int32_t r = 0; r < rows; r++)
+            for (size_t j = 0; j < n; j += LANES)
+                store(dense + r * n + j, load(in->sums + r * in->sums_row + j));
+        VARIANT(itl_activate)(epilogue, dense, rows * n, offset, product->c);
+        return;
+    }
+    for (int32_t r = 0; r < rows; r++)
+        VARIANT(itl_activate)
+        (epilogue, in->sums + r * in->sums_row, width, offset + r * n, product->c);
+}
+
+/* Sums go straight to C if its rows are whole vectors. Otherwise they pass through `ragged`. */
+static void multiply_panel(const isitl_matmul *product, const panel *part, block *in,
+                           const isitl_epilogue *epilogue, bool resume)
+{
+    const size_t n = product->n;
+    const bool whole = part->width == part->padded;
+    const bool last = part->first + part->depth == product->k;
+    _Alignas(64) float bias[BLOCK_COLUMNS] = {0}, ragged[BLOCK_ROWS * BLOCK_COLUMNS];
+    if (!resume && epilogue->bias)
+        copy_floats(bias, epilogue->bias + part->column, part->width);
+
+    for (int32_t row = 0, rows; row < product->m; row += rows) {
+        const int32_t left = product->m - row;
+        rows = left > BLOCK_ROWS && left < BLOCK_ROWS + 12 ? 16 : ITL_MIN(left, BLOCK_ROWS);
+        const size_t offset = row * n + part->column;
+        in->a = product->a + row * in->a_row + part->first * in->a_step;
+        in->sums = whole ? product->c + offset : ragged;
+        in->sums_row = whole ? n : (size_t)part->padded;
+        in->start = resume ? in->sums : bias;
+        in->start_row = resume ? in->sums_row : 0;
+        for (int32_t r = 0; resume && !whole && r < rows; r++) {
+            store(ragged + (r + 1) * in->sums_row - LANES, splat(0));
+            copy_floats(ragged + r * in->sums_row, product->c + offset + r * n, part->width);
+        }
+        multiply_block(in, rows, part->padded);
+        if (last || !whole)
+            emit(product, last ? epilogue : &(isitl_epilogue){0}, in, rows, part->width, offset);
+    }
+}
+
+static void multiply_panels(const isitl_matmul *product)
+{
+    isitl_epilogue epilogue = product->epilogue;
+    const bool accumulate = epilogue.addend == product->c;
+    if (accumulate) {
+        epilogue.addend = NULL;
+        if (epilogue.bias)
+            VARIANT(itl_finish)(product->m, product->n, &epilogue, product->c);
+    }
+    _Alignas(64) float packed[PANEL_FLOATS];
+    block in = {.a_row = product->a_transposed ? 1 : product->k,
+                .a_step = product->a_transposed ? product->m : 1};
+    for (panel part = {0}; part.column < product->n; part.column += part.width) {
+        part.width = ITL_MIN(product->n - part.column, BLOCK_COLUMNS);
+        part.padded = (int32_t)itl_round_up(part.width, LANES);
+        const bool in_place = !product->b_transposed && part.width == part.padded &&
+                              (product->n <= 2 * BLOCK_COLUMNS || product->m <= 2 * TILE_ROWS);
+        const int32_t deepest = ITL_MIN(PANEL_FLOATS / part.padded, 128);
+        for (part.first = 0; part.first < product->k; part.first += part.depth) {
+            in.depth = part.depth = ITL_MIN(product->k - part.first, deepest);
+            in.b = in_place ? product->b + (size_t)part.first * product->n + part.column : packed;
+            in.b_row = in_place ? product->n : part.padded;
+            if (!in_place)
+                pack(product, &part, packed);
+            multiply_panel(product, &part, &in, &epilogue, accumulate || part.first > 0);
+        }
+    }
+}
+
+/* One output column: a dot product for each row of A. */
+static void multiply_vector(const isitl_matmul *product)
+{
+    const size_t k = product->k;
+    float sums[BLOCK_FLOATS];
+    for (int32_t first = 0; first < product->m; first += BLOCK_FLOATS) {
+        const int32_t rows = ITL_MIN(product->m - first, BLOCK_FLOATS);
+        const float bias = product->epilogue.bias ? product->epilogue.bias[0] : 0;
+        for (int32_t row = 0; row < rows; row++) {
+            const float *a = product->a + (size_t)(first + row) * k;
+            vec sum = {0};
+            for (size_t i = 0; i < k; i += LANES)
+                sum += load(a + i) * load(product->b + i);
+            sums[row] = vsum(sum) + bias;
+        }
+        VARIANT(itl_activate)(&product->epilogue, sums, rows, first, product->c);
+    }
+}
+
+void VARIANT(itl_matmul)(const isitl_matmul *product)
+{
+    if (product->n == 1 && !product->a_transposed && product->k % LANES == 0) {
+        multiply_vector(product);
+    } else if (product->n == 1 && product->a_transposed && !product->epilogue.bias) {
+        /* A column has a row's layout, and the transposed product fills the vectors. */
+        multiply_panels(&(isitl_matmul){.m = 1,
+                                        .n = product->m,
+                                        .k = product->k,
+                                        .a = product->b,
+                                        .b = product->a,
+                                        .c = product->c,
+                                        .epilogue = product->epilogue});
+    } else {
+        multiply_panels(product);
+    }
+}

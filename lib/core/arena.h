@@ -1,0 +1,63 @@
+/* Arenas: allocations that are freed together. Each handle lives in its own arena, and a long call
+ * keeps its scratch in one, so no error path has anything else to clean up. */
+#ifndef ITL_CORE_ARENA_H
+#define ITL_CORE_ARENA_H
+
+#include "core/context.h"
+
+#include <stdbool.h>
+
+enum {
+    ITL_ALIGNMENT = 64
+};
+
+typedef struct {
+    const isitl_context *context;
+    struct itl_allocation *newest;
+} itl_arena;
+
+static inline itl_arena itl_arena_on(const isitl_context *context)
+{
+    return (itl_arena){.context = context};
+}
+
+/* Zeroed and aligned memory, or NULL. */
+void *itl_allocate(itl_arena *arena, size_t count, size_t size);
+
+/* A copy of `count` items with room for `capacity`, or NULL. Success frees `old`, if not NULL. */
+void *itl_reallocate(itl_arena *arena, void *old, size_t count, size_t capacity, size_t size);
+
+/* Frees one allocation early. */
+void itl_release(itl_arena *arena, void *memory);
+
+/* `arena` may itself lie in one of its allocations. */
+void itl_arena_free(itl_arena *arena);
+
+/* A new arena holding one object whose first member is that arena, or NULL. */
+void *itl_handle_create(const isitl_context *context, size_t size);
+
+#define ITL_OUT_OF_MEMORY(error) \
+    ITL_FAIL(error, ISITL_ERROR_MEMORY, "out of memory in %s", __func__)
+
+/* Points `pointer` at `count` zeroed items, or returns from the calling function. */
+#define ITL_NEW(pointer, count, arena, error)                                \
+    do {                                                                     \
+        (pointer) = itl_allocate(arena, (size_t)(count), sizeof *(pointer)); \
+        if (!(pointer))                                                      \
+            return ITL_OUT_OF_MEMORY(error);                                 \
+    } while (0)
+
+/* Makes room for item number `count` in a growing array, or returns from the calling function. */
+#define ITL_GROW(pointer, count, capacity, arena, error)                                       \
+    do {                                                                                       \
+        if ((size_t)(count) >= (capacity)) {                                                   \
+            const size_t larger = 2 * (size_t)(count) + 16;                                    \
+            void *moved = itl_reallocate(arena, pointer, capacity, larger, sizeof *(pointer)); \
+            if (!moved)                                                                        \
+                return ITL_OUT_OF_MEMORY(error);                                               \
+            (pointer) = moved;                                                                 \
+            (capacity) = larger;                                                               \
+        }                                                                                      \
+    } while (0)
+
+#endif

@@ -1,0 +1,87 @@
+#include "core/context.h"
+
+#include <isitl/backend.h>
+
+isitl_status isitl_context_create_with(isitl_allocate_fn allocate, isitl_release_fn release,
+                                       void *user, isitl_context **context, isitl_error *error)
+{
+    ITL_REQUIRE(context, error);
+    *context = NULL;
+    ITL_REQUIRE(allocate && release, error);
+    *context = allocate(user, sizeof **context);
+    if (!*context)
+        return ITL_FAIL(error, ISITL_ERROR_MEMORY, "out of memory for a context");
+    **context = (isitl_context){
+        .allocate = allocate, .release = release, .allocator_user = user, .threads = 1};
+    return ISITL_OK;
+}
+
+void isitl_context_destroy(isitl_context *context)
+{
+    if (!context)
+        return;
+    if (context->stop_threads)
+        context->stop_threads(context);
+    context->release(context->allocator_user, context);
+}
+
+isitl_status isitl_context_set_parallel_for(isitl_context *context,
+                                            isitl_parallel_for_fn parallel_for, void *user,
+                                            int32_t count, isitl_error *error)
+{
+    ITL_REQUIRE(context, error);
+    ITL_REQUIRE(count >= 1 && count <= ITL_MAX_THREADS, error);
+    ITL_REQUIRE(parallel_for || count == 1, error);
+    if (context->stop_threads)
+        context->stop_threads(context);
+    context->stop_threads = NULL;
+    context->parallel_for = parallel_for;
+    context->parallel_user = user;
+    context->threads = count;
+    return ISITL_OK;
+}
+
+int32_t isitl_context_threads(const isitl_context *context)
+{
+    return context ? context->threads : 0;
+}
+
+isitl_status isitl_context_set_backend(isitl_context *context, const isitl_backend *backend,
+                                       isitl_error *error)
+{
+    ITL_REQUIRE(context, error);
+    if (backend && (backend->size < offsetof(isitl_backend, matmul) ||
+                    backend->version != ISITL_BACKEND_VERSION))
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "the backend must start with its size and version %d: rebuild it against "
+                        "this library's backend.h",
+                        ISITL_BACKEND_VERSION);
+    context->backend = backend;
+    return ISITL_OK;
+}
+
+void isitl_context_set_progress(isitl_context *context, isitl_progress_fn progress, void *user)
+{
+    if (!context)
+        return;
+    context->progress = progress;
+    context->progress_user = user;
+}
+
+void itl_parallel_for(const isitl_context *context, int32_t count, isitl_task_fn task, void *job)
+{
+    if (context->parallel_for && count > 1) {
+        context->parallel_for(context->parallel_user, count, task, job);
+        return;
+    }
+    for (int32_t index = 0; index < count; index++)
+        task(job, index);
+}
+
+isitl_status itl_progress(const isitl_context *context, const char *stage, double fraction,
+                          isitl_error *error)
+{
+    if (context->progress && context->progress(context->progress_user, stage, fraction))
+        return ITL_FAIL(error, ISITL_ERROR_CANCELLED, "cancelled during %s", stage);
+    return ISITL_OK;
+}

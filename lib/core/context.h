@@ -1,0 +1,41 @@
+/* The context as the rest of the library sees it. */
+#ifndef ITL_CORE_CONTEXT_H
+#define ITL_CORE_CONTEXT_H
+
+#include "core/error.h"
+
+#include <isitl/context.h>
+
+enum {
+    ITL_MAX_THREADS = 256
+};
+
+struct isitl_context {
+    isitl_allocate_fn allocate;
+    isitl_release_fn release;
+    void *allocator_user;
+
+    int32_t threads;
+    isitl_parallel_for_fn parallel_for; /* NULL on one thread */
+    void *parallel_user;
+    void (*stop_threads)(isitl_context *context); /* set while the threads are our own */
+
+    const isitl_backend *backend; /* NULL for the default */
+
+    isitl_progress_fn progress;
+    void *progress_user;
+};
+
+void itl_parallel_for(const isitl_context *context, int32_t count, isitl_task_fn task, void *job);
+
+/* Where part `index` starts when `total` items are shared between `parts`. */
+static inline size_t itl_share(size_t total, int32_t parts, int32_t index)
+{
+    return (size_t)((uint64_t)total * (uint64_t)index / (uint64_t)parts);
+}
+
+/* Reports progress, and fails if the host cancels. */
+isitl_status itl_progress(const isitl_context *context, const char *stage, double fraction,
+                          isitl_error *error);
+
+#endif

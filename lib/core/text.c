@@ -1,0 +1,41 @@
+#include "core/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool itl_text_copy(char *buffer, size_t size, const char *text)
+{
+    size_t length = strlen(text);
+    const bool fits = length < size;
+    if (!fits)
+        for (length = size - 1; length > 0 && (text[length] & 0xc0) == 0x80;)
+            length--;
+    memset(buffer, 0, size);
+    memcpy(buffer, text, length);
+    return fits;
+}
+
+static int next_letter(const char **text)
+{
+    *text += strspn(*text, " -_");
+    const int letter = (unsigned char)**text;
+    *text += letter != 0;
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool itl_same_name(const char *a, const char *b)
+{
+    for (;;) {
+        const int letter = next_letter(&a);
+        if (letter != next_letter(&b))
+            return false;
+        if (!letter)
+            return true;
+    }
+}
+
+void itl_list_append(char *list, size_t size, const char *item)
+{
+    const size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s%s", used ? ", " : "", item);
+}

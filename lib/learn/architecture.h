@@ -1,0 +1,24 @@
+/* The networks of the field surrogate. */
+#ifndef ITL_LEARN_ARCHITECTURE_H
+#define ITL_LEARN_ARCHITECTURE_H
+
+#include "nn/network.h"
+
+enum {
+    ITL_LATENT_SIZE = 2 * 4 * 4,
+    ITL_EMBEDDING_LAYERS = 3, /* the first layers of a PHPG-NN; the rest are its decoder */
+    ITL_ENCODER_LAYERS = 14,  /* the first layers of the autoencoder, with the latent noise last */
+};
+
+/* The first paper's convolutional autoencoder, 64/32/16/2 down and 2/16/32/64 up. */
+itl_network itl_autoencoder(float latent_noise);
+
+/* Its latent autoencoder: the half from latent to settings, and the half back, which is also the
+ * PHPG-NN's embedding (Eq. 12). */
+itl_network itl_latent_encoder(int32_t inputs);
+itl_network itl_embedding(int32_t inputs);
+
+/* An embedding followed by the autoencoder's decoder (Eq. 22). */
+itl_network itl_paper_network(int32_t inputs);
+
+#endif

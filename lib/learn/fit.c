@@ -1,0 +1,202 @@
+#include "learn/fit.h"
+
+enum {
+    /* A shard takes as many samples at once as keep its tensors about this small. */
+    CACHED_FLOATS = 48 * 1024,
+    /* Less work than this in a step does not repay waking another thread. */
+    FLOATS_PER_SHARD = 8 * 1024,
+    PROGRESS_STEPS = 16,
+};
+
+/* One thread's share of each batch. */
+typedef struct {
+    itl_tape tape;
+    float *target, *weight;
+    double loss;
+} shard;
+
+typedef struct {
+    const itl_fit *fit;
+    shard *shards;
+    int32_t shard_count, step;
+    int32_t *order, next; /* this epoch's permutation, and the place in it */
+    int32_t *batch;
+    size_t trained; /* weights */
+    isitl_adamw adamw;
+} session;
+
+static isitl_status shard_init(shard *part, const itl_network *network, int32_t capacity,
+                               itl_arena *arena, isitl_error *error)
+{
+    const size_t outputs = capacity * itl_output_size(network);
+    ITL_TRY(itl_tape_init(&part->tape, network, capacity, arena, error));
+    ITL_NEW(part->target, outputs, arena, error);
+    ITL_NEW(part->weight, outputs, arena, error);
+    for (size_t i = 0; i < outputs; i++)
+        part->weight[i] = 1;
+    return ISITL_OK;
+}
+
+static isitl_status session_init(session *s, const itl_fit *fit, itl_arena *arena,
+                                 isitl_error *error)
+{
+    const itl_network *network = fit->network;
+    const int32_t batch = fit->schedule.batch;
+    size_t floats = 1;
+    for (int32_t tensor = 0; tensor <= network->layer_count; tensor++)
+        floats += itl_tensor_size(network, tensor);
+
+    *s = (session){.fit = fit,
+                   .next = fit->example_count,
+                   .trained = itl_weights_before(network, fit->trainable),
+                   .adamw = {.decay = (float)fit->schedule.decay,
+                             .beta1 = 0.9f,
+                             .beta2 = 0.999f,
+                             .epsilon = 1e-8f,
+                             .weights = fit->weights}};
+    s->shard_count = (int32_t)itl_clamp((double)floats * batch / FLOATS_PER_SHARD, 1,
+                                        ITL_MIN(arena->context->threads, batch));
+    const int32_t largest_share = (batch + s->shard_count - 1) / s->shard_count;
+    const int32_t capacity = (int32_t)itl_clamp(CACHED_FLOATS / (double)floats, 1, largest_share);
+
+    ITL_NEW(s->shards, s->shard_count, arena, error);
+    for (int32_t i = 0; i < s->shard_count; i++)
+        ITL_TRY(shard_init(&s->shards[i], network, capacity, arena, error));
+    ITL_NEW(s->order, fit->example_count, arena, error);
+    ITL_NEW(s->batch, batch, arena, error);
+    ITL_NEW(s->adamw.mean, s->trained, arena, error);
+    ITL_NEW(s->adamw.square, s->trained, arena, error);
+    for (int32_t i = 0; i < fit->example_count; i++)
+        s->order[i] = i;
+    return ISITL_OK;
+}
+
+static void draw_batch(session *s)
+{
+    for (int32_t slot = 0; slot < s->fit->schedule.batch; slot++) {
+        if (s->next == s->fit->example_count) {
+            itl_random random = itl_random_stream(~s->fit->seed, s->step, slot);
+            itl_random_shuffle(&random, s->order, s->fit->example_count);
+            s->next = 0;
+        }
+        s->batch[slot] = s->order[s->next++];
+    }
+}
+
+static void learn_from(const session *s, shard *part, int32_t first_slot, int32_t count)
+{
+    const itl_fit *fit = s->fit;
+    const itl_plan *plan = &part->tape.plan;
+    const size_t inputs = itl_tensor_size(fit->network, 0), outputs = itl_output_size(fit->network);
+    for (int32_t i = 0; i < count; i++) {
+        itl_random random = itl_random_stream(fit->seed, s->step, (uint64_t)first_slot + i);
+        const itl_example example = {plan->tensors[0] + i * inputs, part->target + i * outputs,
+                                     part->weight + i * outputs};
+        fit->example(fit->source, s->batch[first_slot + i], &random, &example);
+        itl_tape_draw(&part->tape, i, &random);
+    }
+    const double mean = 1 / ((double)outputs * fit->schedule.batch);
+    const isitl_loss loss = {.output = itl_plan_forward(plan, fit->weights, count),
+                             .target = part->target,
+                             .weight = part->weight,
+                             .gradient = part->tape.tensor_gradients[fit->network->layer_count],
+                             .scale = (float)(2 * mean),
+                             .rectified = fit->rectified};
+    part->loss += mean * plan->backend.loss(count * outputs, &loss);
+    itl_tape_backward(&part->tape, fit->weights, count, fit->trainable);
+}
+
+static void run_shard(void *job, int32_t index)
+{
+    const session *s = job;
+    shard *part = &s->shards[index];
+    const int32_t batch = s->fit->schedule.batch, capacity = part->tape.plan.capacity;
+    const int32_t end = (int32_t)itl_share(batch, s->shard_count, index + 1);
+    memset(part->tape.weight_gradient, 0, s->trained * sizeof(float));
+    part->loss = 0;
+    for (int32_t slot = (int32_t)itl_share(batch, s->shard_count, index); slot < end;
+         slot += capacity)
+        learn_from(s, part, slot, ITL_MIN(capacity, end - slot));
+}
+
+/* Sums the shards in a fixed order, steps the weights, and returns the batch's loss. */
+static double update(session *s)
+{
+    const itl_tape *first = &s->shards->tape;
+    double loss = s->shards->loss;
+    for (const shard *part = s->shards + 1; part < s->shards + s->shard_count; part++) {
+        first->plan.backend.add(s->trained, first->weight_gradient, part->tape.weight_gradient,
+                                first->weight_gradient);
+        loss += part->loss;
+    }
+    const itl_schedule *schedule = &s->fit->schedule;
+    const double warm = fmin(1, (s->step + 1) / (0.03 * schedule->steps));
+    const double cool = (1 + cos(ITL_PI * s->step / schedule->steps)) / 2;
+    s->adamw.rate = (float)(schedule->rate * warm * cool);
+    s->adamw.correction1 = (float)(1 / (1 - pow(s->adamw.beta1, s->step + 1)));
+    s->adamw.correction2 = (float)(1 / (1 - pow(s->adamw.beta2, s->step + 1)));
+    first->plan.backend.adamw(s->trained, &s->adamw, first->weight_gradient);
+    return loss;
+}
+
+static isitl_status run(const itl_fit *fit, itl_arena *arena, double *loss, isitl_error *error)
+{
+    session s;
+    ITL_TRY(session_init(&s, fit, arena, error));
+    const int32_t steps = fit->schedule.steps, tail = steps / 20 + 1;
+    for (s.step = 0; s.step < steps; s.step++) {
+        if (s.step % PROGRESS_STEPS == 0)
+            ITL_TRY(itl_progress(arena->context, fit->stage, (double)s.step / steps, error));
+        draw_batch(&s);
+        itl_parallel_for(arena->context, s.shard_count, run_shard, &s);
+        const double batch_loss = update(&s);
+        if (!isfinite(batch_loss))
+            return ITL_FAIL(error, ISITL_ERROR_DATA, "%s diverged at step %d: try another seed",
+                            fit->stage, s.step);
+        if (s.step >= steps - tail)
+            *loss += batch_loss / tail;
+    }
+    return itl_progress(arena->context, fit->stage, 1, error);
+}
+
+isitl_status itl_fit_run(const isitl_context *context, const itl_fit *fit, double *loss,
+                         isitl_error *error)
+{
+    itl_arena arena = itl_arena_on(context);
+    double mean_loss = 0;
+    const isitl_status status = run(fit, &arena, &mean_loss, error);
+    itl_arena_free(&arena);
+    if (loss)
+        *loss = mean_loss;
+    return status;
+}
+
+void itl_rows_example(const void *source, int32_t index, itl_random *random,
+                      const itl_example *example)
+{
+    (void)random;
+    const itl_rows *rows = source;
+    const size_t size = rows->target_size;
+    memcpy(example->input, rows->inputs + index * rows->input_size,
+           rows->input_size * sizeof(float));
+    memcpy(example->target, rows->targets + index * size, size * sizeof(float));
+    if (rows->weights)
+        memcpy(example->weight, rows->weights + index * size, size * sizeof(float));
+}
+
+isitl_status itl_network_apply(const isitl_context *context, const itl_network *network,
+                               const float *weights, const float *inputs, int32_t count,
+                               float *outputs, isitl_error *error)
+{
+    const size_t input_size = itl_tensor_size(network, 0), output_size = itl_output_size(network);
+    itl_arena arena = itl_arena_on(context);
+    itl_plan plan;
+    const isitl_status status = itl_plan_init(&plan, network, 1, false, &arena, error);
+    for (int32_t row = 0; status == ISITL_OK && row < count; row++) {
+        memcpy(plan.tensors[0], inputs + row * input_size, input_size * sizeof(float));
+        memcpy(outputs + row * output_size, itl_plan_forward(&plan, weights, 1),
+               output_size * sizeof(float));
+    }
+    itl_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* Backpropagation through a plan. */
+#ifndef ITL_LEARN_GRADIENT_H
+#define ITL_LEARN_GRADIENT_H
+
+#include "core/random.h"
+#include "nn/plan.h"
+
+typedef struct {
+    itl_plan plan;
+    float *tensor_gradients[ITL_MAX_LAYERS + 1];
+    float *scratch;
+    float *weight_gradient; /* laid out as the weights; each backward pass adds to it */
+} itl_tape;
+
+isitl_status itl_tape_init(itl_tape *tape, const itl_network *network, int32_t capacity,
+                           itl_arena *arena, isitl_error *error);
+
+/* Draws the dropout masks and the noise of one sample, before each forward pass. */
+void itl_tape_draw(const itl_tape *tape, int32_t sample, itl_random *random);
+
+/* After a forward pass, and with the output's gradient in the last of `tensor_gradients`.
+ * Layers from `trainable` on are frozen: they only pass the gradient back. */
+void itl_tape_backward(const itl_tape *tape, const float *weights, int32_t batch,
+                       int32_t trainable);
+
+/* He initialisation for convolutions, and uniform within 1 / sqrt(fan-in) for dense layers. */
+void itl_weights_initialise(const itl_network *network, itl_random *random, float *weights);
+
+#endif

@@ -1,0 +1,98 @@
+private_headers = include_directories('.', '../include')
+
+# Compiled once per vector variant; backend/backend.h lists the same variants.
+simd_sources = files(
+  'backend/simd/depthwise.c',
+  'backend/simd/elementwise.c',
+  'backend/simd/matmul.c',
+  'backend/simd/patches.c',
+  'backend/simd/table.c',
+)
+
+# Needs only libc and libm.
+runtime_sources = files(
+  'backend/backend.c',
+  'backend/reference/reference.c',
+  'core/arena.c',
+  'core/context.c',
+  'core/error.c',
+  'core/heap.c',
+  'core/text.c',
+  'core/units.c',
+  'nn/fold.c',
+  'nn/network.c',
+  'nn/plan.c',
+)
+
+host_sources = files(
+  'backend/openblas/openblas.c',
+  'core/threads.c',
+  'learn/architecture.c',
+  'learn/fit.c',
+  'learn/gradient.c',
+)
+
+# symbol suffix: [name, lanes, flags]
+base_name = {'x86_64': 'sse2', 'aarch64': 'neon'}.get(host_machine.cpu_family(), 'generic')
+variants = {'base': [base_name, 4, []]}
+if host_machine.cpu_family() == 'x86_64'
+  variants += {
+    'avx2': ['avx2', 8, ['-mavx2', '-mfma']],
+    'avx512': ['avx512', 16, ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mavx512bw', '-mfma']],
+  }
+endif
+test_variants = {'wide8': ['wide8', 8, []], 'wide16': ['wide16', 16, []]}
+
+variant_libraries = []
+test_variant_libraries = []
+foreach suffix, variant : variants + test_variants
+  library = static_library(
+    'simd_' + suffix,
+    simd_sources,
+    c_args: variant[2] + [
+      '-DITL_VARIANT=' + suffix,
+      '-DITL_VARIANT_NAME="simd-@0@"'.format(variant[0]),
+      '-DITL_LANES=@0@'.format(variant[1]),
+    ],
+    include_directories: private_headers,
+    gnu_symbol_visibility: 'hidden',
+    build_by_default: false,
+    override_options: suffix in variants ? [] : ['optimization=1'],
+  )
+  if suffix in variants
+    variant_libraries += library
+  else
+    test_variant_libraries += library
+  endif
+endforeach
+
+library_dependencies = [libm, threads, openblas, hdf5, qhull, jansson, libcsv]
+libisitl = both_libraries(
+  'isitl',
+  runtime_sources,
+  host_sources,
+  c_args: '-DITL_VERSION="@0@"'.format(meson.project_version()),
+  cpp_args: ['-fno-exceptions', '-fno-rtti'],
+  include_directories: private_headers,
+  dependencies: library_dependencies,
+  link_whole: variant_libraries,
+  link_language: 'c',
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+import('pkgconfig').generate(
+  libisitl,
+  name: 'isitl',
+  description: 'Melt-pool temperature fields in microseconds',
+)
+
+isitl_dep = declare_dependency(link_with: libisitl, include_directories: public_headers)
+
+# For tests and benchmarks that reach behind the public API.
+isitl_private_dep = declare_dependency(
+  link_with: libisitl.get_static_lib(),
+  include_directories: private_headers,
+  dependencies: library_dependencies,
+)

@@ -1,0 +1,39 @@
+/* A plan: a network, a backend and the buffers to run it forward without allocating. */
+#ifndef ITL_NN_PLAN_H
+#define ITL_NN_PLAN_H
+
+#include "backend/backend.h"
+#include "core/arena.h"
+#include "nn/network.h"
+
+/* Floats after a plan's output that may be read, so that vector loads need no test for the end. */
+enum {
+    ITL_OUTPUT_SLACK = 16
+};
+
+typedef struct {
+    isitl_backend backend;
+    const itl_network *network;
+    int32_t capacity; /* samples at once */
+    float *tensors[ITL_MAX_LAYERS + 1];
+    /* In training, a layer's activation slopes, or the random numbers that it applies. */
+    float *slopes[ITL_MAX_LAYERS];
+    float *patches;
+} itl_plan;
+
+/* For inference, tensors share memory once they are spent. Training keeps them all.
+ * The network is borrowed. */
+isitl_status itl_plan_init(itl_plan *plan, const itl_network *network, int32_t capacity,
+                           bool training, itl_arena *arena, isitl_error *error);
+
+/* Runs the `batch` samples in tensors[0], which inference overwrites, and returns the output. */
+float *itl_plan_forward(const itl_plan *plan, const float *weights, int32_t batch);
+
+/* A layer's window. That of a transposed convolution slides over its output. */
+isitl_window itl_layer_window(const itl_network *network, const itl_layer *layer, int32_t batch);
+
+/* The sizes of the product in a dense, convolution or transposed layer: rows of input or patches,
+ * times weights. */
+isitl_matmul itl_layer_product(const itl_network *network, const itl_layer *layer, int32_t batch);
+
+#endif

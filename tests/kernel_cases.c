@@ -1,0 +1,197 @@
+#include "kernel_cases.h"
+
+#include "core/random.h"
+
+#include <stdlib.h>
+
+static isitl_epilogue epilogue_of(const kernel_case *shape, const kernel_buffers *buffers)
+{
+    switch (shape->epilogue) {
+    case BIAS_RELU:
+        return (isitl_epilogue){buffers->bias, NULL, NULL, ISITL_RELU};
+    case BIAS_SWISH_ADDEND:
+        return (isitl_epilogue){buffers->bias, buffers->addend, buffers->slope, ISITL_SWISH};
+    case ACCUMULATE:
+        return (isitl_epilogue){NULL, buffers->output, NULL, ISITL_IDENTITY};
+    default:
+        return (isitl_epilogue){0};
+    }
+}
+
+static isitl_window window_of(const kernel_case *shape)
+{
+    const int32_t room = 2 * shape->padding - shape->kernel + shape->stride;
+    return (isitl_window){2,
+                          shape->m,
+                          shape->n,
+                          shape->k,
+                          shape->kernel,
+                          shape->stride,
+                          shape->padding,
+                          (shape->m + room) / shape->stride,
+                          (shape->n + room) / shape->stride};
+}
+
+static double taps_of(const isitl_window *window)
+{
+    return (double)window->batch * window->rows * window->columns * window->channels *
+           window->kernel * window->kernel;
+}
+
+static double matmul(const kernel_case *shape, const isitl_backend *backend,
+                     const kernel_buffers *buffers)
+{
+    backend->matmul(&(isitl_matmul){shape->m, shape->n, shape->k, shape->first_flag,
+                                    shape->second_flag, buffers->a, buffers->b, buffers->output,
+                                    epilogue_of(shape, buffers)});
+    return 2.0 * shape->m * shape->n * shape->k;
+}
+
+static double unfold(const kernel_case *shape, const isitl_backend *backend,
+                     const kernel_buffers *buffers)
+{
+    const isitl_window window = window_of(shape);
+    backend->unfold(&window, buffers->a, buffers->output);
+    return taps_of(&window);
+}
+
+static double fold(const kernel_case *shape, const isitl_backend *backend,
+                   const kernel_buffers *buffers)
+{
+    const isitl_window window = window_of(shape);
+    const isitl_epilogue epilogue = epilogue_of(shape, buffers);
+    backend->fold(&window, buffers->a, &epilogue, buffers->output);
+    return taps_of(&window);
+}
+
+static double depthwise(const kernel_case *shape, const isitl_backend *backend,
+                        const kernel_buffers *buffers)
+{
+    const isitl_window window = window_of(shape);
+    const isitl_epilogue epilogue = epilogue_of(shape, buffers);
+    backend->depthwise(&window, buffers->a, buffers->b, shape->first_flag, &epilogue,
+                       buffers->output);
+    return 2 * taps_of(&window);
+}
+
+static double depthwise_gradient(const kernel_case *shape, const isitl_backend *backend,
+                                 const kernel_buffers *buffers)
+{
+    const isitl_window window = window_of(shape);
+    backend->depthwise_gradient(&window, buffers->a, buffers->b, buffers->output);
+    return 2 * taps_of(&window);
+}
+
+static double max_pool(const kernel_case *shape, const isitl_backend *backend,
+                       const kernel_buffers *buffers)
+{
+    const isitl_window window = window_of(shape);
+    if (shape->first_flag)
+        backend->max_pool_gradient(&window, buffers->a, buffers->b, buffers->output);
+    else
+        backend->max_pool(&window, buffers->a, buffers->output);
+    return taps_of(&window);
+}
+
+static double add_multiply(const kernel_case *shape, const isitl_backend *backend,
+                           const kernel_buffers *buffers)
+{
+    const size_t count = (size_t)shape->m * shape->n;
+    backend->add(count, buffers->a, buffers->b, buffers->output);
+    backend->multiply(count, buffers->output, buffers->addend, buffers->output);
+    return 2.0 * (double)count;
+}
+
+static double finish(const kernel_case *shape, const isitl_backend *backend,
+                     const kernel_buffers *buffers)
+{
+    const isitl_epilogue epilogue =
+        shape->epilogue == ACCUMULATE ? (isitl_epilogue){0} : epilogue_of(shape, buffers);
+    memcpy(buffers->output, buffers->a, (size_t)shape->m * shape->n * sizeof(float));
+    backend->finish(shape->m, shape->n, &epilogue, buffers->output);
+    return (double)shape->m * shape->n;
+}
+
+static double sum_rows(const kernel_case *shape, const isitl_backend *backend,
+                       const kernel_buffers *buffers)
+{
+    backend->sum_rows(shape->m, shape->n, buffers->a, buffers->output);
+    return (double)shape->m * shape->n;
+}
+
+static double loss(const kernel_case *shape, const isitl_backend *backend,
+                   const kernel_buffers *buffers)
+{
+    const isitl_loss terms = {buffers->a,      buffers->b, buffers->extra,
+                              buffers->output, 0.5f,       shape->first_flag};
+    buffers->slope[0] = (float)backend->loss((size_t)shape->m * shape->n, &terms);
+    return 5.0 * shape->m * shape->n;
+}
+
+static double adamw(const kernel_case *shape, const isitl_backend *backend,
+                    const kernel_buffers *buffers)
+{
+    const isitl_adamw step = {0.1f, 0.01f,           0.9f,           0.999f,        1e-8f, 1.5f,
+                              2.5f, buffers->output, buffers->slope, buffers->extra};
+    backend->adamw((size_t)shape->m * shape->n, &step, buffers->a);
+    return 14.0 * shape->m * shape->n;
+}
+
+/* clang-format off */
+const kernel_case kernel_cases[] = {
+    {"pointwise 32>64",     matmul, 1024, 64, 32,   .epilogue = PLAIN},
+    {"pointwise, Swish",    matmul, 1024, 64, 32,   .epilogue = BIAS_SWISH_ADDEND},
+    {"pointwise 16>16",     matmul, 1024, 16, 16,   .epilogue = PLAIN},
+    {"pointwise 64>1",      matmul, 1024, 1, 64,    .epilogue = PLAIN},
+    {"input gradient",      matmul, 1024, 32, 64,   .second_flag = true},
+    {"weight gradient",     matmul, 32, 64, 1024,   .first_flag = true, .epilogue = ACCUMULATE},
+    {"head gradient",       matmul, 64, 1, 1024,    .first_flag = true, .epilogue = ACCUMULATE},
+    {"dense, one row",      matmul, 1, 512, 256,    .epilogue = BIAS_RELU},
+    {"large product",       matmul, 320, 320, 320,  .first_flag = true, .second_flag = true},
+    {"unfold 2x2",          unfold, 32, 32, 32,     2, 2, 0},
+    {"unfold 5x5",          unfold, 16, 16, 8,      5, 1, 1},
+    {"fold 2x2",            fold, 32, 32, 32,       2, 2, 0},
+    {"fold 4x4",            fold, 32, 32, 8,        4, 2, 1},
+    {"depthwise 3x3",       depthwise, 32, 32, 32,  3, 1, 1},
+    {"depthwise 5x5",       depthwise, 16, 16, 16,  5, 1, 2, .first_flag = true},
+    {"depthwise gradient",  depthwise_gradient, 32, 32, 32, 3, 1, 1},
+    {"depthwise grad. 5x5", depthwise_gradient, 16, 16, 16, 5, 1, 2},
+    {"max pool 2x2",        max_pool, 32, 32, 64,   2, 2, 0},
+    {"max pool gradient",   max_pool, 32, 32, 32,   3, 3, 0, .first_flag = true},
+    {"add, multiply",       add_multiply, 256, 64},
+    {"bias and Swish",      finish, 256, 64,        .epilogue = BIAS_SWISH_ADDEND},
+    {"sum of rows",         sum_rows, 1024, 64},
+    {"loss",                loss, 256, 64,          .first_flag = true},
+    {"AdamW",               adamw, 256, 64},
+};
+/* clang-format on */
+
+const int kernel_case_count = ITL_LENGTH(kernel_cases);
+
+/* Values are multiples of 1/32, so that zeros and ties occur. */
+static float *random_buffer(uint64_t stream, double low)
+{
+    itl_random random = itl_random_stream(1, stream, 0);
+    float *values = aligned_alloc(64, KERNEL_FLOATS * sizeof(float));
+    for (size_t i = 0; values && i < KERNEL_FLOATS; i++)
+        values[i] = (float)round(32 * itl_random_between(&random, low, 1)) / 32;
+    return values;
+}
+
+kernel_buffers kernel_buffers_create(void)
+{
+    return (kernel_buffers){random_buffer(0, -1), random_buffer(1, -1), random_buffer(2, -1),
+                            random_buffer(3, -1), random_buffer(4, -1), random_buffer(5, -1),
+                            random_buffer(6, 0.1)};
+}
+
+void kernel_buffers_destroy(const kernel_buffers *buffers)
+{
+    free(buffers->a);
+    free(buffers->b);
+    free(buffers->bias);
+    free(buffers->addend);
+    free(buffers->output);
+    free(buffers->slope);
+    free(buffers->extra);
+}

@@ -1,0 +1,44 @@
+/* One table of kernel cases. The tests check each backend against `reference` with it, and the
+ * benchmark times them with it. */
+#ifndef TESTS_KERNEL_CASES_H
+#define TESTS_KERNEL_CASES_H
+
+#include "backend/backend.h"
+
+enum {
+    KERNEL_FLOATS = 1 << 18 /* in each buffer */
+};
+
+typedef struct {
+    float *a, *b, *bias, *addend;  /* inputs */
+    float *output, *slope, *extra; /* start filled, and are compared afterwards */
+} kernel_buffers;
+
+typedef enum {
+    PLAIN,
+    BIAS_RELU,
+    BIAS_SWISH_ADDEND,
+    ACCUMULATE,
+    EPILOGUE_COUNT
+} epilogue_kind;
+
+typedef struct kernel_case {
+    const char *name;
+    /* Returns the floating-point operations done. */
+    double (*run)(const struct kernel_case *shape, const isitl_backend *backend,
+                  const kernel_buffers *buffers);
+    int32_t m, n, k; /* a product's sizes; height, width and channels; or rows and channels */
+    int32_t kernel, stride, padding;
+    bool first_flag, second_flag; /* transposes, a flip, or a rectified loss */
+    epilogue_kind epilogue;
+} kernel_case;
+
+/* Sizes as they occur in the networks. The tests also vary them around every tile's edge. */
+extern const kernel_case kernel_cases[];
+extern const int kernel_case_count;
+
+/* The same pseudo-random contents each time. */
+kernel_buffers kernel_buffers_create(void);
+void kernel_buffers_destroy(const kernel_buffers *buffers);
+
+#endif
