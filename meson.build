@@ -56,7 +56,21 @@ python = find_program('python3')
 public_headers = include_directories('include')
 install_subdir('include/isitl', install_dir: get_option('includedir'))
 
+subdir('data')
 subdir('lib')
+subdir('tools')
+
+# Declared here so that it lands at the top of the build folder. It sees only the public headers,
+# and holds the library itself so that it can be copied anywhere.
+program = executable(
+  'isitl',
+  program_sources,
+  include_directories: public_headers,
+  link_with: libisitl.get_static_lib(),
+  link_language: 'c',
+  dependencies: [libm, openblas, jansson],
+  install: true,
+)
 
 if get_option('tests')
   subdir('tests')

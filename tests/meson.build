@@ -7,7 +7,7 @@ support = static_library(
 )
 
 foreach name : ['backends', 'engine']
-  program = executable(
+  executed = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
     c_args: '-Wno-shadow', # the fixture's context and error are globals
@@ -15,5 +15,5 @@ foreach name : ['backends', 'engine']
     dependencies: [isitl_private_dep, check],
     build_by_default: false,
   )
-  test(name, program, timeout: 900)
+  test(name, executed, timeout: 900)
 endforeach

@@ -39,6 +39,27 @@ void *itl_handle_create(const isitl_context *context, size_t size);
 #define ITL_OUT_OF_MEMORY(error) \
     ITL_FAIL(error, ISITL_ERROR_MEMORY, "out of memory in %s", __func__)
 
+/* Ends a constructor. Runs `set_up` on the new handle `made`, if there is one, and then either
+ * stores it in `*handle` or destroys it. */
+#define ITL_HAND_OVER(made, set_up, handle, error) \
+    do {                                           \
+        if (!(made))                               \
+            return ITL_OUT_OF_MEMORY(error);       \
+        const isitl_status outcome = (set_up);     \
+        if (outcome == ISITL_OK)                   \
+            *(handle) = (made);                    \
+        else                                       \
+            itl_arena_free(&(made)->arena);        \
+        return outcome;                            \
+    } while (0)
+
+/* Passes on the status of a call, after freeing the scratch arena that it used. */
+static inline isitl_status itl_arena_end(itl_arena *arena, isitl_status status)
+{
+    itl_arena_free(arena);
+    return status;
+}
+
 /* Points `pointer` at `count` zeroed items, or returns from the calling function. */
 #define ITL_NEW(pointer, count, arena, error)                                \
     do {                                                                     \

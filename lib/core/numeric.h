@@ -5,6 +5,7 @@
 #include <isitl/status.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ITL_PI 3.14159265358979323846
@@ -26,6 +27,25 @@ static inline double itl_square(double value)
 static inline size_t itl_round_up(size_t value, size_t multiple)
 {
     return (value + multiple - 1) / multiple * multiple;
+}
+
+static inline double itl_squared_distance(const double *a, const double *b, int32_t count)
+{
+    double sum = 0;
+    for (int32_t i = 0; i < count; i++)
+        sum += itl_square(a[i] - b[i]);
+    return sum;
+}
+
+static inline int itl_compare_doubles(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static inline void itl_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, itl_compare_doubles);
 }
 
 /* The top of the parabola through three evenly spaced values, of which the middle is largest. */

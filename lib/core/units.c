@@ -81,10 +81,9 @@ static const struct setting *find_setting(const char *name)
     return NULL;
 }
 
-const char *itl_setting_name(const char *name)
+bool itl_same_setting(const char *a, const char *b)
 {
-    const struct setting *setting = find_setting(name);
-    return setting ? setting->name : name;
+    return itl_same_name(a, b) || (find_setting(a) && find_setting(a) == find_setting(b));
 }
 
 const char *isitl_setting_unit(const char *name)

@@ -4,6 +4,8 @@
 
 #include <isitl/units.h>
 
+#include <stdbool.h>
+
 /* value in `si` = value in `symbol` * multiplier / divisor + offset. Dividing by a power of ten
  * rounds once, so that 800 mm/s is exactly the double 0.8. */
 typedef struct {
@@ -19,7 +21,7 @@ static inline double itl_unit_to_si(const itl_unit *unit, double value)
     return value * unit->multiplier / unit->divisor + unit->offset;
 }
 
-/* "speed" for "Scan Speed" or "velocity", and so on; any other name as it is. */
-const char *itl_setting_name(const char *name);
+/* Equality of names, in which "Scan Speed" and "velocity" are also "speed", and so on. */
+bool itl_same_setting(const char *a, const char *b);
 
 #endif

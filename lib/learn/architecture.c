@@ -57,3 +57,15 @@ itl_network itl_paper_network(int32_t inputs)
     add_paper_decoder(&network);
     return network;
 }
+
+itl_network itl_nested_network(int32_t inputs, int32_t channels)
+{
+    itl_network network = {.input = {1, 1, inputs}};
+    itl_add_dense(&network, (itl_shape){1, 1, 32}, ISITL_SWISH);
+    itl_add_dense(&network, hidden, ISITL_SWISH);
+    itl_add_dense(&network, (itl_shape){8, 8, 16}, ISITL_SWISH);
+    add_upward_stage(&network, 16);
+    itl_add_transposed(&network, channels, 2, 2, 0, ISITL_IDENTITY);
+
+    return network;
+}

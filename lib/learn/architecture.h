@@ -21,4 +21,7 @@ itl_network itl_embedding(int32_t inputs);
 /* An embedding followed by the autoencoder's decoder (Eq. 22). */
 itl_network itl_paper_network(int32_t inputs);
 
+/* The same kind of network for ray images, which are smooth enough for a far smaller decoder. */
+itl_network itl_nested_network(int32_t inputs, int32_t channels);
+
 #endif

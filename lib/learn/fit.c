@@ -164,8 +164,7 @@ isitl_status itl_fit_run(const isitl_context *context, const itl_fit *fit, doubl
 {
     itl_arena arena = itl_arena_on(context);
     double mean_loss = 0;
-    const isitl_status status = run(fit, &arena, &mean_loss, error);
-    itl_arena_free(&arena);
+    const isitl_status status = itl_arena_end(&arena, run(fit, &arena, &mean_loss, error));
     if (loss)
         *loss = mean_loss;
     return status;
@@ -180,8 +179,6 @@ void itl_rows_example(const void *source, int32_t index, itl_random *random,
     memcpy(example->input, rows->inputs + index * rows->input_size,
            rows->input_size * sizeof(float));
     memcpy(example->target, rows->targets + index * size, size * sizeof(float));
-    if (rows->weights)
-        memcpy(example->weight, rows->weights + index * size, size * sizeof(float));
 }
 
 isitl_status itl_network_apply(const isitl_context *context, const itl_network *network,
@@ -197,6 +194,5 @@ isitl_status itl_network_apply(const isitl_context *context, const itl_network *
         memcpy(outputs + row * output_size, itl_plan_forward(&plan, weights, 1),
                output_size * sizeof(float));
     }
-    itl_arena_free(&arena);
-    return status;
+    return itl_arena_end(&arena, status);
 }

@@ -39,7 +39,6 @@ isitl_status itl_fit_run(const isitl_context *context, const itl_fit *fit, doubl
 /* Examples held in arrays, one row each. */
 typedef struct {
     const float *inputs, *targets;
-    const float *weights; /* or NULL for ones */
     size_t input_size, target_size;
 } itl_rows;
 

@@ -69,9 +69,18 @@ INLINE void add(size_t count, const float *a, const float *b, float *output)
 void VARIANT(itl_finish_rows)(const isitl_epilogue *epilogue, float *sums, size_t rows,
                               int32_t channels, size_t offset, float *output)
 {
-    if (epilogue->bias)
-        for (float *row = sums; row < sums + rows * channels; row += channels)
-            add(channels, row, epilogue->bias, row);
+    const float *bias = epilogue->bias;
+    const size_t count = rows * channels;
+    size_t period = channels;
+    /* A few channels make a poor vector, but LANES rows of them make whole ones. */
+    float repeated[2 * LANES * LANES];
+    if (bias && channels % LANES && channels < 2 * LANES && rows >= 2 * (size_t)LANES) {
+        for (period = 0; period < (size_t)channels * LANES; period += channels)
+            copy_floats(repeated + period, bias, channels);
+        bias = repeated;
+    }
+    for (size_t at = 0; bias && at < count; at += period)
+        add(ITL_MIN(period, count - at), sums + at, bias, sums + at);
     VARIANT(itl_activate)(epilogue, sums, rows * channels, offset, output);
 }
 
@@ -81,8 +90,8 @@ void VARIANT(itl_finish)(size_t rows, int32_t channels, const isitl_epilogue *ep
     const size_t block = ITL_MAX(BLOCK_FLOATS / channels, 1);
     for (size_t row = 0; row < rows; row += block)
         VARIANT(itl_finish_rows)
-        (epilogue, values + row * channels, ITL_MIN(block, rows - row), channels, row * channels,
-         values);
+    (epilogue, values + row * channels, ITL_MIN(block, rows - row), channels, row * channels,
+     values);
 }
 
 void VARIANT(itl_add)(size_t count, const float *a, const float *b, float *output)

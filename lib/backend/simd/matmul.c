@@ -121,7 +121,7 @@ static void emit(const isitl_matmul *product, const isitl_epilogue *epilogue, co
     }
     for (int32_t r = 0; r < rows; r++)
         VARIANT(itl_activate)
-        (epilogue, in->sums + r * in->sums_row, width, offset + r * n, product->c);
+    (epilogue, in->sums + r * in->sums_row, width, offset + r * n, product->c);
 }
 
 /* Sums go straight to C if its rows are whole vectors. Otherwise they pass through `ragged`. */

@@ -1,0 +1,12 @@
+materials = files(
+  'materials/316l.json',
+  'materials/ti-6al-4v.json',
+  'materials/in625.json',
+  'materials/in718.json',
+)
+install_data(materials, install_dir: get_option('datadir') / 'isitl' / 'materials')
+embedded_materials = custom_target(
+  output: 'materials.inc',
+  input: ['embed.py', materials],
+  command: [python, '@INPUT0@', '@OUTPUT@', materials],
+)

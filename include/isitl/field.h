@@ -1,0 +1,112 @@
+/* A field: one snapshot of a simulation, on a grid or at points, in the host's own frame with z up.
+ *
+ * Values and point positions are borrowed: they must stay valid and unchanged while a call that
+ * takes the field runs. A host may keep one field and point it at new data for each snapshot.
+ * Strides are in bytes and may be negative.
+ */
+#ifndef ISITL_FIELD_H
+#define ISITL_FIELD_H
+
+#include <isitl/context.h>
+
+ISITL_BEGIN_DECLS
+
+typedef struct isitl_field isitl_field;
+
+typedef enum isitl_centring {
+    ISITL_NODES = 0, /* the data ends at the outermost coordinates */
+    ISITL_CELLS = 1  /* the coordinates are cell centres, and the data ends half a cell beyond */
+} isitl_centring;
+
+typedef enum isitl_point_kind {
+    ISITL_SAMPLES = 0,    /* samples of a field that fills their bounding box, as a mesh's nodes */
+    ISITL_PARTICLES = 1,  /* material points: where there are none, there is gas */
+    ISITL_ISOSURFACES = 2 /* each lies on one of the imager's levels; for the paper recipe only */
+} isitl_point_kind;
+
+/* The order of the three sizes of an isotherm. Width is at the substrate surface and depth is below
+ * it, as in a cross-section. */
+typedef enum isitl_dimension {
+    ISITL_LENGTH = 0,
+    ISITL_WIDTH = 1,
+    ISITL_DEPTH = 2
+} isitl_dimension;
+
+ISITL_API isitl_status isitl_field_create(const isitl_context *context, isitl_field **field,
+                                          isitl_error *error);
+ISITL_API void isitl_field_destroy(isitl_field *field);
+
+/* Each of the next three sets where the values lie, and forgets the values set before. */
+
+/* An even grid with at least 4 values along each axis, of which the first is at `origin`. */
+ISITL_API isitl_status isitl_field_set_grid(isitl_field *field, const int64_t counts[3],
+                                            const double origin[3], const double spacing[3],
+                                            isitl_centring centring, isitl_error *error);
+
+/* A rectilinear grid. The axes are copied; each may rise or fall. */
+ISITL_API isitl_status isitl_field_set_axes(isitl_field *field, const int64_t counts[3],
+                                            const double *x, const double *y, const double *z,
+                                            isitl_centring centring, isitl_error *error);
+
+/* Scattered points, which are ISITL_SAMPLES until said otherwise. */
+ISITL_API isitl_status isitl_field_set_points(isitl_field *field, int64_t count, isitl_scalar type,
+                                              const void *x, const void *y, const void *z,
+                                              int64_t stride, isitl_error *error);
+
+/* `spacing` is the cube root of a particle's volume. The other kinds ignore it. */
+ISITL_API isitl_status isitl_field_set_point_kind(isitl_field *field, isitl_point_kind kind,
+                                                  double spacing, isitl_error *error);
+
+/* `strides` has three entries (x, y, z) for a grid and one for points. NULL means a dense array,
+ * which for a grid is values[z][y][x]. */
+ISITL_API isitl_status isitl_field_set_temperature(isitl_field *field, isitl_scalar type,
+                                                   const void *values, const int64_t *strides,
+                                                   isitl_error *error);
+
+/* Optional. Below 0.5 is gas, whose temperature is never read. */
+ISITL_API isitl_status isitl_field_set_metal_fraction(isitl_field *field, isitl_scalar type,
+                                                      const void *values, const int64_t *strides,
+                                                      isitl_error *error);
+
+/* The beam's position. Training needs it; measuring does not. */
+ISITL_API isitl_status isitl_field_set_beam(isitl_field *field, double x, double y,
+                                            isitl_error *error);
+
+/* The scan direction, anticlockwise from +x. Default 0. */
+ISITL_API isitl_status isitl_field_set_heading(isitl_field *field, double heading,
+                                               isitl_error *error);
+
+/* The height of the substrate surface. Default: the top of the data. */
+ISITL_API isitl_status isitl_field_set_surface(isitl_field *field, double z, isitl_error *error);
+
+/* What is not known is NULL or 0, as it is by default. */
+ISITL_API isitl_status isitl_field_set_alloy(isitl_field *field, const char *name, double solidus,
+                                             double liquidus, isitl_error *error);
+ISITL_API double isitl_field_solidus(const isitl_field *field);
+
+/* What messages call this field. It is copied. */
+ISITL_API void isitl_field_set_name(isitl_field *field, const char *name);
+
+/* The values along each axis; for points, their number, 1 and 1. */
+ISITL_API void isitl_field_counts(const isitl_field *field, int64_t counts[3]);
+ISITL_API int32_t isitl_field_has_metal_fraction(const isitl_field *field);
+
+/* Measures isotherms to a fraction of a cell. `levels` rise; `sizes` is [count][3], with zeros for
+ * a level that is not reached. `keyhole_depth` and `peak` may be NULL.
+ *
+ * A side face along the scan is mirrored if it passes through the beam or, with no beam position,
+ * holds the hottest value. Any other side that cuts a level gives ISITL_ERROR_CLIPPED. */
+ISITL_API isitl_status isitl_field_measure(const isitl_field *field, const double *levels,
+                                           int32_t count, double *sizes, double *keyhole_depth,
+                                           double *peak, isitl_error *error);
+
+/* Reads a run in HDF5 (docs/formats.md). The field owns its values and is named after the path. */
+ISITL_API isitl_status isitl_field_load(const isitl_context *context, const char *path,
+                                        isitl_field **field, isitl_error *error);
+
+/* Writes a grid in the same format. An existing file is replaced whole or not at all. */
+ISITL_API isitl_status isitl_field_save(const isitl_field *field, const char *path,
+                                        isitl_error *error);
+
+ISITL_END_DECLS
+#endif

@@ -1,0 +1,22 @@
+/* libisitl: melt-pool temperature fields in microseconds. status.h has the conventions. */
+#ifndef ISITL_ISITL_H
+#define ISITL_ISITL_H
+
+#include <isitl/backend.h>
+#include <isitl/context.h>
+#include <isitl/dataset.h>
+#include <isitl/evaluation.h>
+#include <isitl/field.h>
+#include <isitl/file.h>
+#include <isitl/imager.h>
+#include <isitl/material.h>
+#include <isitl/model.h>
+#include <isitl/pool.h>
+#include <isitl/runs.h>
+#include <isitl/simulation.h>
+#include <isitl/status.h>
+#include <isitl/table.h>
+#include <isitl/trainer.h>
+#include <isitl/units.h>
+
+#endif

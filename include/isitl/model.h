@@ -1,0 +1,85 @@
+/* A trained model: process settings in, isotherms out. It never changes, so threads may share it.
+ */
+#ifndef ISITL_MODEL_H
+#define ISITL_MODEL_H
+
+#include <isitl/context.h>
+
+ISITL_BEGIN_DECLS
+
+enum {
+    ISITL_MAX_INPUTS = 8,
+    ISITL_MAX_SETTINGS = 24, /* inputs and constants together */
+    ISITL_MAX_LEVELS = 16,
+    ISITL_IMAGE_SIDE = 32
+};
+
+typedef struct isitl_model isitl_model;
+
+typedef enum isitl_recipe {
+    ISITL_RECIPE_NESTED = 1, /* ray images and one network; surfaces cannot cross */
+    ISITL_RECIPE_PAPER = 2   /* depth images and one network per level, as published */
+} isitl_recipe;
+
+ISITL_API isitl_status isitl_model_load(const isitl_context *context, const char *path,
+                                        isitl_model **model, isitl_error *error);
+
+/* An existing file is replaced whole or not at all. */
+ISITL_API isitl_status isitl_model_save(const isitl_model *model, const char *path,
+                                        isitl_error *error);
+
+/* The model's one serialisation: flat, versioned and checksummed. */
+ISITL_API const void *isitl_model_blob(const isitl_model *model, size_t *size);
+
+/* Uses a blob in place. It must be aligned to 8 bytes, at best to 64, and outlive the model. */
+ISITL_API isitl_status isitl_model_open_blob(const isitl_context *context, const void *blob,
+                                             size_t size, isitl_model **model, isitl_error *error);
+
+ISITL_API void isitl_model_destroy(isitl_model *model);
+
+ISITL_API isitl_recipe isitl_model_recipe(const isitl_model *model);
+
+/* The first settings are the inputs, in the order that a prediction takes them. The rest were
+ * constant in training, and the model holds for those values only. */
+ISITL_API int32_t isitl_model_input_count(const isitl_model *model);
+ISITL_API int32_t isitl_model_setting_count(const isitl_model *model);
+ISITL_API const char *isitl_model_setting_name(const isitl_model *model, int32_t setting);
+ISITL_API const char *isitl_model_setting_unit(const isitl_model *model, int32_t setting);
+
+/* The lowest and highest value in training. */
+ISITL_API void isitl_model_setting_range(const isitl_model *model, int32_t setting,
+                                         double range[2]);
+
+/* The setting's number, or -1. Case and separators do not count, and "velocity" finds "speed". */
+ISITL_API int32_t isitl_model_find_setting(const isitl_model *model, const char *name);
+
+/* Fails with ISITL_ERROR_RANGE for another value of a constant, or for an input that lies beyond
+ * its range by more than half of that range (in logarithms, if it is positive). */
+ISITL_API isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting,
+                                                 double value, isitl_error *error);
+
+/* Isotherms, coldest first. */
+ISITL_API int32_t isitl_model_level_count(const isitl_model *model);
+ISITL_API double isitl_model_level(const isitl_model *model, int32_t level);
+
+/* The level of the solidus, which bounds the melt pool, or -1. */
+ISITL_API int32_t isitl_model_melt_level(const isitl_model *model);
+
+/* Whether keyholes and beads are modelled. */
+ISITL_API int32_t isitl_model_has_free_surface(const isitl_model *model);
+
+/* Either may be empty. */
+ISITL_API const char *isitl_model_material(const isitl_model *model);
+ISITL_API const char *isitl_model_origin(const isitl_model *model);
+
+ISITL_API int32_t isitl_model_run_count(const isitl_model *model);
+
+/* The mean relative error of the melt pool's length, width and depth (or the coldest level's) on
+ * runs that were held out of training. Returns their number; with none, the errors are NaN. */
+ISITL_API int32_t isitl_model_test_error(const isitl_model *model, double errors[3]);
+
+/* The largest share of a training pool's volume that its images misrepresent. */
+ISITL_API double isitl_model_misrepresented(const isitl_model *model);
+
+ISITL_END_DECLS
+#endif

@@ -1,0 +1,124 @@
+/* A pool: one thread's prediction from a model, and everything that can be asked of it.
+ *
+ * isitl_pool_create is the last allocation. The pool's frame has its origin under the beam at the
+ * substrate surface, x along the scan and z up. Points and vectors are in the host's frame, which
+ * is the same until isitl_pool_place. `level` is an index into the model's levels.
+ */
+#ifndef ISITL_POOL_H
+#define ISITL_POOL_H
+
+#include <isitl/field.h>
+#include <isitl/model.h>
+
+ISITL_BEGIN_DECLS
+
+enum {
+    ISITL_MESH_VERTICES = 2 + 47 * 33,
+    ISITL_MESH_TRIANGLES = 2 * 47 * 32
+};
+
+typedef struct isitl_pool isitl_pool;
+
+/* Only a point that is inside has a temperature. The others get NaN, unless clamping is on. */
+typedef enum isitl_region {
+    ISITL_INSIDE = 0, /* between the coldest and the hottest level */
+    ISITL_COLDER = 1,
+    ISITL_HOTTER = 2,
+    ISITL_GAS = 3
+} isitl_region;
+
+/* The model must outlive the pool. */
+ISITL_API isitl_status isitl_pool_create(const isitl_model *model, isitl_pool **pool,
+                                         isitl_error *error);
+ISITL_API void isitl_pool_destroy(isitl_pool *pool);
+
+/* `inputs` are in the model's order. After a failure the pool holds no prediction. */
+ISITL_API isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs, int32_t count,
+                                          isitl_error *error);
+
+/* Puts the pool's origin at `position`, scanning anticlockwise from +x by `heading`. */
+ISITL_API isitl_status isitl_pool_place(isitl_pool *pool, const double position[3], double heading,
+                                        isitl_error *error);
+
+/* When on, hotter points get the hottest level's temperature, and colder ones and gas the coldest.
+ */
+ISITL_API void isitl_pool_set_clamping(isitl_pool *pool, int32_t on);
+
+/* Whether an input lay outside its range in training. */
+ISITL_API int32_t isitl_pool_extrapolated(const isitl_pool *pool);
+
+/* NaN where the model has none: the paper recipe has neither, and a keyhole needs a free surface.
+ */
+ISITL_API double isitl_pool_peak(const isitl_pool *pool);
+ISITL_API double isitl_pool_keyhole_depth(const isitl_pool *pool);
+
+/* The share of the pool's pixels where a hotter surface lay outside a colder one, before repair. */
+ISITL_API double isitl_pool_penetration(const isitl_pool *pool);
+
+/* ---- Sizes, indexed by isitl_dimension. A level that is not reached has size 0. ---- */
+
+ISITL_API isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes[3],
+                                       isitl_error *error);
+
+/* 90% intervals for what the training runs' solver would give. Nested recipe only. */
+ISITL_API isitl_status isitl_pool_size_interval(const isitl_pool *pool, int32_t level,
+                                                double low[3], double high[3], isitl_error *error);
+
+/* Of the metal hotter than the level. */
+ISITL_API isitl_status isitl_pool_volume(const isitl_pool *pool, int32_t level, double *volume,
+                                         isitl_error *error);
+
+/* ---- The field. `points` is [count][3]; `regions` holds isitl_region and may be NULL. ---- */
+
+ISITL_API isitl_status isitl_pool_temperature(const isitl_pool *pool, const double *points,
+                                              int64_t count, double *temperatures, uint8_t *regions,
+                                              isitl_error *error);
+
+/* The same on the host's own layout. `coordinates` has the first x, y and z. Strides are in bytes.
+ */
+ISITL_API isitl_status isitl_pool_temperature_strided(const isitl_pool *pool, isitl_scalar type,
+                                                      const void *const coordinates[3],
+                                                      int64_t point_stride, int64_t count,
+                                                      void *temperatures, int64_t stride,
+                                                      uint8_t *regions, isitl_error *error);
+
+/* The same on a rectilinear grid; the results are [z][y][x]. */
+ISITL_API isitl_status isitl_pool_temperature_grid(const isitl_pool *pool, const int64_t counts[3],
+                                                   const double *x, const double *y,
+                                                   const double *z, double *temperatures,
+                                                   uint8_t *regions, isitl_error *error);
+
+/* `gradients` is [count][3], in K/m. Outside it is NaN, or 0 with clamping. */
+ISITL_API isitl_status isitl_pool_gradient(const isitl_pool *pool, const double *points,
+                                           int64_t count, double *gradients, isitl_error *error);
+
+/* A level as a surface, open at the top: [ISITL_MESH_VERTICES][3] and, unless NULL,
+ * [ISITL_MESH_TRIANGLES][3] with outward normals. Fails for a level that is not reached. */
+ISITL_API isitl_status isitl_pool_mesh(const isitl_pool *pool, int32_t level, double *vertices,
+                                       int32_t *triangles, isitl_error *error);
+
+/* Writes the field on a grid around the coldest level, in the pool's frame, as HDF5 with a `region`
+ * for each node. `cell` may be 0 for a fortieth of the width. This allocates. */
+ISITL_API isitl_status isitl_pool_save(const isitl_pool *pool, double cell, const char *path,
+                                       isitl_error *error);
+
+/* ---- Derivatives. These predict nearby settings and then restore the pool. ---- */
+
+/* `derivatives` is [inputs][3]: of each size, with respect to each input. */
+ISITL_API isitl_status isitl_pool_size_derivatives(isitl_pool *pool, int32_t level,
+                                                   double *derivatives, isitl_error *error);
+
+/* `derivatives` is [inputs][count]: of the temperature at each point. */
+ISITL_API isitl_status isitl_pool_temperature_derivatives(isitl_pool *pool, const double *points,
+                                                          int64_t count, double *derivatives,
+                                                          isitl_error *error);
+
+/* The solidification front, at each vertex of a level's mesh: `front` is [ISITL_MESH_VERTICES][3]
+ * with the gradient G (K/m), the growth rate R (m/s) and the cooling rate G R (K/s). R is negative
+ * where the metal is melting, and all are NaN in gas. It needs a setting named speed, and uses one
+ * named time. */
+ISITL_API isitl_status isitl_pool_solidification(isitl_pool *pool, int32_t level, double *vertices,
+                                                 double *front, isitl_error *error);
+
+ISITL_END_DECLS
+#endif

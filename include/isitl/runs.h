@@ -1,0 +1,50 @@
+/* A table of runs: a row for each snapshot, with its file, its settings and the beam's place. */
+#ifndef ISITL_RUNS_H
+#define ISITL_RUNS_H
+
+#include <isitl/dataset.h>
+#include <isitl/evaluation.h>
+
+ISITL_BEGIN_DECLS
+
+typedef struct isitl_runs isitl_runs;
+
+/* Reads the table alone. Fields are read one at a time by the calls below. */
+ISITL_API isitl_status isitl_runs_load(const isitl_context *context, const char *path,
+                                       isitl_runs **runs, isitl_error *error);
+ISITL_API void isitl_runs_destroy(isitl_runs *runs);
+
+ISITL_API int32_t isitl_runs_count(const isitl_runs *runs);
+
+/* A row's file, as the table gives it. */
+ISITL_API const char *isitl_runs_file(const isitl_runs *runs, int32_t row);
+
+/* The numeric columns, other than the beam's place and the run's number. */
+ISITL_API int32_t isitl_runs_setting_count(const isitl_runs *runs);
+ISITL_API const char *isitl_runs_setting_name(const isitl_runs *runs, int32_t setting);
+
+/* Keeps these settings, in this order, and then those that are constant. It drops the rest. */
+ISITL_API isitl_status isitl_runs_select(isitl_runs *runs, const char *const *names, int32_t count,
+                                         isitl_error *error);
+
+/* Keeps the settings that a model has, in its order, and then those that are constant. */
+ISITL_API isitl_status isitl_runs_select_for(isitl_runs *runs, const isitl_model *model,
+                                             isitl_error *error);
+
+/* One row's field, placed as the table says. */
+ISITL_API isitl_status isitl_runs_field(const isitl_runs *runs, int32_t row, isitl_field **field,
+                                        isitl_error *error);
+
+ISITL_API isitl_status isitl_runs_survey(const isitl_runs *runs, isitl_imager *imager,
+                                         isitl_error *error);
+
+/* A dataset of every row. */
+ISITL_API isitl_status isitl_runs_image(const isitl_runs *runs, const isitl_imager *imager,
+                                        isitl_dataset **dataset, isitl_error *error);
+
+/* An evaluation of a model on every row. */
+ISITL_API isitl_status isitl_runs_evaluate(const isitl_runs *runs, const isitl_model *model,
+                                           isitl_evaluation **evaluation, isitl_error *error);
+
+ISITL_END_DECLS
+#endif

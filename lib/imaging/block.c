@@ -1,0 +1,163 @@
+/* Building a block from a field. */
+#include "imaging/block.h"
+
+#include "imaging/nearest.h"
+#include "imaging/scattered.h"
+
+enum {
+    MARGIN = 3 /* nodes beyond the hot ones: one to cross in and two for the cubic */
+};
+
+static const double largest_pool = 0.1;
+
+/* The block's nodes along one axis: for each, its place and the grid's node that it copies. */
+static isitl_status select_nodes(const itl_grid *grid, const itl_scan *scan, double level, int axis,
+                                 itl_block *block, int32_t **sources, itl_arena *arena,
+                                 isitl_error *error)
+{
+    const double *at = grid->axes[axis];
+    const int32_t end = grid->counts[axis] - 1;
+    int32_t first = 0, last = end;
+    while (scan->hottest[axis][first] < level)
+        first++;
+    while (scan->hottest[axis][last] < level)
+        last--;
+    if (at[last] - at[first] > largest_pool)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "a pool %g m across cannot be right: if the axes are in mm or um, say so",
+                        at[last] - at[first]);
+    while (axis == 2 && last < end && at[last] < scan->origin[2])
+        last++;
+    first = ITL_MAX(first - MARGIN, 0);
+    last = ITL_MIN(last + MARGIN, end);
+
+    /* A mirrored side is unfolded whole; the top needs only enough for the cubic. */
+    const double low = scan->mirrors[axis][0], high = scan->mirrors[axis][1];
+    first = isnan(low) ? first : 0;
+    last = isnan(high) || axis == 2 ? last : end;
+    const int32_t below = isnan(low) ? 0 : last + (low < at[0]);
+    const int32_t beyond = isnan(high) || last < end ? 0
+                           : axis == 2               ? 2
+                                                     : end - first + (high > at[end]);
+    const int32_t count = block->counts[axis] = below + last - first + 1 + beyond;
+    ITL_NEW(*sources, count, arena, error);
+    ITL_NEW(block->axes[axis], count, arena, error);
+    for (int32_t i = 0; i < count; i++) {
+        const int32_t plain = first + i - below;
+        const int32_t source = plain < first  ? last - i
+                               : plain > last ? 2 * last - plain + (high > at[end])
+                                              : plain;
+        const double place = plain < first  ? 2 * low - at[source]
+                             : plain > last ? 2 * high - at[source]
+                                            : at[source];
+        (*sources)[i] = source;
+        block->axes[axis][i] = place - scan->origin[axis];
+    }
+    return ISITL_OK;
+}
+
+static isitl_status prepare_cubics(itl_block *block, int axis, itl_arena *arena, isitl_error *error)
+{
+    const double *at = block->axes[axis];
+    const int32_t count = block->counts[axis];
+    block->cell[axis] = INFINITY;
+    for (int32_t i = 1; i < count; i++)
+        block->cell[axis] = fmin(block->cell[axis], at[i] - at[i - 1]);
+    /* A grid refined far below its mean would make every march along a ray as fine. */
+    block->cell[axis] = fmax(block->cell[axis], (at[count - 1] - at[0]) / (8 * count));
+    ITL_NEW(block->factors[axis], count, arena, error);
+    for (int32_t i = 0; i + 3 < count; i++)
+        for (int node = 0; node < 4; node++) {
+            double product = 1;
+            for (int other = 0; other < 4; other++)
+                if (other != node)
+                    product *= (at[i + node] - at[i + other]) / block->cell[axis];
+            block->factors[axis][i][node] = (float)(1 / product);
+        }
+    return ISITL_OK;
+}
+
+static isitl_status fill_gas(itl_block *block, itl_arena *arena, isitl_error *error)
+{
+    const int32_t *counts = block->counts;
+    itl_nearest *nodes;
+    ITL_NEW(nodes, itl_grid_size(counts), arena, error);
+    for (int32_t k = 0, index = 0; k < counts[2]; k++)
+        for (int32_t j = 0; j < counts[1]; j++)
+            for (int32_t i = 0; i < counts[0]; i++, index++)
+                nodes[index] = (itl_nearest){
+                    {(float)block->axes[0][i], (float)block->axes[1][j], (float)block->axes[2][k]},
+                    itl_block_is_gas(block, index) ? -1 : index};
+    itl_nearest_spread(counts, block->axes, (double[3]){0}, nodes);
+    for (size_t index = 0; index < itl_grid_size(counts); index++)
+        block->log_temperature[index] = block->log_temperature[nodes[index].source];
+    itl_release(arena, nodes);
+    return ISITL_OK;
+}
+
+static isitl_status copy_values(const itl_grid *grid, int32_t *const sources[3], itl_block *block,
+                                itl_arena *arena, isitl_error *error)
+{
+    const size_t size = itl_grid_size(block->counts);
+    if ((int64_t)size >= ITL_MAX_VALUES)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "the pool spans more than 2^31 nodes");
+    ITL_NEW(block->log_temperature, size, arena, error);
+    if (grid->metal.data)
+        ITL_NEW(block->metal, size, arena, error);
+    size_t index = 0;
+    for (int32_t k = 0; k < block->counts[2]; k++)
+        for (int32_t j = 0; j < block->counts[1]; j++)
+            for (int32_t i = 0; i < block->counts[0]; i++, index++) {
+                const int32_t x = sources[0][i], y = sources[1][j], z = sources[2][k];
+                if (block->metal)
+                    block->metal[index] = (float)itl_array_at(&grid->metal, x, y, z);
+                if (!itl_block_is_gas(block, index))
+                    block->log_temperature[index] =
+                        logf((float)itl_array_at(&grid->temperature, x, y, z));
+            }
+    return block->metal ? fill_gas(block, arena, error) : ISITL_OK;
+}
+
+static isitl_status scan_field(const isitl_field *field, const double *levels, int32_t count,
+                               itl_grid *grid, itl_scan *scan, itl_arena *arena, isitl_error *error)
+{
+    if (!field->grid.temperature.data)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "it has no temperature yet");
+    if (field->point_kind == ISITL_ISOSURFACES)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "isosurfaces can only be imaged for the paper recipe");
+    *grid = field->grid;
+    if (!itl_field_is_grid(field))
+        ITL_TRY(itl_scattered_to_grid(field, levels, count, grid, arena, error));
+    return itl_scan_grid(grid, &field->placement, scan, arena, error);
+}
+
+isitl_status itl_field_scan(const isitl_field *field, itl_scan *scan, itl_arena *arena,
+                            isitl_error *error)
+{
+    itl_grid grid;
+    return scan_field(field, NULL, 0, &grid, scan, arena, error);
+}
+
+isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
+                             itl_block *block, itl_arena *arena, isitl_error *error)
+{
+    itl_grid grid;
+    itl_scan scan;
+    ITL_TRY(scan_field(field, levels, count, &grid, &scan, arena, error));
+    if (scan.peak >= levels[0])
+        ITL_TRY(itl_scan_check_closed(&scan, levels[0], error));
+
+    *block = (itl_block){.origin = {scan.origin[0], scan.origin[1], scan.origin[2]},
+                         .cosine = cos(field->placement.heading),
+                         .sine = sin(field->placement.heading),
+                         .ceiling = scan.ceiling - scan.origin[2]};
+    int32_t *sources[3];
+    for (int axis = 0; axis < 3; axis++) {
+        ITL_TRY(select_nodes(&grid, &scan, fmin(levels[0], scan.peak), axis, block, &sources[axis],
+                             arena, error));
+        ITL_TRY(prepare_cubics(block, axis, arena, error));
+    }
+    block->ceiling = fmin(block->ceiling, fmax(block->axes[2][block->counts[2] - 1], 0));
+    return copy_values(&grid, sources, block, arena, error);
+}

@@ -1,0 +1,71 @@
+/* A block: the part of a field around its pool, ready to be sampled anywhere.
+ *
+ * It holds log T, which is far smoother than T, with symmetry planes unfolded and with gas at the
+ * temperature of the nearest metal. Its axes are the host's, moved to the pool's origin. Points
+ * passed to these functions are in the pool's frame.
+ */
+#ifndef ITL_IMAGING_BLOCK_H
+#define ITL_IMAGING_BLOCK_H
+
+#include "imaging/scan.h"
+
+typedef struct {
+    int32_t counts[3];
+    double *axes[3];
+    float (*factors[3])[4]; /* of the Lagrange cubic that starts at each node */
+    double cell[3];         /* the smallest along each axis */
+    float *log_temperature;
+    float *metal;        /* NULL without a metal fraction */
+    double origin[3];    /* in the host's frame */
+    double cosine, sine; /* of the heading */
+    double ceiling;      /* the top of the data */
+} itl_block;
+
+/* Crops the field around the first of `levels`, or around its peak if that is colder. Fails if that
+ * level is cut off. Scattered points are interpolated exactly only near the levels. */
+isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
+                             itl_block *block, itl_arena *arena, isitl_error *error);
+
+/* The field's scan alone. */
+isitl_status itl_field_scan(const isitl_field *field, itl_scan *scan, itl_arena *arena,
+                            isitl_error *error);
+
+static inline size_t itl_block_index(const itl_block *block, int32_t i, int32_t j, int32_t k)
+{
+    return ((size_t)k * block->counts[1] + j) * block->counts[0] + i;
+}
+
+static inline bool itl_block_is_gas(const itl_block *block, size_t index)
+{
+    return block->metal && block->metal[index] < 0.5f;
+}
+
+/* From the block's axes to the pool's frame, or with `direction` -1 back. */
+static inline void itl_block_turn(const itl_block *block, int direction, const double from[3],
+                                  double to[3])
+{
+    const double x = from[0], y = from[1], sine = direction * block->sine;
+    to[0] = block->cosine * x + sine * y;
+    to[1] = block->cosine * y - sine * x;
+    to[2] = from[2];
+}
+
+static inline void itl_block_node(const itl_block *block, int32_t i, int32_t j, int32_t k,
+                                  double point[3])
+{
+    itl_block_turn(block, 1, (double[]){block->axes[0][i], block->axes[1][j], block->axes[2][k]},
+                   point);
+}
+
+/* The tricubic interpolant of log T. Outside the block it is the value at the nearest face. */
+double itl_block_sample(const itl_block *block, const double point[3]);
+
+/* The multiple of `direction` at which a ray last crosses each of the rising levels, given as logs;
+ * 0 for one that it never meets. */
+void itl_block_cast(const itl_block *block, const double origin[3], const double direction[3],
+                    const double *log_levels, int32_t count, double *distances);
+
+/* The height of the metal's free surface: its highest crossing of 0.5 in a column. */
+double itl_block_height(const itl_block *block, double x, double y);
+
+#endif

@@ -1,0 +1,191 @@
+#include "imaging/dataset.h"
+
+#include "core/text.h"
+#include "core/units.h"
+#include "imaging/imager.h"
+
+isitl_status isitl_dataset_create(const isitl_imager *imager, isitl_dataset **dataset,
+                                  isitl_error *error)
+{
+    ITL_REQUIRE(dataset, error);
+    *dataset = NULL;
+    ITL_REQUIRE(imager, error);
+    isitl_dataset *made = itl_handle_create(imager->arena.context, sizeof *made);
+    ITL_HAND_OVER(made, itl_imager_resolve(imager, &made->imaging, error), dataset, error);
+}
+
+void isitl_dataset_destroy(isitl_dataset *dataset)
+{
+    if (dataset)
+        itl_arena_free(&dataset->arena);
+}
+
+int32_t itl_dataset_find(const isitl_dataset *dataset, const char *name)
+{
+    for (int32_t i = 0; i < dataset->setting_count; i++)
+        if (itl_same_setting(dataset->labels[i].name, name))
+            return i;
+    return -1;
+}
+
+isitl_status isitl_dataset_add_setting(isitl_dataset *dataset, const char *name, const char *unit,
+                                       isitl_error *error)
+{
+    ITL_REQUIRE(dataset && name && *name, error);
+    if (dataset->count)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "name the settings before adding a snapshot");
+    if (dataset->setting_count == ISITL_MAX_SETTINGS)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s: a model holds at most %d settings", name,
+                        ISITL_MAX_SETTINGS);
+    if (itl_dataset_find(dataset, name) >= 0)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "the setting %s is given twice", name);
+    const char *usual = isitl_setting_unit(name);
+    if (usual && unit && strcmp(usual, unit) != 0)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s must be in '%s', not '%s'", name, usual, unit);
+    itl_label *label = &dataset->labels[dataset->setting_count];
+    if (!itl_text_copy(label->name, sizeof label->name, name) ||
+        !itl_text_copy(label->unit, sizeof label->unit,
+                       unit    ? unit
+                       : usual ? usual
+                               : ""))
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s: a name may have %zu bytes and a unit %zu",
+                        name, sizeof label->name - 1, sizeof label->unit - 1);
+    dataset->setting_count++;
+    return ISITL_OK;
+}
+
+static isitl_status add(isitl_dataset *dataset, const isitl_field *field, const double *settings,
+                        int32_t run, itl_arena *scratch, isitl_error *error)
+{
+    ITL_TRY(itl_require_beam(field, error));
+    for (int32_t i = 0; i < dataset->setting_count; i++)
+        ITL_TRY(isitl_setting_check(dataset->labels[i].name, settings[i], error));
+    if (dataset->count == ITL_MAX_SAMPLES)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "a dataset holds at most %d snapshots",
+                        ITL_MAX_SAMPLES);
+    const size_t size = itl_image_size(&dataset->imaging), start = dataset->count * size;
+    ITL_GROW(dataset->snapshots, dataset->count, dataset->snapshot_capacity, &dataset->arena,
+             error);
+    ITL_GROW(dataset->images, start + size + ITL_OUTPUT_SLACK, dataset->image_capacity,
+             &dataset->arena, error);
+
+    itl_snapshot *snapshot = memset(dataset->snapshots + dataset->count, 0, sizeof *snapshot);
+    float *images = memset(dataset->images + start, 0, size * sizeof(float));
+    ITL_TRY(itl_image_field(&dataset->imaging, field, &snapshot->measures, images, scratch, error));
+    itl_text_copy(snapshot->name, sizeof snapshot->name, field->name);
+    memcpy(snapshot->settings, settings, dataset->setting_count * sizeof *settings);
+    snapshot->run = run;
+    dataset->count++;
+    return ISITL_OK;
+}
+
+isitl_status isitl_dataset_add(isitl_dataset *dataset, const isitl_field *field,
+                               const double *settings, int32_t count, int32_t run,
+                               isitl_error *error)
+{
+    ITL_REQUIRE(dataset && field && settings && run >= -1, error);
+    if (count != dataset->setting_count)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%d values for the dataset's %d settings",
+                        count, dataset->setting_count);
+    itl_arena scratch = itl_arena_on(dataset->arena.context);
+    ITL_TRY_IN(itl_arena_end(&scratch, add(dataset, field, settings, run, &scratch, error)), error,
+               "%s", field->name);
+    return ISITL_OK;
+}
+
+bool itl_setting_varies(const double range[2])
+{
+    return range[1] - range[0] > 1e-7 * fmax(fabs(range[0]), fabs(range[1]));
+}
+
+bool itl_same_run(const isitl_dataset *dataset, const itl_snapshot *a, const itl_snapshot *b)
+{
+    if (a->run >= 0 || b->run >= 0)
+        return a->run == b->run;
+    for (int32_t i = 0; i < dataset->setting_count; i++)
+        if (a->settings[i] != b->settings[i] && !itl_same_name(dataset->labels[i].name, "time"))
+            return false;
+    return true;
+}
+
+/* Getters answer a NULL dataset with this. */
+static const isitl_dataset *or_empty(const isitl_dataset *dataset)
+{
+    static const isitl_dataset empty;
+    return dataset ? dataset : &empty;
+}
+
+static bool has_snapshot(const isitl_dataset *dataset, int32_t snapshot)
+{
+    return dataset && snapshot >= 0 && snapshot < dataset->count;
+}
+
+static bool has_setting(const isitl_dataset *dataset, int32_t setting)
+{
+    return dataset && setting >= 0 && setting < dataset->setting_count;
+}
+
+isitl_recipe isitl_dataset_recipe(const isitl_dataset *dataset)
+{
+    return (isitl_recipe)or_empty(dataset)->imaging.recipe;
+}
+
+int32_t isitl_dataset_count(const isitl_dataset *dataset)
+{
+    return or_empty(dataset)->count;
+}
+
+const char *isitl_dataset_name(const isitl_dataset *dataset, int32_t snapshot)
+{
+    return has_snapshot(dataset, snapshot) ? dataset->snapshots[snapshot].name : NULL;
+}
+
+int32_t isitl_dataset_setting_count(const isitl_dataset *dataset)
+{
+    return or_empty(dataset)->setting_count;
+}
+
+const char *isitl_dataset_setting_name(const isitl_dataset *dataset, int32_t setting)
+{
+    return has_setting(dataset, setting) ? dataset->labels[setting].name : NULL;
+}
+
+const char *isitl_dataset_setting_unit(const isitl_dataset *dataset, int32_t setting)
+{
+    return has_setting(dataset, setting) ? dataset->labels[setting].unit : NULL;
+}
+
+void isitl_dataset_setting_range(const isitl_dataset *dataset, int32_t setting, double range[2])
+{
+    if (!range)
+        return;
+    range[0] = range[1] = NAN;
+    for (int32_t i = 0; has_setting(dataset, setting) && i < dataset->count; i++) {
+        range[0] = fmin(range[0], dataset->snapshots[i].settings[setting]);
+        range[1] = fmax(range[1], dataset->snapshots[i].settings[setting]);
+    }
+}
+
+int32_t isitl_dataset_level_count(const isitl_dataset *dataset)
+{
+    return or_empty(dataset)->imaging.level_count;
+}
+
+double isitl_dataset_level(const isitl_dataset *dataset, int32_t level)
+{
+    return level >= 0 && level < isitl_dataset_level_count(dataset) ? dataset->imaging.levels[level]
+                                                                    : NAN;
+}
+
+const float *isitl_dataset_images(const isitl_dataset *dataset, int32_t snapshot, int32_t *channels)
+{
+    if (channels)
+        *channels = itl_channels(&or_empty(dataset)->imaging);
+    return has_snapshot(dataset, snapshot) ? itl_snapshot_images(dataset, snapshot) : NULL;
+}
+
+double isitl_dataset_misrepresented(const isitl_dataset *dataset, int32_t snapshot)
+{
+    return has_snapshot(dataset, snapshot) ? dataset->snapshots[snapshot].measures.misrepresented
+                                           : NAN;
+}

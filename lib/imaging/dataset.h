@@ -1,0 +1,39 @@
+/* A dataset's contents. */
+#ifndef ITL_IMAGING_DATASET_H
+#define ITL_IMAGING_DATASET_H
+
+#include "imaging/images.h"
+
+#include <isitl/dataset.h>
+
+typedef struct {
+    char name[256];
+    int32_t run; /* as the host gave it, or -1 */
+    double settings[ISITL_MAX_SETTINGS];
+    itl_measures measures;
+} itl_snapshot;
+
+struct isitl_dataset {
+    itl_arena arena;
+    itl_imaging imaging; /* ray images always have the surface channel here */
+    itl_label labels[ISITL_MAX_SETTINGS];
+    int32_t setting_count, count;
+    itl_snapshot *snapshots;
+    float *images;
+    size_t snapshot_capacity, image_capacity;
+};
+
+static inline const float *itl_snapshot_images(const isitl_dataset *dataset, int32_t snapshot)
+{
+    return dataset->images + snapshot * itl_image_size(&dataset->imaging);
+}
+
+/* The setting's number, or -1. */
+int32_t itl_dataset_find(const isitl_dataset *dataset, const char *name);
+
+bool itl_setting_varies(const double range[2]);
+
+/* Whether two snapshots are of one simulation. */
+bool itl_same_run(const isitl_dataset *dataset, const itl_snapshot *a, const itl_snapshot *b);
+
+#endif

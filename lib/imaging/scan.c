@@ -1,0 +1,161 @@
+#include "imaging/scan.h"
+
+isitl_status itl_check_value(double temperature, double metal, const double at[3],
+                             isitl_error *error)
+{
+    if (itl_value_plausible(temperature, metal))
+        return ISITL_OK;
+    if (!itl_value_plausible(300, metal))
+        itl_error_set(error, "the metal fraction is %g, outside 0 to 1", metal);
+    else if (isnan(temperature))
+        itl_error_set(error, "the temperature is NaN; if that is gas, give a metal fraction");
+    else if (temperature < 250)
+        itl_error_set(error,
+                      "metal at %g K cannot be right; if the values are in Celsius say so, and if "
+                      "that is gas give a metal fraction",
+                      temperature);
+    else
+        itl_error_set(error, "metal at %g K cannot be right; the simulation may have diverged",
+                      temperature);
+    itl_error_prefix(error, "at (%g, %g, %g) m", at[0], at[1], at[2]);
+    return ISITL_ERROR_DATA;
+}
+
+static isitl_status scan_row(const itl_grid *grid, int32_t j, int32_t k, itl_scan *scan,
+                             isitl_error *error)
+{
+    const itl_array temperatures = grid->temperature, metals = grid->metal;
+    float hottest = 0, coldest = (float)scan->coldest;
+    for (int32_t i = 0; i < grid->counts[0]; i++) {
+        const double metal = metals.data ? itl_array_at(&metals, i, j, k) : 1;
+        const double temperature = itl_array_at(&temperatures, i, j, k);
+        if (!itl_value_plausible(temperature, metal))
+            return itl_check_value(temperature, metal,
+                                   (double[]){grid->axes[0][i], grid->axes[1][j], grid->axes[2][k]},
+                                   error);
+        if (metal < 0.5)
+            continue;
+        const float value = (float)temperature;
+        scan->hottest[0][i] = ITL_MAX(scan->hottest[0][i], value);
+        hottest = ITL_MAX(hottest, value);
+        coldest = ITL_MIN(coldest, value);
+    }
+    scan->hottest[1][j] = ITL_MAX(scan->hottest[1][j], hottest);
+    scan->hottest[2][k] = ITL_MAX(scan->hottest[2][k], hottest);
+    scan->peak = ITL_MAX(scan->peak, hottest);
+    scan->coldest = coldest;
+    return ISITL_OK;
+}
+
+/* The outermost node on one side of an axis, and the step to the next one beyond it. */
+typedef struct {
+    int32_t index;
+    double at, outward;
+} face;
+
+static face face_of(const itl_grid *grid, int axis, int side)
+{
+    const double *at = grid->axes[axis];
+    const int32_t index = side ? grid->counts[axis] - 1 : 0;
+    return (face){index, at[index], at[index] - at[side ? index - 1 : 1]};
+}
+
+static isitl_status find_surface(const itl_grid *grid, const itl_placement *placement,
+                                 itl_scan *scan, isitl_error *error)
+{
+    const face top = face_of(grid, 2, 1);
+    scan->ceiling = top.at + (grid->cell_centred ? top.outward / 2 : 0);
+    scan->origin[2] = placement->has_surface ? placement->surface : scan->ceiling;
+    if (scan->origin[2] > top.at + 1.01 * top.outward || scan->origin[2] <= grid->axes[2][0])
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "the surface, z = %g m, lies outside the data, z = %g to %g m: check its "
+                        "value and unit",
+                        scan->origin[2], grid->axes[2][0], top.at);
+    scan->ceiling = fmax(scan->ceiling, scan->origin[2]);
+    /* Little heat leaves by the top, so above the last node the field is nearly its own mirror. */
+    if (scan->ceiling > top.at + 0.05 * top.outward)
+        scan->mirrors[2][1] = scan->ceiling;
+    return ISITL_OK;
+}
+
+static double symmetry_plane(const itl_grid *grid, const itl_placement *placement,
+                             const itl_scan *scan, int axis, int side)
+{
+    const face edge = face_of(grid, axis, side);
+    const double across = axis == 0 ? cos(placement->heading) : sin(placement->heading);
+    if (fabs(across) > 1e-3)
+        return NAN;
+    if (!placement->has_beam && scan->hottest[axis][edge.index] < scan->peak)
+        return NAN;
+    /* Without a beam, a face half a cell from zero is taken for a cell centre next to that plane.
+     */
+    const double cells =
+        ((placement->has_beam ? placement->beam[axis] : 0) - edge.at) / edge.outward;
+    if (cells > 0.25 && cells < 0.75)
+        return edge.at + cells * edge.outward;
+    if (placement->has_beam)
+        return fabs(cells) <= 0.25 ? edge.at : NAN;
+    return edge.at + (grid->cell_centred ? edge.outward / 2 : 0);
+}
+
+static void classify_faces(const itl_grid *grid, const itl_placement *placement, itl_scan *scan)
+{
+    for (int axis = 0; axis < 3; axis++)
+        for (int side = 0; side < (axis == 2 ? 1 : 2); side++) {
+            if (axis < 2 && (side == 0 || isnan(scan->mirrors[axis][0])))
+                scan->mirrors[axis][side] = symmetry_plane(grid, placement, scan, axis, side);
+            const double temperature = scan->hottest[axis][face_of(grid, axis, side).index];
+            if (isnan(scan->mirrors[axis][side]) && temperature > scan->cut_temperature) {
+                scan->cut_temperature = temperature;
+                scan->cut_axis = axis;
+                scan->cut_side = side;
+            }
+        }
+}
+
+static isitl_status find_beam(const itl_grid *grid, const itl_placement *placement, itl_scan *scan,
+                              isitl_error *error)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        int32_t hottest = 0;
+        while (scan->hottest[axis][hottest] < scan->peak)
+            hottest++;
+        const double *at = grid->axes[axis], span = at[grid->counts[axis] - 1] - at[0];
+        scan->origin[axis] = placement->has_beam ? placement->beam[axis] : at[hottest];
+        if (fabs(scan->origin[axis] - at[hottest]) > 3 * span + 1e-3)
+            return ITL_FAIL(error, ISITL_ERROR_DATA,
+                            "the beam, at %c = %g m, is far from the hottest metal, at %g m: check "
+                            "its position and unit",
+                            "xy"[axis], scan -> origin[axis], at[hottest]);
+    }
+    return ISITL_OK;
+}
+
+isitl_status itl_scan_grid(const itl_grid *grid, const itl_placement *placement, itl_scan *scan,
+                           itl_arena *arena, isitl_error *error)
+{
+    *scan = (itl_scan){.coldest = INFINITY, .mirrors = {{NAN, NAN}, {NAN, NAN}, {NAN, NAN}}};
+    for (int axis = 0; axis < 3; axis++)
+        ITL_NEW(scan->hottest[axis], grid->counts[axis], arena, error);
+    for (int32_t k = 0; k < grid->counts[2]; k++)
+        for (int32_t j = 0; j < grid->counts[1]; j++)
+            ITL_TRY(scan_row(grid, j, k, scan, error));
+    if (scan->peak == 0)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "there is no metal: its fraction is always below 0.5");
+    ITL_TRY(find_surface(grid, placement, scan, error));
+    classify_faces(grid, placement, scan);
+    return find_beam(grid, placement, scan, error);
+}
+
+isitl_status itl_scan_check_closed(const itl_scan *scan, double level, isitl_error *error)
+{
+    static const char *const sides[3][2] = {
+        {"-x side", "+x side"}, {"-y side", "+y side"}, {"bottom"}};
+    if (level > scan->cut_temperature)
+        return ISITL_OK;
+    return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
+                    "the %g K isotherm is cut off by the %s of the data; the coldest level that "
+                    "closes is %.0f K, so raise the level or export a larger region",
+                    level, sides[scan->cut_axis][scan->cut_side], floor(scan->cut_temperature) + 1);
+}

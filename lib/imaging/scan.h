@@ -1,0 +1,35 @@
+/* One pass over a grid: checks its values, and finds how hot it is where. */
+#ifndef ITL_IMAGING_SCAN_H
+#define ITL_IMAGING_SCAN_H
+
+#include "field/field.h"
+
+typedef struct {
+    float *hottest[3]; /* the hottest metal in each plane across an axis */
+    double peak, coldest;
+    double origin[3]; /* of the pool's frame; without a beam position, above the hottest node */
+    double ceiling;   /* the top of the data */
+    /* Beyond the low and high face of each axis, the plane that mirrors the data, or NaN. */
+    double mirrors[3][2];
+    /* The face that cuts the most: only levels above its temperature close inside the data. */
+    double cut_temperature;
+    int cut_axis, cut_side;
+} itl_scan;
+
+isitl_status itl_scan_grid(const itl_grid *grid, const itl_placement *placement, itl_scan *scan,
+                           itl_arena *arena, isitl_error *error);
+
+/* Fails, naming the side, unless the level closes. */
+isitl_status itl_scan_check_closed(const itl_scan *scan, double level, isitl_error *error);
+
+/* Refuses a metal fraction, or a metal's temperature, that cannot be right. */
+isitl_status itl_check_value(double temperature, double metal, const double at[3],
+                             isitl_error *error);
+
+static inline bool itl_value_plausible(double temperature, double metal)
+{
+    return metal >= -0.1 && metal <= 1.1 &&
+           (metal < 0.5 || (temperature >= 250 && temperature < 1e6));
+}
+
+#endif

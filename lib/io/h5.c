@@ -1,0 +1,356 @@
+#include "io/h5.h"
+
+#include "core/numeric.h"
+#include "core/text.h"
+#include "io/bytes.h"
+
+#include <hdf5.h>
+#include <stdio.h>
+
+enum {
+    CHUNK_ELEMENTS = 1 << 18
+};
+
+struct itl_hdf5 {
+    hid_t id;
+    hid_t kept[16]; /* what the current operation has open */
+    int kept_count;
+    bool failed; /* in writing */
+    void *image; /* of a file in memory, once it is closed */
+};
+
+static hid_t keep(itl_hdf5 *file, hid_t id)
+{
+    if (id >= 0)
+        file->kept[file->kept_count++] = id;
+    return id;
+}
+
+/* Each operation starts by closing what the one before it opened. */
+static void tidy(itl_hdf5 *file)
+{
+    while (file->kept_count)
+        file->failed |= H5Idec_ref(file->kept[--file->kept_count]) < 0;
+}
+
+static herr_t refuse_link(const char *from_file, const char *from_group, const char *to_file,
+                          const char *to_object, unsigned *flags, hid_t access, void *user)
+{
+    (void)from_file, (void)from_group, (void)to_file, (void)to_object, (void)flags, (void)access,
+        (void)user;
+    return -1;
+}
+
+/* Fails for an array that lies in another file, by link, by external storage or as a virtual one.
+ */
+static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, isitl_error *error)
+{
+    if (!itl_hdf5_has(file, name)) {
+        char names[400] = "", found[64];
+        for (hsize_t i = 0; i < 30 && H5Lget_name_by_idx(file->id, ".", H5_INDEX_NAME, H5_ITER_INC,
+                                                         i, found, sizeof found, H5P_DEFAULT) > 0;
+             i++)
+            itl_list_append(names, sizeof names, found);
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "it has no array named %s, only: %s", name,
+                        names);
+    }
+    const hid_t access = keep(file, H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_elink_cb(access, refuse_link, NULL);
+    *array = keep(file, H5Dopen2(file->id, name, access));
+    const hid_t creation = keep(file, H5Dget_create_plist(*array));
+    if (creation < 0 || H5Pget_external_count(creation) != 0 ||
+        H5Pget_layout(creation) == H5D_VIRTUAL)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s is damaged, is not an array, or is stored in another file", name);
+    return ISITL_OK;
+}
+
+bool itl_hdf5_has(itl_hdf5 *file, const char *name)
+{
+    tidy(file);
+    return H5Lexists(file->id, name, H5P_DEFAULT) > 0;
+}
+
+static hid_t text_type(itl_hdf5 *file, size_t size)
+{
+    const hid_t type = keep(file, H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, size);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+static hid_t element_type(itl_hdf5 *file, const itl_hdf5_array *array)
+{
+    if (array->element == ITL_TEXT)
+        return text_type(file, array->dimensions[array->rank - 1]);
+    const hid_t types[] = {H5T_NATIVE_UINT8, H5T_NATIVE_INT32, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
+    return types[array->element];
+}
+
+static isitl_status inspect(itl_hdf5 *file, itl_hdf5_array *array, hid_t *id, isitl_error *error)
+{
+    ITL_TRY(open_array(file, array->name, id, error));
+    const hid_t space = keep(file, H5Dget_space(*id)), type = keep(file, H5Dget_type(*id));
+    hsize_t dimensions[H5S_MAX_RANK];
+    array->rank = H5Sget_simple_extent_dims(space, dimensions, NULL);
+    if (array->rank < 1 || array->rank > 4)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s has %d dimensions", array->name,
+                        array->rank);
+    for (int i = 0; i < 4; i++)
+        array->dimensions[i] = i < array->rank ? (size_t)dimensions[i] : 0;
+    array->element = H5Tget_size(type) <= 4 ? ITL_FLOATS : ITL_DOUBLES;
+    return ISITL_OK;
+}
+
+isitl_status itl_hdf5_inspect(itl_hdf5 *file, itl_hdf5_array *array, isitl_error *error)
+{
+    hid_t id;
+    return inspect(file, array, &id, error);
+}
+
+static void write_shape(const size_t *dimensions, int rank, char text[100])
+{
+    text[0] = 0;
+    for (int i = 0; i < rank; i++)
+        snprintf(text + strlen(text), 24, "[%zu]", dimensions[i]);
+}
+
+isitl_status itl_hdf5_get(itl_hdf5 *file, const itl_hdf5_array *array, void *values,
+                          isitl_error *error)
+{
+    hid_t id;
+    itl_hdf5_array stored = {array->name};
+    ITL_TRY(inspect(file, &stored, &id, error));
+    char found[100], wanted[100];
+    write_shape(stored.dimensions, stored.rank, found);
+    write_shape(array->dimensions, array->rank - (array->element == ITL_TEXT), wanted);
+    if (strcmp(found, wanted) != 0)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is %s but should be %s", array->name, found,
+                        wanted);
+    if (H5Dread(id, element_type(file, array), H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s cannot be read: it is damaged, is not numbers, or uses a filter that "
+                        "this HDF5 lacks",
+                        array->name);
+    return ISITL_OK;
+}
+
+void itl_hdf5_put(itl_hdf5 *file, const itl_hdf5_array *array, const void *values,
+                  const char *units)
+{
+    tidy(file);
+    const int rank = array->rank - (array->element == ITL_TEXT);
+    hsize_t dimensions[4], chunk[4], room = CHUNK_ELEMENTS;
+    bool empty = false;
+    for (int i = rank - 1; i >= 0; i--) {
+        dimensions[i] = array->dimensions[i];
+        empty |= !dimensions[i];
+        /* Chunks of equal size, since a last one that is nearly empty is stored whole. */
+        const hsize_t pieces = dimensions[i] / room + 1;
+        chunk[i] = ITL_MAX((dimensions[i] + pieces - 1) / pieces, 1);
+        room = ITL_MAX(room / chunk[i], 1);
+    }
+    const hid_t creation = keep(file, H5Pcreate(H5P_DATASET_CREATE)),
+                type = element_type(file, array);
+    H5Pset_obj_track_times(creation, false);
+    if (!empty && (H5Pset_chunk(creation, rank, chunk) < 0 || H5Pset_fletcher32(creation) < 0))
+        file->failed = true;
+    const hid_t space = keep(file, H5Screate_simple(rank, dimensions, NULL));
+    const hid_t id = keep(
+        file, H5Dcreate2(file->id, array->name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    file->failed |= !empty && H5Dwrite(id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0;
+    if (units)
+        itl_hdf5_put_text(file, array->name, "units", units);
+}
+
+/* Leaves `*attribute` negative if there is none. */
+static isitl_status open_attribute(itl_hdf5 *file, const char *owner, const char *name,
+                                   hid_t *attribute, isitl_error *error)
+{
+    tidy(file);
+    *attribute = H5I_INVALID_HID;
+    if (H5Aexists_by_name(file->id, owner, name, H5P_DEFAULT) == 0)
+        return ISITL_OK;
+    *attribute = keep(file, H5Aopen_by_name(file->id, owner, name, H5P_DEFAULT, H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(keep(file, H5Aget_space(*attribute))) != 1)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the attribute %s of %s must be a single value",
+                        name, owner);
+    return ISITL_OK;
+}
+
+isitl_status itl_hdf5_get_text(itl_hdf5 *file, const char *owner, const char *name, char *text,
+                               size_t size, isitl_error *error)
+{
+    hid_t attribute;
+    ITL_TRY(open_attribute(file, owner, name, &attribute, error));
+    if (attribute < 0)
+        return ISITL_OK;
+    const hid_t stored = keep(file, H5Aget_type(attribute));
+    const bool variable = H5Tis_variable_str(stored) > 0;
+    const hid_t type = text_type(file, variable ? H5T_VARIABLE : size);
+    H5Tset_cset(type, H5Tget_cset(stored));
+    char *allocated = NULL;
+    if (H5Aread(attribute, type, variable ? (void *)&allocated : text) < 0)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the attribute %s of %s must be text", name,
+                        owner);
+    if (allocated)
+        itl_text_copy(text, size, allocated);
+    H5free_memory(allocated);
+    return ISITL_OK;
+}
+
+isitl_status itl_hdf5_get_number(itl_hdf5 *file, const char *name, double *value,
+                                 isitl_error *error)
+{
+    hid_t attribute;
+    ITL_TRY(open_attribute(file, "/", name, &attribute, error));
+    if (attribute >= 0 && (H5Aread(attribute, H5T_NATIVE_DOUBLE, value) < 0 || !isfinite(*value)))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the attribute %s must be a finite number",
+                        name);
+    return ISITL_OK;
+}
+
+static void put_attribute(itl_hdf5 *file, const char *owner, const char *name, hid_t type,
+                          hsize_t count, const void *values)
+{
+    const hid_t space =
+        keep(file, count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
+    const hid_t attribute = keep(file, H5Acreate_by_name(file->id, owner, name, type, space,
+                                                         H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    file->failed |= H5Awrite(attribute, type, values) < 0;
+}
+
+void itl_hdf5_put_text(itl_hdf5 *file, const char *owner, const char *name, const char *text)
+{
+    tidy(file);
+    put_attribute(file, owner, name, text_type(file, H5T_VARIABLE), 1, &text);
+}
+
+void itl_hdf5_put_numbers(itl_hdf5 *file, const char *name, const double *values, int32_t count)
+{
+    tidy(file);
+    put_attribute(file, "/", name, H5T_NATIVE_DOUBLE, count, values);
+}
+
+static isitl_status read_quietly(const char *path, itl_hdf5_fn body, void *user, isitl_error *error)
+{
+    itl_hdf5 file = {0};
+    const hid_t access = keep(&file, H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    H5Pset_file_locking(access, false, true); /* it fails on NFS and Lustre */
+#endif
+    file.id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    const isitl_status status =
+        file.id >= 0 ? body(&file, user, error)
+                     : ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                                H5Fis_hdf5(path) > 0
+                                    ? "the HDF5 file is cut short, damaged, or still being written"
+                                    : "this is not an HDF5 file");
+    tidy(&file);
+    H5Fclose(file.id);
+    return status;
+}
+
+isitl_status itl_hdf5_read(const char *path, itl_hdf5_fn body, void *user, isitl_error *error)
+{
+    ITL_TRY(itl_file_check(path, error));
+    isitl_status status;
+    H5E_BEGIN_TRY
+    {
+        status = read_quietly(path, body, user, error);
+    }
+    H5E_END_TRY
+    ITL_TRY_IN(status, error, "%s", path);
+    return ISITL_OK;
+}
+
+/* HDF5 cannot close a file after a failed write, and may then crash at exit. So it writes only to
+ * memory, and these callbacks keep that memory when it closes. */
+static void *resize_image(void *image, size_t size, H5FD_file_image_op_t operation, void *user)
+{
+    (void)operation, (void)user;
+    return realloc(image, size);
+}
+
+static herr_t keep_image(void *image, H5FD_file_image_op_t operation, void *user)
+{
+    (void)operation;
+    ((itl_hdf5 *)user)->image = image;
+    return 0;
+}
+
+static void *share_user(void *user)
+{
+    return user;
+}
+
+static herr_t leave_user(void *user)
+{
+    (void)user;
+    return 0;
+}
+
+static isitl_status write_quietly(const char *path, itl_hdf5_fn body, void *user,
+                                  isitl_error *error)
+{
+    itl_hdf5 file = {0};
+    H5FD_file_image_callbacks_t callbacks = {.image_realloc = resize_image,
+                                             .image_free = keep_image,
+                                             .udata_copy = share_user,
+                                             .udata_free = leave_user,
+                                             .udata = &file};
+    const hid_t access = keep(&file, H5Pcreate(H5P_FILE_ACCESS)),
+                creation = keep(&file, H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_fapl_core(access, 1 << 20, false);
+    H5Pset_file_image_callbacks(access, &callbacks);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    H5Pset_obj_track_times(creation, false);
+    char name[64]; /* unique among open files, and on no disk */
+    snprintf(name, sizeof name, "/dev/null/%p", (void *)&file);
+    file.id = H5Fcreate(name, H5F_ACC_TRUNC, creation, access);
+    isitl_status status = file.id < 0 ? ISITL_OK : body(&file, user, error);
+    tidy(&file);
+    const ssize_t size =
+        H5Fflush(file.id, H5F_SCOPE_LOCAL) < 0 ? -1 : H5Fget_file_image(file.id, NULL, 0);
+    file.failed |= H5Fclose(file.id) < 0 || size < 0 || !file.image;
+    if (status == ISITL_OK)
+        status = file.failed
+                     ? ITL_FAIL(error, ISITL_ERROR_MEMORY, "HDF5 ran out of memory for %s", path)
+                     : isitl_file_replace(path, file.image, size, error);
+    free(file.image);
+    return status;
+}
+
+isitl_status itl_hdf5_write(const char *path, itl_hdf5_fn body, void *user, isitl_error *error)
+{
+    isitl_status status;
+    H5E_BEGIN_TRY
+    {
+        status = write_quietly(path, body, user, error);
+    }
+    H5E_END_TRY
+    return status;
+}
+
+static isitl_status identify(itl_hdf5 *file, void *kind, isitl_error *error)
+{
+    (void)error;
+    *(isitl_file_kind *)kind = itl_hdf5_has(file, ITL_MODEL_ARRAY)     ? ISITL_FILE_MODEL
+                               : itl_hdf5_has(file, ITL_DATASET_ARRAY) ? ISITL_FILE_DATASET
+                                                                       : ISITL_FILE_FIELD;
+    return ISITL_OK;
+}
+
+isitl_status isitl_file_identify(const char *path, isitl_file_kind *kind, isitl_error *error)
+{
+    ITL_REQUIRE(path && kind, error);
+    ITL_TRY(itl_file_check(path, error));
+    *kind = ISITL_FILE_OTHER;
+    htri_t is_hdf5;
+    H5E_BEGIN_TRY
+    {
+        is_hdf5 = H5Fis_hdf5(path);
+    }
+    H5E_END_TRY
+    return is_hdf5 > 0 ? itl_hdf5_read(path, identify, kind, error) : ISITL_OK;
+}

@@ -1,0 +1,62 @@
+/* A model in HDF5: its blob, and attributes for people that are never read back. */
+#include "core/text.h"
+#include "io/h5.h"
+#include "model/model.h"
+
+#include <stdio.h>
+
+static isitl_status read_model(itl_hdf5 *file, void *user, isitl_error *error)
+{
+    isitl_model *model = user;
+    itl_hdf5_array array = {ITL_MODEL_ARRAY};
+    ITL_TRY_IN(itl_hdf5_inspect(file, &array, error), error, "not a model");
+    const size_t size = array.dimensions[0];
+    if (size > 1 << 28)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "it claims %zu bytes, and a model has at most 2^28", size);
+    char *blob;
+    ITL_NEW(blob, size, &model->arena, error);
+    ITL_TRY(
+        itl_hdf5_get(file, &(itl_hdf5_array){ITL_MODEL_ARRAY, ITL_BYTES, 1, {size}}, blob, error));
+    return itl_model_attach(model, blob, size, error);
+}
+
+isitl_status isitl_model_load(const isitl_context *context, const char *path, isitl_model **model,
+                              isitl_error *error)
+{
+    ITL_REQUIRE(model, error);
+    *model = NULL;
+    ITL_REQUIRE(context && path, error);
+    isitl_model *made = itl_handle_create(context, sizeof *made);
+    ITL_HAND_OVER(made, itl_hdf5_read(path, read_model, made, error), model, error);
+}
+
+static isitl_status write_model(itl_hdf5 *file, void *user, isitl_error *error)
+{
+    (void)error;
+    const isitl_model *model = user;
+    const itl_description *d = model->description;
+    char inputs[1024] = "";
+    for (const itl_setting *input = d->settings; input < d->settings + d->input_count; input++) {
+        char label[sizeof input->label + 4];
+        snprintf(label, sizeof label, *input->label.unit ? "%.63s (%.15s)" : "%.63s",
+                 input->label.name, input->label.unit);
+        itl_list_append(inputs, sizeof inputs, label);
+    }
+    itl_hdf5_put(file, &(itl_hdf5_array){ITL_MODEL_ARRAY, ITL_BYTES, 1, {model->size}}, model->blob,
+                 NULL);
+    itl_hdf5_put_text(file, "/", "format", "libisitl model");
+    itl_hdf5_put_text(file, "/", "recipe",
+                      d->imaging.recipe == ISITL_RECIPE_PAPER ? "paper" : "nested");
+    itl_hdf5_put_text(file, "/", "inputs", inputs);
+    itl_hdf5_put_numbers(file, "levels", d->imaging.levels, d->imaging.level_count);
+    itl_hdf5_put_text(file, "/", "material", d->imaging.alloy.name);
+    itl_hdf5_put_text(file, "/", "origin", d->origin);
+    return ISITL_OK;
+}
+
+isitl_status isitl_model_save(const isitl_model *model, const char *path, isitl_error *error)
+{
+    ITL_REQUIRE(model && path, error);
+    return itl_hdf5_write(path, write_model, (void *)model, error);
+}

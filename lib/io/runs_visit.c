@@ -1,0 +1,161 @@
+/* Taking each field of a table of runs to an imager, a dataset or an evaluation. */
+#include "io/runs.h"
+
+#include "core/units.h"
+
+/* The columns to read for each row, and the units to read them in. */
+typedef struct {
+    const isitl_runs *runs;
+    int32_t count, columns[ISITL_MAX_SETTINGS];
+    const char *units[ISITL_MAX_SETTINGS];
+    int32_t model_settings[ISITL_MAX_SETTINGS]; /* which of a model's each one is */
+    const isitl_model *model;
+    void *target;
+} visit;
+
+typedef isitl_status (*visitor)(const visit *v, int32_t row, const isitl_field *field,
+                                const double *values, isitl_error *error);
+
+static isitl_status read_settings(const visit *v, int32_t row, double *values, isitl_error *error)
+{
+    const isitl_runs *runs = v->runs;
+    for (int32_t i = 0; i < v->count; i++) {
+        const char *file = isitl_runs_file(runs, row),
+                   *name = runs->table->columns[v->columns[i]].name;
+        ITL_TRY_IN(
+            isitl_table_number(runs->table, row, v->columns[i], v->units[i], &values[i], error),
+            error, "%s", file);
+        const isitl_status status =
+            v->model ? isitl_model_check_setting(v->model, v->model_settings[i], values[i], error)
+                     : isitl_setting_check(name, values[i], error);
+        ITL_TRY_IN(itl_runs_blame(runs, row, status, error), error, "%s", file);
+    }
+    return ISITL_OK;
+}
+
+/* Every row's settings are checked before the first field is read. */
+static isitl_status each_field(const visit *v, const char *stage, visitor action,
+                               isitl_error *error)
+{
+    const isitl_runs *runs = v->runs;
+    double values[ISITL_MAX_SETTINGS];
+    for (int32_t row = 0; row < runs->count; row++)
+        ITL_TRY(read_settings(v, row, values, error));
+    for (int32_t row = 0; row < runs->count; row++) {
+        isitl_field *field;
+        ITL_TRY(itl_progress(runs->arena.context, stage, (double)row / runs->count, error));
+        ITL_TRY(read_settings(v, row, values, error));
+        ITL_TRY(isitl_runs_field(runs, row, &field, error));
+        const isitl_status status = action(v, row, field, values, error);
+        isitl_field_destroy(field);
+        ITL_TRY(itl_runs_blame(runs, row, status, error));
+    }
+    return itl_progress(runs->arena.context, stage, 1, error);
+}
+
+static isitl_status own_settings(const isitl_runs *runs, void *target, visit *v, isitl_error *error)
+{
+    if (runs->setting_count > ISITL_MAX_SETTINGS)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "%s has %d numeric settings, and a model holds %d: remove some",
+                        runs->table->path, runs->setting_count, ISITL_MAX_SETTINGS);
+    *v = (visit){runs, runs->setting_count, .target = target};
+    for (int32_t i = 0; i < v->count; i++)
+        v->units[i] = itl_runs_unit(runs, v->columns[i] = runs->settings[i]);
+    return ISITL_OK;
+}
+
+static isitl_status to_imager(const visit *v, int32_t row, const isitl_field *field,
+                              const double *values, isitl_error *error)
+{
+    (void)row, (void)values;
+    return isitl_imager_survey(v->target, field, error);
+}
+
+isitl_status isitl_runs_survey(const isitl_runs *runs, isitl_imager *imager, isitl_error *error)
+{
+    ITL_REQUIRE(runs && imager, error);
+    visit v;
+    ITL_TRY(own_settings(runs, imager, &v, error));
+    return each_field(&v, "reading", to_imager, error);
+}
+
+static isitl_status to_dataset(const visit *v, int32_t row, const isitl_field *field,
+                               const double *values, isitl_error *error)
+{
+    return isitl_dataset_add(v->target, field, values, v->count, v->runs->numbers[row], error);
+}
+
+static isitl_status fill_dataset(const isitl_runs *runs, isitl_dataset *dataset, isitl_error *error)
+{
+    visit v;
+    ITL_TRY(own_settings(runs, dataset, &v, error));
+    for (int32_t i = 0; i < v.count; i++)
+        ITL_TRY_IN(
+            isitl_dataset_add_setting(dataset, isitl_runs_setting_name(runs, i), v.units[i], error),
+            error, "%s", runs->table->path);
+    return each_field(&v, "imaging", to_dataset, error);
+}
+
+isitl_status isitl_runs_image(const isitl_runs *runs, const isitl_imager *imager,
+                              isitl_dataset **dataset, isitl_error *error)
+{
+    ITL_TRY(isitl_dataset_create(imager, dataset, error));
+    const isitl_status status =
+        runs ? fill_dataset(runs, *dataset, error)
+             : ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%s needs runs", __func__);
+    if (status != ISITL_OK) {
+        isitl_dataset_destroy(*dataset);
+        *dataset = NULL;
+    }
+    return status;
+}
+
+static isitl_status to_window(const visit *v, int32_t row, const isitl_field *field,
+                              const double *values, isitl_error *error)
+{
+    (void)row, (void)values;
+    return isitl_evaluation_survey(v->target, field, error);
+}
+
+static isitl_status to_evaluation(const visit *v, int32_t row, const isitl_field *field,
+                                  const double *values, isitl_error *error)
+{
+    (void)row;
+    return isitl_evaluation_add(v->target, field, values, isitl_model_input_count(v->model), error);
+}
+
+/* The model's inputs come first, and then any of its constants that the table has, to be checked.
+ */
+static isitl_status fill_evaluation(const isitl_runs *runs, const isitl_model *model,
+                                    isitl_evaluation *evaluation, isitl_error *error)
+{
+    ITL_REQUIRE(runs, error);
+    visit v = {runs, .model = model, .target = evaluation};
+    for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
+        const char *name = isitl_model_setting_name(model, i);
+        v.columns[v.count] = isitl_table_find(runs->table, name);
+        v.units[v.count] = isitl_model_setting_unit(model, i);
+        v.model_settings[v.count] = i;
+        if (v.columns[v.count] >= 0)
+            v.count++;
+        else if (i < isitl_model_input_count(model))
+            return ITL_FAIL(error, ISITL_ERROR_DATA,
+                            "%s has no column named %s, which is an input of the model",
+                            runs->table->path, name);
+    }
+    ITL_TRY(each_field(&v, "reading", to_window, error));
+    return each_field(&v, "scoring", to_evaluation, error);
+}
+
+isitl_status isitl_runs_evaluate(const isitl_runs *runs, const isitl_model *model,
+                                 isitl_evaluation **evaluation, isitl_error *error)
+{
+    ITL_TRY(isitl_evaluation_create(model, evaluation, error));
+    const isitl_status status = fill_evaluation(runs, model, *evaluation, error);
+    if (status != ISITL_OK) {
+        isitl_evaluation_destroy(*evaluation);
+        *evaluation = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,42 @@
+/* A table's contents. */
+#ifndef ITL_IO_TABLE_H
+#define ITL_IO_TABLE_H
+
+#include "core/arena.h"
+
+#include <isitl/table.h>
+
+typedef struct {
+    const char *name, *symbol; /* "speed" and "mm/s"; either may be empty */
+} itl_column;
+
+typedef struct {
+    uint32_t first, count; /* among the cells, without empty ones at the end */
+    uint32_t line;         /* as a spreadsheet numbers its rows */
+} itl_row;
+
+struct isitl_table {
+    itl_arena arena;
+    char *path;
+    char *text;      /* every cell, each ended by a zero */
+    uint32_t *cells; /* where each starts */
+    itl_row *rows;   /* those below the header that are not empty */
+    size_t row_count;
+    itl_column *columns;
+    int32_t column_count;
+    bool decimal_comma, decimal_point; /* some cell can only be read that way */
+};
+
+static inline const char *itl_table_text(const isitl_table *table, size_t row, int32_t column)
+{
+    const itl_row *r = &table->rows[row];
+    return (uint32_t)column < r->count ? table->text + table->cells[r->first + column] : "";
+}
+
+/* Notes which decimal mark the table's numbers use. */
+void itl_table_find_marks(isitl_table *table);
+
+/* Whether the cell starts as a number does. */
+bool itl_looks_numeric(const char *text);
+
+#endif

@@ -1,0 +1,90 @@
+/* A table's cells as numbers. "1,250" is 1250 or 1.25, as the table's other cells decide; when they
+ * do not, it is refused. */
+#include "core/numeric.h"
+#include "io/number.h"
+#include "io/table.h"
+
+static const char digits[] = "0123456789";
+
+bool itl_looks_numeric(const char *text)
+{
+    text += strspn(text, " +-.,");
+    return *text >= '0' && *text <= '9';
+}
+
+/* Whether the number starts as digits grouped in threes by `mark`. */
+static bool is_grouped(const char *text, char mark)
+{
+    text += strspn(text, " +-");
+    const size_t lead = strspn(text, digits);
+    if (lead < 1 || lead > 3 || text[0] == '0' || text[lead] != mark)
+        return false;
+    for (text += lead; *text == mark; text += 4)
+        if (strspn(text + 1, digits) != 3)
+            return false;
+    return *text != 'e' && *text != 'E';
+}
+
+void itl_table_find_marks(isitl_table *table)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        for (int32_t column = 0; column < table->column_count; column++) {
+            const char *text = itl_table_text(table, row, column), *mark = NULL, *end = text;
+            int marks = 0;
+            for (; (*end >= '+' && *end <= '9' && *end != '/') || *end == 'e' || *end == 'E'; end++)
+                if (*end == '.' || *end == ',') {
+                    marks = mark && *mark == *end ? marks + 1 : 1;
+                    mark = end;
+                }
+            /* Only a whole number counts, and its last mark is decimal unless it may group. */
+            if (!*end && marks == 1 && !is_grouped(text, *mark))
+                *(*mark == ',' ? &table->decimal_comma : &table->decimal_point) = true;
+        }
+}
+
+/* Rewrites a number with a decimal point and no grouping. */
+static isitl_status plain_form(const isitl_table *table, const char *text, char *plain, size_t size,
+                               isitl_error *error)
+{
+    const bool commas = is_grouped(text, ','),
+               points = table->decimal_comma && is_grouped(text, '.');
+    if ((commas || points) && table->decimal_comma == table->decimal_point)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "in '%s' the mark may be decimal or may group thousands: write it with a "
+                        "decimal point and no grouping",
+                        text);
+    const int grouping = commas && table->decimal_point ? ',' : points ? '.' : 0;
+    if (strlen(text) >= size)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "'%.40s...' is not a number", text);
+    for (; *text; text++)
+        if (*text != grouping)
+            *plain++ = (char)(*text == ',' ? '.' : *text);
+    *plain = 0;
+    return ISITL_OK;
+}
+
+static isitl_status read_cell(const isitl_table *table, const char *text, const char *symbol,
+                              const char *unit, double *value, isitl_error *error)
+{
+    if (!*text)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "the cell is empty");
+    char plain[80];
+    if ((table->decimal_comma || strchr(text, ',')) && itl_looks_numeric(text)) {
+        ITL_TRY(plain_form(table, text, plain, sizeof plain, error));
+        text = plain;
+    }
+    return itl_quantity_in(text, symbol, unit, value, error);
+}
+
+isitl_status isitl_table_number(const isitl_table *table, int64_t row, int32_t column,
+                                const char *unit, double *value, isitl_error *error)
+{
+    ITL_REQUIRE(table && unit && value, error);
+    ITL_REQUIRE(row >= 0 && (size_t)row < table->row_count, error);
+    ITL_REQUIRE(column >= 0 && column < table->column_count, error);
+    const itl_column *header = &table->columns[column];
+    ITL_TRY_IN(read_cell(table, itl_table_text(table, (size_t)row, column), header->symbol, unit,
+                         value, error),
+               error, "%s, row %u, %s", table->path, table->rows[row].line, header->name);
+    return ISITL_OK;
+}

@@ -1,0 +1,77 @@
+#include "learn/modes.h"
+
+/* Of the coldest level's log radius about the trend. */
+static const double tolerable_departure = 0.02;
+
+/* One channel of the selected support points, less its least-squares trend: [selected][pixels]. */
+static void detrend(const itl_regressor *regressor, int32_t channel, double *sums, double *images)
+{
+    const itl_process *process = &regressor->process;
+    const size_t terms = 1 + process->inputs,
+                 stride = itl_channels(&regressor->job->dataset->imaging);
+    double normal[(1 + ISITL_MAX_INPUTS) * (1 + ISITL_MAX_INPUTS)] = {0};
+    memset(sums, 0, terms * ITL_PIXELS * sizeof(double));
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < (size_t)process->selected; i++) {
+            const float *truth =
+                itl_job_channel(regressor->job, regressor->support[process->rows[i]], channel);
+            double features[1 + ISITL_MAX_INPUTS] = {1}, *image = images + i * ITL_PIXELS;
+            memcpy(features + 1, process->points + (size_t)process->rows[i] * process->inputs,
+                   process->inputs * sizeof(double));
+            for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
+                image[pixel] = truth[pixel * stride];
+            if (pass == 0)
+                itl_add_to_normal(features, (int32_t)terms, image, ITL_PIXELS, normal, sums);
+            for (size_t j = 0; pass == 1 && j < terms * ITL_PIXELS; j++)
+                image[j % ITL_PIXELS] -= features[j / ITL_PIXELS] * sums[j];
+        }
+        if (pass == 0)
+            itl_solve_normal(normal, (int32_t)terms, sums, ITL_PIXELS);
+    }
+}
+
+/* Adds the images' inner products to `gram`, scaled to a unit trace. Returns their root mean
+ * square. */
+static double add_products(const double *images, size_t count, double *gram)
+{
+    double total = 0;
+    for (size_t i = 0; i < count * ITL_PIXELS; i++)
+        total += itl_square(images[i]);
+    if (total > 0)
+        itl_add_gram(images, (int32_t)count, ITL_PIXELS, 1 / total, gram);
+    return sqrt(total / (double)(count * ITL_PIXELS));
+}
+
+isitl_status itl_modes_find(itl_regressor *regressor, itl_modes *modes, itl_arena *arena,
+                            isitl_error *error)
+{
+    const itl_imaging *imaging = &regressor->description->imaging;
+    const itl_process *process = &regressor->process;
+    ITL_TRY(itl_regressor_select(regressor, ITL_FRONT, regressor->count, error));
+    const size_t count = process->selected;
+    double *sums, *images, *gram, *amplitudes;
+    ITL_NEW(sums, (1 + ISITL_MAX_INPUTS) * ITL_PIXELS, arena, error);
+    ITL_NEW(images, count * ITL_PIXELS, arena, error);
+    ITL_NEW(gram, count * count, arena, error);
+    /* The outline and the free surface decide the modes. Every channel may then use them. */
+    detrend(regressor, 0, sums, images);
+    if (add_products(images, count, gram) < tolerable_departure)
+        return ISITL_OK;
+    if (imaging->has_surface) {
+        detrend(regressor, imaging->level_count, sums, images);
+        add_products(images, count, gram);
+    }
+    ITL_TRY(itl_eigenvectors(gram, (int32_t)count, arena, error));
+
+    const int32_t kept = modes->count =
+        ITL_MIN(ITL_MAX_MODES, ITL_MAX(process->selected - 1 - process->inputs, 0));
+    ITL_NEW(amplitudes, regressor->count * kept, arena, error);
+    ITL_NEW(modes->coefficients, ITL_MAX_BASIS * kept, arena, error);
+    for (size_t i = 0; i < count; i++)
+        for (size_t mode = 0; mode < (size_t)kept; mode++)
+            amplitudes[(size_t)process->rows[i] * kept + mode] =
+                sqrt((double)count) * gram[(count - 1 - mode) * count + i];
+    return kept ? itl_process_solve(process, amplitudes, kept, kept, modes->coefficients, arena,
+                                    error)
+                : ISITL_OK;
+}

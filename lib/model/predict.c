@@ -1,0 +1,103 @@
+/* Settings in, scalars and images out. */
+#include "model/model.h"
+
+double itl_normalise(const itl_setting *setting, double value)
+{
+    return ((setting->logarithmic ? log(value) : value) - setting->centre) / setting->scale;
+}
+
+double itl_denormalise(const itl_setting *setting, double normalised)
+{
+    const double value = normalised * setting->scale + setting->centre;
+    return setting->logarithmic ? exp(value) : value;
+}
+
+const double *itl_model_nearest(const isitl_model *model, const double *point, double *distance)
+{
+    const int32_t inputs = model->description->input_count;
+    const double *nearest = model->samples;
+    *distance = INFINITY;
+    for (int32_t i = 0; i < model->description->sample_count; i++) {
+        const double *sample = model->samples + (size_t)i * inputs;
+        if (itl_squared_distance(sample, point, inputs) < *distance)
+            *distance = itl_squared_distance(nearest = sample, point, inputs);
+    }
+    return nearest;
+}
+
+void itl_model_scalars(const isitl_model *model, const double *point, int32_t count,
+                       double *scalars)
+{
+    const itl_description *d = model->description;
+    const size_t stride = itl_scalar_count(&d->imaging);
+    memset(scalars, 0, count * sizeof *scalars);
+    for (int32_t stage = 0; stage < d->stage_count; stage++) {
+        double basis[ITL_MAX_BASIS];
+        itl_basis(&d->stages[stage], d->input_count, model->support[stage], point, basis);
+        for (int32_t row = 0; row < itl_basis_size(&d->stages[stage], d->input_count); row++)
+            for (int32_t i = 0; i < count; i++)
+                scalars[i] += basis[row] * model->coefficients[stage][row * stride + i];
+    }
+}
+
+/* Returns its size. */
+static int32_t last_basis(const isitl_model *model, const double *point, double *basis)
+{
+    const itl_description *d = model->description;
+    const int32_t last = d->stage_count - 1;
+    itl_basis(&d->stages[last], d->input_count, model->support[last], point, basis);
+    return itl_basis_size(&d->stages[last], d->input_count);
+}
+
+double itl_model_deviation(const isitl_model *model, const double *point)
+{
+    const itl_description *d = model->description;
+    double basis[ITL_MAX_BASIS];
+    last_basis(model, point, basis);
+    /* The process assumes that the function bends no more beyond the runs than among them, and
+     * left-out runs cannot check that. On simulated sweeps it fell short by about this factor. */
+    double beyond = 0;
+    for (int32_t i = 0; i < d->input_count; i++) {
+        const itl_setting *s = &d->settings[i];
+        beyond += itl_square(
+            point[i] - itl_clamp(point[i], itl_normalise(s, s->low), itl_normalise(s, s->high)));
+    }
+    const itl_kernel *kernel = &d->stages[d->stage_count - 1];
+    return (1 + 5 * sqrt(beyond)) *
+           sqrt(itl_variance(kernel, d->input_count, model->whitener, basis));
+}
+
+void itl_model_features(const isitl_model *model, const double *point, float *features)
+{
+    const int32_t modes = model->description->mode_count;
+    double basis[ITL_MAX_BASIS], amplitudes[ITL_MAX_MODES] = {0};
+    const int32_t size = modes ? last_basis(model, point, basis) : 0;
+    for (int32_t row = 0; row < size; row++)
+        for (int32_t mode = 0; mode < modes; mode++)
+            amplitudes[mode] += basis[row] * model->modes[row * modes + mode];
+    *features++ = 1;
+    for (int32_t i = 0; i < model->description->input_count; i++)
+        *features++ = (float)point[i];
+    for (int32_t mode = 0; mode < modes; mode++)
+        *features++ = (float)amplitudes[mode];
+}
+
+float *itl_model_images(const isitl_model *model, const itl_plan *plan, const double *point,
+                        int32_t level)
+{
+    const itl_description *d = model->description;
+    float features[ITL_MAX_FEATURES];
+    itl_model_features(model, point, features);
+    memcpy(plan->tensors[0], features + 1, d->input_count * sizeof(float));
+    float *images =
+        itl_plan_forward(plan, model->weights + (size_t)level * d->network.weight_count, 1);
+    if (d->imaging.recipe == ISITL_RECIPE_NESTED)
+        plan->backend.matmul(&(isitl_matmul){.m = 1,
+                                             .n = (int32_t)itl_image_size(&d->imaging),
+                                             .k = itl_feature_count(d),
+                                             .a = features,
+                                             .b = model->trend,
+                                             .c = images,
+                                             .epilogue.addend = images});
+    return images;
+}

@@ -1,0 +1,205 @@
+/* Predicting a pool, and its sizes. */
+#include "pool/pool.h"
+
+#include "core/text.h"
+
+static isitl_status set_up(isitl_pool *pool, const isitl_model *model, isitl_error *error)
+{
+    const itl_description *d = model->description;
+    pool->model = model;
+    pool->cosine = 1;
+    pool->surfaces.imaging = &d->imaging;
+    pool->surfaces.kernels = itl_query_kernels_for(pool->arena.context);
+    if (d->imaging.recipe == ISITL_RECIPE_PAPER)
+        ITL_NEW(pool->depths, itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, &pool->arena, error);
+    return itl_plan_init(&pool->plan, &d->network, 1, false, &pool->arena, error);
+}
+
+isitl_status isitl_pool_create(const isitl_model *model, isitl_pool **pool, isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    *pool = NULL;
+    ITL_REQUIRE(model, error);
+    isitl_pool *made = itl_handle_create(model->arena.context, sizeof *made);
+    ITL_HAND_OVER(made, set_up(made, model, error), pool, error);
+}
+
+void isitl_pool_destroy(isitl_pool *pool)
+{
+    if (pool)
+        itl_arena_free(&pool->arena);
+}
+
+void itl_pool_evaluate(isitl_pool *pool, const double *point)
+{
+    const isitl_model *model = pool->model;
+    const itl_imaging *imaging = &model->description->imaging;
+    if (imaging->recipe == ISITL_RECIPE_NESTED) {
+        itl_model_scalars(model, point, itl_scalar_count(imaging), pool->scalars);
+        const itl_frame frame = itl_frame_decode(pool->scalars, imaging->levels[0]);
+        itl_surfaces_from_rays(&pool->surfaces, &frame,
+                               itl_model_images(model, &pool->plan, point, 0));
+        return;
+    }
+    const float scale = (float)model->description->depth_scale;
+    for (int32_t level = 0; level < imaging->level_count; level++) {
+        const float *image = itl_model_images(model, &pool->plan, point, level);
+        for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
+            pool->depths[pixel * imaging->level_count + level] = scale * image[pixel];
+    }
+    itl_surfaces_from_depths(&pool->surfaces, pool->depths);
+}
+
+static isitl_status check_window(const isitl_pool *pool, isitl_error *error)
+{
+    const itl_imaging *imaging = pool->surfaces.imaging;
+    if (imaging->recipe != ISITL_RECIPE_PAPER || !pool->surfaces.reached)
+        return ISITL_OK;
+    const itl_extent extent = itl_surfaces_extent(&pool->surfaces, 0);
+    for (int axis = 0; axis < 2; axis++)
+        if (extent.low[axis] <= itl_window_place(&imaging->window, axis, 1e-6) ||
+            extent.high[axis] >= itl_window_place(&imaging->window, axis, ITL_SIDE - 1 - 1e-6))
+            return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
+                            "at these settings the %g K isotherm leaves the model's image window "
+                            "along %c: train on runs nearer to them, or use the nested recipe",
+                            imaging->levels[0], "xy"[axis]);
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs, int32_t count,
+                                isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    const itl_description *d = pool->model->description;
+    pool->predicted = pool->extrapolated = false;
+    ITL_REQUIRE(inputs, error);
+    if (count != d->input_count) {
+        char names[512] = "";
+        for (int32_t i = 0; i < d->input_count; i++)
+            itl_list_append(names, sizeof names, d->settings[i].label.name);
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the model takes %d inputs (%s), not %d",
+                        d->input_count, names, count);
+    }
+    for (int32_t i = 0; i < count; i++) {
+        const itl_setting *setting = &d->settings[i];
+        ITL_TRY(isitl_model_check_setting(pool->model, i, inputs[i], error));
+        pool->point[i] = itl_normalise(setting, inputs[i]);
+        const double rounding = 1e-9 * (setting->high - setting->low);
+        pool->extrapolated |=
+            inputs[i] < setting->low - rounding || inputs[i] > setting->high + rounding;
+    }
+    itl_pool_evaluate(pool, pool->point);
+    ITL_TRY(check_window(pool, error));
+    pool->predicted = true;
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_place(isitl_pool *pool, const double position[3], double heading,
+                              isitl_error *error)
+{
+    ITL_REQUIRE(pool && position, error);
+    ITL_REQUIRE(isfinite(position[0] + position[1] + position[2]) && isfinite(heading), error);
+    memcpy(pool->position, position, sizeof pool->position);
+    pool->cosine = cos(heading);
+    pool->sine = sin(heading);
+    return ISITL_OK;
+}
+
+void isitl_pool_set_clamping(isitl_pool *pool, int32_t on)
+{
+    if (pool)
+        pool->clamping = on;
+}
+
+int32_t isitl_pool_extrapolated(const isitl_pool *pool)
+{
+    return pool && pool->predicted && pool->extrapolated;
+}
+
+double isitl_pool_peak(const isitl_pool *pool)
+{
+    return pool && pool->predicted ? pool->surfaces.frame.peak : NAN;
+}
+
+double isitl_pool_keyhole_depth(const isitl_pool *pool)
+{
+    return pool && pool->predicted && pool->surfaces.imaging->has_surface
+               ? pool->surfaces.frame.keyhole_depth
+               : NAN;
+}
+
+double isitl_pool_penetration(const isitl_pool *pool)
+{
+    return pool && pool->predicted ? pool->surfaces.penetration : NAN;
+}
+
+isitl_status itl_pool_check(const isitl_pool *pool, int32_t level, isitl_error *error)
+{
+    if (!pool || !pool->predicted)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "the pool holds no prediction: isitl_pool_predict must succeed first");
+    const int32_t count = pool->surfaces.imaging->level_count;
+    if (level < 0 || level >= count)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "there is no level %d: the model has 0 to %d",
+                        level, count - 1);
+    return ISITL_OK;
+}
+
+/* The nested recipe regresses each size directly. That is truer than its surface's extreme, which
+ * one pixel decides, and it comes with an uncertainty. */
+void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3])
+{
+    const itl_imaging *imaging = pool->surfaces.imaging;
+    if (imaging->recipe == ISITL_RECIPE_PAPER) {
+        const itl_extent extent = itl_surfaces_extent(&pool->surfaces, level);
+        itl_extent_sizes(&extent, sizes);
+        return;
+    }
+    sizes[0] = sizes[1] = sizes[2] = INFINITY;
+    for (int32_t k = 0; k <= level; k++) {
+        const double scale = itl_level_scale(pool->surfaces.frame.peak, imaging->levels[k]);
+        for (int i = 0; i < 3; i++)
+            sizes[i] =
+                fmin(sizes[i], itl_size_decode(pool->scalars, i,
+                                               pool->scalars[ITL_LOG_SIZES + 3 * k + i], scale));
+    }
+}
+
+isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes[3],
+                             isitl_error *error)
+{
+    ITL_REQUIRE(sizes, error);
+    ITL_TRY(itl_pool_check(pool, level, error));
+    itl_pool_sizes(pool, level, sizes);
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_size_interval(const isitl_pool *pool, int32_t level, double low[3],
+                                      double high[3], isitl_error *error)
+{
+    ITL_REQUIRE(low && high, error);
+    ITL_TRY(isitl_pool_size(pool, level, low, error));
+    memcpy(high, low, 3 * sizeof *low);
+    const itl_description *d = pool->model->description;
+    if (d->imaging.recipe != ISITL_RECIPE_NESTED)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "the paper recipe has no intervals: train with the nested recipe");
+    const double deviation = itl_model_deviation(pool->model, pool->point);
+    const double temperature = d->imaging.levels[level], peak = pool->surfaces.frame.peak;
+    const double scale = itl_level_scale(peak, temperature);
+    /* Near a level's onset, doubt about the peak outweighs doubt about the shape. */
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double other_scale =
+            itl_level_scale(peak * exp(sign * deviation * d->spreads[ITL_LOG_PEAK]), temperature);
+        for (int i = 0; i < 3; i++) {
+            const int32_t index = ITL_LOG_SIZES + 3 * level + i;
+            const double encoded = pool->scalars[index],
+                         reach = sign * deviation * d->spreads[index];
+            const double by_shape = itl_size_decode(pool->scalars, i, encoded + reach, scale);
+            const double by_peak = itl_size_decode(pool->scalars, i, encoded, other_scale);
+            low[i] = fmin(low[i], fmin(by_shape, by_peak));
+            high[i] = fmax(high[i], fmax(by_shape, by_peak));
+        }
+    }
+    return ISITL_OK;
+}

@@ -1,0 +1,87 @@
+/* Images back to nested surfaces, and the temperature between them, in the pool's frame. */
+#ifndef ITL_POOL_SURFACES_H
+#define ITL_POOL_SURFACES_H
+
+#include "model/model.h"
+#include "pool/extent.h"
+
+#include <isitl/pool.h>
+
+enum {
+    ITL_BATCH = 64 /* points at once */
+};
+
+/* Every lane is computed, so those past `count` must hold numbers too. */
+typedef struct {
+    _Alignas(64) float at[3][ITL_BATCH];
+    /* Continued smoothly beyond the levels and into gas, for gradients and for finding roots. */
+    float temperature[ITL_BATCH];
+    int32_t region[ITL_BATCH];
+    int32_t count;
+} itl_batch;
+
+typedef struct itl_surfaces itl_surfaces;
+
+typedef struct {
+    void (*rays)(const itl_surfaces *surfaces, itl_batch *batch);
+    void (*depths)(const itl_surfaces *surfaces, itl_batch *batch);
+} itl_query_kernels;
+
+struct itl_surfaces {
+    const itl_imaging *imaging;
+    const itl_query_kernels *kernels;
+    const float *image; /* with ITL_OUTPUT_SLACK floats after it */
+    int32_t reached;    /* levels that exist, from the coldest */
+    itl_frame frame;    /* for depth images, only a centre and semi-axes to cast rays in */
+    double penetration;
+
+    /* Ray images: a channel times its gain is the ratio of radii. Temperature is interpolated as
+     * log log(peak / T), which is almost linear in log radius from the peak to the far field. */
+    float gains[ISITL_MAX_LEVELS], knots[ISITL_MAX_LEVELS];
+};
+
+/* The limits of a ratio of radii. Being below one is what keeps the surfaces from crossing. */
+#define ITL_LEAST_RATIO 0.01f
+#define ITL_GREATEST_RATIO 0.99999f
+
+const itl_query_kernels *itl_query_kernels_for(const isitl_context *context);
+
+/* `imaging` and `kernels` must be set. The image is borrowed. */
+void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_frame *frame, const float *image);
+
+/* The same for depths in metres. It repairs crossings, then turns the image in place into squared
+ * depths, which continue below zero outside each rim. */
+void itl_surfaces_from_depths(itl_surfaces *surfaces, float *image);
+
+static inline void itl_surfaces_query(const itl_surfaces *surfaces, itl_batch *batch)
+{
+    const bool rays = surfaces->imaging->recipe == ISITL_RECIPE_NESTED;
+    (rays ? surfaces->kernels->rays : surfaces->kernels->depths)(surfaces, batch);
+}
+
+itl_extent itl_ray_extent(const itl_surfaces *surfaces, int32_t level);
+itl_extent itl_depth_extent(const itl_surfaces *surfaces, int32_t level);
+
+static inline itl_extent itl_surfaces_extent(const itl_surfaces *surfaces, int32_t level)
+{
+    if (level >= surfaces->reached)
+        return (itl_extent){0};
+    const bool rays = surfaces->imaging->recipe == ISITL_RECIPE_NESTED;
+    return (rays ? itl_ray_extent : itl_depth_extent)(surfaces, level);
+}
+
+/* Rays through the surfaces. */
+typedef struct {
+    float origin[3][ITL_BATCH], direction[3][ITL_BATCH];
+    float distance[ITL_BATCH]; /* to the last crossing, in multiples of the direction, or 0 */
+    int32_t count;
+} itl_rays;
+
+/* Looks no farther than `limit` multiples. */
+void itl_surfaces_cast(const itl_surfaces *surfaces, int32_t level, float limit, itl_rays *rays);
+
+/* A level's depth image, in any window. */
+void itl_surfaces_depth_image(const itl_surfaces *surfaces, int32_t level, const itl_window *window,
+                              double *depths);
+
+#endif

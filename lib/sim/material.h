@@ -1,0 +1,33 @@
+/* A material's contents. */
+#ifndef ITL_SIM_MATERIAL_H
+#define ITL_SIM_MATERIAL_H
+
+#include "field/field.h"
+
+#include <isitl/material.h>
+
+enum {
+    ITL_MAX_CURVE_POINTS = 64
+};
+
+/* A property against temperature: linear between its points, and constant beyond them. */
+typedef struct {
+    int32_t count;
+    double temperatures[ITL_MAX_CURVE_POINTS], values[ITL_MAX_CURVE_POINTS];
+} itl_curve;
+
+typedef struct {
+    itl_alloy alloy;
+    double absorptivity; /* of a flat surface */
+    itl_curve density, specific_heat, conductivity;
+} itl_properties;
+
+struct isitl_material {
+    itl_arena arena;
+    itl_properties properties;
+};
+
+/* The mean of a curve between two temperatures, times a second curve unless that is NULL. */
+double itl_curve_mean(const itl_curve *curve, const itl_curve *factor, double from, double to);
+
+#endif

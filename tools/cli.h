@@ -1,0 +1,153 @@
+/* What the commands of the isitl program share. */
+#ifndef TOOLS_CLI_H
+#define TOOLS_CLI_H
+
+#include <isitl/isitl.h>
+
+#include <jansson.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What each function that can fail returns: the program's exit status. */
+typedef enum {
+    DONE = 0,
+    FAILED = 1,
+    MISUSED = 2
+} outcome;
+
+enum {
+    MAX_GIVEN = 64,
+    MAX_OWNED = 16
+};
+
+typedef struct {
+    const char *name;  /* without the dashes */
+    const char *value; /* the word that stands for it in the help; NULL for a switch */
+    const char *help;
+} option;
+
+typedef struct app app;
+
+typedef struct {
+    const char *name, *summary;
+    const char *operands; /* as in the help */
+    int operand_count;
+    const option *options; /* ended by a zeroed one */
+    const char *example;
+    outcome (*run)(app *a);
+} command;
+
+/* One run of the program. Whatever is put in it is freed at the end, however that comes. */
+struct app {
+    const command *command;
+    const char *operands[2];
+    struct {
+        const char *name, *value;
+    } given[MAX_GIVEN];
+    int given_count;
+    bool json;
+
+    isitl_error error;
+    isitl_context *context;
+    isitl_material *material;
+    isitl_simulation *simulation;
+    isitl_field *field;
+    isitl_table *table;
+    isitl_runs *runs, *validation_runs;
+    isitl_imager *imager;
+    isitl_dataset *dataset, *validation;
+    isitl_trainer *trainer;
+    isitl_model *model, *parent;
+    isitl_pool *pool;
+    isitl_evaluation *evaluation;
+    json_t *result; /* printed at the end, with --json */
+    void *owned[MAX_OWNED];
+    int owned_count;
+    FILE *stream; /* text on its way to a file */
+    char *text;
+    size_t text_size;
+};
+
+extern const command simulate_command, train_command, transfer_command, evaluate_command,
+    predict_command, measure_command, info_command;
+
+/* ---- report.c: standard error ---- */
+
+__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
+__attribute__((format(printf, 2, 3))) void set_message(app *a, const char *format, ...);
+int32_t show_progress(void *user, const char *stage, double fraction);
+
+#define FAIL(a, ...) (set_message(a, __VA_ARGS__), FAILED)
+#define MISUSE(a, ...) (set_message(a, __VA_ARGS__), MISUSED)
+
+#define TRY(call)                     \
+    do {                              \
+        const outcome tried = (call); \
+        if (tried != DONE)            \
+            return tried;             \
+    } while (0)
+
+/* For a call to the library, with &a->error. */
+#define CALL(call) TRY((call) == ISITL_OK ? DONE : FAILED)
+
+/* ---- options.c ---- */
+
+outcome parse_arguments(app *a, int count, char **arguments);
+void print_help(const command *c);
+
+/* The option's value, "" for a switch that is on, or NULL. */
+const char *option_text(const app *a, const char *name);
+
+/* Each of these leaves the value alone if the option is absent. */
+outcome option_quantity(app *a, const char *name, const char *unit, double *value);
+outcome option_integer(app *a, const char *name, long long low, long long high, long long *value);
+
+/* Splits an option's text at each `separator`, into a copy. */
+outcome option_items(app *a, const char *name, char separator, char **items, int limit, int *count);
+outcome parse_quantity(app *a, const char *name, const char *text, const char *unit, double *value);
+
+/* From --material or --solidus, and --levels, which are sorted. What is not given is zero. */
+typedef struct {
+    const char *name;
+    double solidus, liquidus, levels[ISITL_MAX_LEVELS + 1];
+    int32_t level_count;
+} thermal_options;
+
+outcome option_thermal(app *a, thermal_options *thermal);
+outcome require_solidus(app *a, double solidus, const thermal_options *thermal);
+
+/* Zeroed memory that lasts until the end, or NULL with a message. */
+void *own(app *a, size_t count, size_t size);
+
+/* ---- output.c: standard output and files ---- */
+
+/* null for NaN, and '?' for any byte of text that is not UTF-8. */
+json_t *number(double value);
+json_t *text(const char *value);
+void put(json_t *object, const char *key, json_t *value);
+
+/* Adds length_m, width_m and depth_m, with `suffix` in place of "_m". */
+void put_sizes(json_t *object, const char *suffix, const double sizes[3]);
+
+/* Prints an object with "levels", as predict and measure make it. */
+void print_pool(const json_t *pool);
+
+/* Fails before any work is done if -o cannot be written, or would destroy an input. */
+outcome check_output(app *a, const char *path);
+
+/* Collects a->stream, and then replaces a file with it whole, or with NULL prints it. */
+outcome begin_text(app *a);
+outcome end_text(app *a, const char *path);
+
+/* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
+void write_cell(FILE *stream, const char *value);
+
+/* ---- info.c ---- */
+
+json_t *describe_model(const isitl_model *model);
+void print_model(const isitl_model *model);
+
+#endif

@@ -1,0 +1,168 @@
+/* isitl info: what a file holds. */
+#include "cli.h"
+
+static const char *recipe_name(isitl_recipe recipe)
+{
+    return recipe == ISITL_RECIPE_PAPER ? "paper" : "nested";
+}
+
+static json_t *setting(const char *name, const char *unit, const double range[2])
+{
+    return json_pack("{sosososo}", "name", text(name), "unit", text(unit), "low", number(range[0]),
+                     "high", number(range[1]));
+}
+
+static void print_setting(const char *heading, const char *name, const char *unit,
+                          const double range[2])
+{
+    printf("%-12s%s %g", heading, name, range[0]);
+    if (range[1] > range[0])
+        printf(" to %g", range[1]);
+    printf("%s%s\n", *unit ? " " : "", unit);
+}
+
+json_t *describe_model(const isitl_model *model)
+{
+    json_t *lists[2] = {json_array(), json_array()}, *levels = json_array(),
+           *errors = json_object();
+    for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
+        double range[2];
+        isitl_model_setting_range(model, i, range);
+        json_array_append_new(
+            lists[i >= isitl_model_input_count(model)],
+            setting(isitl_model_setting_name(model, i), isitl_model_setting_unit(model, i), range));
+    }
+    for (int32_t level = 0; level < isitl_model_level_count(model); level++)
+        json_array_append_new(levels, number(isitl_model_level(model, level)));
+    double error[3];
+    put(errors, "snapshots", json_integer(isitl_model_test_error(model, error)));
+    put_sizes(errors, "", error);
+    return json_pack("{ss ss so so so so so sb si so sf so}", "kind", "model", "recipe",
+                     recipe_name(isitl_model_recipe(model)), "material",
+                     text(isitl_model_material(model)), "solidus_K",
+                     number(isitl_model_level(model, isitl_model_melt_level(model))), "inputs",
+                     lists[0], "constants", lists[1], "levels_K", levels, "free_surface",
+                     isitl_model_has_free_surface(model), "runs", isitl_model_run_count(model),
+                     "test_error", errors, "misrepresented_volume_share",
+                     isitl_model_misrepresented(model), "origin", text(isitl_model_origin(model)));
+}
+
+void print_model(const isitl_model *model)
+{
+    const char *material = isitl_model_material(model);
+    printf("%-12s%s recipe, %d runs%s%s%s\n", "model", recipe_name(isitl_model_recipe(model)),
+           isitl_model_run_count(model), *material ? " of " : "", material,
+           isitl_model_has_free_surface(model) ? ", with a free surface" : "");
+    for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
+        double range[2];
+        isitl_model_setting_range(model, i, range);
+        print_setting(i < isitl_model_input_count(model) ? "input" : "constant",
+                      isitl_model_setting_name(model, i), isitl_model_setting_unit(model, i),
+                      range);
+    }
+    printf("%-11s", "levels (K)");
+    for (int32_t level = 0; level < isitl_model_level_count(model); level++)
+        printf(" %g%s", isitl_model_level(model, level),
+               level == isitl_model_melt_level(model) ? " (solidus)" : "");
+    double error[3];
+    const int32_t tested = isitl_model_test_error(model, error);
+    if (tested)
+        printf("\n%-12slength %.2g%%, width %.2g%%, depth %.2g%%, on %d held-out snapshot%s\n",
+               "test error", 100 * error[0], 100 * error[1], 100 * error[2], tested,
+               tested == 1 ? "" : "s");
+    else
+        printf("\n%-12sunknown: no run could be held out; --validate measures it\n", "test error");
+    printf("%-12sat most %.2g%% of a pool's volume is misrepresented\n", "imaging",
+           100 * isitl_model_misrepresented(model));
+    printf("%-12s%s\n", "origin", isitl_model_origin(model));
+}
+
+static outcome model_info(app *a)
+{
+    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    a->result = describe_model(a->model);
+    if (!a->json)
+        print_model(a->model);
+    return DONE;
+}
+
+static outcome dataset_info(app *a)
+{
+    CALL(isitl_dataset_load(a->context, a->operands[0], &a->dataset, &a->error));
+    const isitl_dataset *d = a->dataset;
+    json_t *settings = json_array(), *levels = json_array();
+    a->result = json_pack("{ss ss si so so}", "kind", "dataset", "recipe",
+                          recipe_name(isitl_dataset_recipe(d)), "snapshots", isitl_dataset_count(d),
+                          "settings", settings, "levels_K", levels);
+    if (!a->json)
+        printf("%-12s%s recipe, %d snapshots\n", "dataset", recipe_name(isitl_dataset_recipe(d)),
+               isitl_dataset_count(d));
+    for (int32_t i = 0; i < isitl_dataset_setting_count(d); i++) {
+        const char *name = isitl_dataset_setting_name(d, i),
+                   *unit = isitl_dataset_setting_unit(d, i);
+        double range[2];
+        isitl_dataset_setting_range(d, i, range);
+        json_array_append_new(settings, setting(name, unit, range));
+        if (!a->json)
+            print_setting("setting", name, unit, range);
+    }
+    for (int32_t level = 0; level < isitl_dataset_level_count(d); level++) {
+        json_array_append_new(levels, number(isitl_dataset_level(d, level)));
+        if (!a->json)
+            printf("%-12s%g K\n", "level", isitl_dataset_level(d, level));
+    }
+    return DONE;
+}
+
+static outcome field_info(app *a)
+{
+    CALL(isitl_field_load(a->context, a->operands[0], &a->field, &a->error));
+    int64_t counts[3];
+    isitl_field_counts(a->field, counts);
+    const int x = (int)counts[0], y = (int)counts[1], z = (int)counts[2];
+    const double solidus = isitl_field_solidus(a->field);
+    const bool metal = isitl_field_has_metal_fraction(a->field);
+    a->result = json_pack("{ss s[iii] sb so}", "kind", "field", "counts", x, y, z, "metal_fraction",
+                          metal, "solidus_K", number(solidus ? solidus : NAN));
+    if (!a->json)
+        printf("%-12s%d x %d x %d temperatures%s\n", "field", x, y, z,
+               metal ? " and metal fractions" : "");
+    if (!a->json && solidus)
+        printf("%-12s%g K\n", "solidus", solidus);
+    return DONE;
+}
+
+static outcome runs_info(app *a)
+{
+    CALL(isitl_runs_load(a->context, a->operands[0], &a->runs, &a->error));
+    json_t *names = json_array();
+    a->result = json_pack("{ss si so}", "kind", "runs", "snapshots", isitl_runs_count(a->runs),
+                          "settings", names);
+    if (!a->json)
+        printf("%-12s%d snapshots\n", "runs", isitl_runs_count(a->runs));
+    for (int32_t i = 0; i < isitl_runs_setting_count(a->runs); i++) {
+        json_array_append_new(names, text(isitl_runs_setting_name(a->runs, i)));
+        if (!a->json)
+            printf("%-12s%s\n", "setting", isitl_runs_setting_name(a->runs, i));
+    }
+    return DONE;
+}
+
+static outcome info(app *a)
+{
+    static outcome (*const by_kind[])(app *) = {[ISITL_FILE_OTHER] = runs_info,
+                                                [ISITL_FILE_FIELD] = field_info,
+                                                [ISITL_FILE_DATASET] = dataset_info,
+                                                [ISITL_FILE_MODEL] = model_info};
+    isitl_file_kind kind;
+    CALL(isitl_file_identify(a->operands[0], &kind, &a->error));
+    return by_kind[kind](a);
+}
+
+const command info_command = {"info",
+                              "Say what a model, dataset, field or table of runs holds",
+                              "FILE",
+                              1,
+                              (const option[]){{0}},
+                              "isitl info model.h5",
+                              info};

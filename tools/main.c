@@ -1,0 +1,128 @@
+/* The isitl program: finds the command, sets up the context, and reports the outcome. */
+#include "cli.h"
+
+#include <cblas.h>
+#include <errno.h>
+#include <signal.h>
+
+static const command *const commands[] = {
+    &simulate_command, &train_command,   &transfer_command, &evaluate_command,
+    &predict_command,  &measure_command, &info_command,     NULL};
+
+static void print_overview(FILE *stream)
+{
+    fputs("isitl learns from melt-pool simulations, and then answers in microseconds.\n\n"
+          "Usage: isitl COMMAND [OPTIONS]\n\n",
+          stream);
+    for (const command *const *c = commands; *c; c++)
+        fprintf(stream, "  %-10s%s\n", (*c)->name, (*c)->summary);
+    fputs("\nExample:\n"
+          "  isitl simulate --material 316L --power 100:300:6 --speed 400mm/s:1200mm/s:6 --spot "
+          "70um -o runs\n"
+          "  isitl train runs/runs.csv -o model.h5\n"
+          "  isitl predict model.h5 --power 200 --speed 800mm/s\n\n"
+          "'isitl COMMAND --help' lists a command's options.\n",
+          stream);
+}
+
+static outcome choose_backend(app *a)
+{
+    const char *name = option_text(a, "backend");
+    if (!name || !strcmp(name, "simd"))
+        return DONE;
+    char known[256] = "simd";
+    for (int32_t i = -2; i < 0 || isitl_backend_simd(i); i++) {
+        const isitl_backend *backend = i == -2   ? isitl_backend_reference()
+                                       : i == -1 ? isitl_backend_openblas()
+                                                 : isitl_backend_simd(i);
+        if (!strcmp(name, backend->name))
+            return isitl_context_set_backend(a->context, backend, &a->error) ? FAILED : DONE;
+        snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", backend->name);
+    }
+    return MISUSE(a, "there is no backend '%s' on this machine; choose from %s", name, known);
+}
+
+static outcome run(app *a, int count, char **arguments)
+{
+    TRY(parse_arguments(a, count, arguments));
+    long long threads = 0;
+    TRY(option_integer(a, "threads", 0, 256, &threads));
+    a->json = option_text(a, "json");
+    CALL(isitl_context_create(&a->context, &a->error));
+    CALL(isitl_context_set_threads(a->context, (int32_t)threads, &a->error));
+    isitl_context_set_progress(a->context, show_progress, NULL);
+    TRY(choose_backend(a));
+    /* The library shares its work between its own threads, which each call OpenBLAS alone. */
+    openblas_set_num_threads(1);
+    TRY(a->command->run(a));
+    if (a->json && a->result) {
+        json_dumpf(a->result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+        putchar('\n');
+    }
+    return fflush(stdout) || ferror(stdout)
+               ? FAIL(a, "cannot write the result: %s", strerror(errno))
+               : DONE;
+}
+
+static void release(app *a)
+{
+    json_decref(a->result);
+    if (a->stream)
+        fclose(a->stream);
+    free(a->text);
+    while (a->owned_count)
+        free(a->owned[--a->owned_count]);
+    isitl_evaluation_destroy(a->evaluation);
+    isitl_pool_destroy(a->pool);
+    isitl_model_destroy(a->model);
+    isitl_model_destroy(a->parent);
+    isitl_trainer_destroy(a->trainer);
+    isitl_dataset_destroy(a->dataset);
+    isitl_dataset_destroy(a->validation);
+    isitl_imager_destroy(a->imager);
+    isitl_runs_destroy(a->runs);
+    isitl_runs_destroy(a->validation_runs);
+    isitl_table_destroy(a->table);
+    isitl_field_destroy(a->field);
+    isitl_simulation_destroy(a->simulation);
+    isitl_material_destroy(a->material);
+    isitl_context_destroy(a->context);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && !strcmp(argv[1], "--version")) {
+        printf("isitl %s\n", isitl_version());
+        return DONE;
+    }
+    app a = {0};
+    for (const command *const *c = commands; argc > 1 && *c; c++)
+        if (!strcmp(argv[1], (*c)->name))
+            a.command = *c;
+    if (!a.command) {
+        const bool wanted = argc > 1 && (asks_for_help(argv[1]) || !strcmp(argv[1], "help"));
+        if (argc > 1 && !wanted)
+            note("isitl: there is no command '%s'\n", argv[1]);
+        print_overview(wanted ? stdout : stderr);
+        return wanted ? DONE : MISUSED;
+    }
+    for (int i = 2; i < argc; i++)
+        if (asks_for_help(argv[i])) {
+            print_help(a.command);
+            return DONE;
+        }
+
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit then fails the write, and we clean up */
+    const outcome result = run(&a, argc - 2, argv + 2);
+    if (result != DONE)
+        note("isitl %s: %s", a.command->name, a.error.message);
+    if (result == MISUSED)
+        note("'isitl %s --help' has the options and an example.", a.command->name);
+    release(&a);
+    return result;
+}

@@ -1,0 +1,77 @@
+/* isitl measure: the isotherms of one field. */
+#include "cli.h"
+
+/* Puts the solidus among the levels, and returns its place, or -1. */
+static int32_t include_solidus(thermal_options *t)
+{
+    if (t->solidus == 0)
+        return -1;
+    int32_t place = 0;
+    while (place < t->level_count && t->levels[place] < t->solidus - 0.5)
+        place++;
+    if (place == t->level_count || t->levels[place] > t->solidus + 0.5) {
+        memmove(t->levels + place + 1, t->levels + place,
+                (t->level_count++ - place) * sizeof(double));
+        t->levels[place] = t->solidus;
+    }
+    return place;
+}
+
+static outcome place_field(app *a)
+{
+    double surface = NAN, heading = NAN;
+    TRY(option_quantity(a, "surface-z", "m", &surface));
+    TRY(option_quantity(a, "heading", "", &heading));
+    if (!isnan(surface))
+        CALL(isitl_field_set_surface(a->field, surface, &a->error));
+    if (!isnan(heading))
+        CALL(isitl_field_set_heading(a->field, heading * M_PI / 180, &a->error));
+    return DONE;
+}
+
+static outcome measure(app *a)
+{
+    thermal_options t;
+    TRY(option_thermal(a, &t));
+    CALL(isitl_field_load(a->context, a->operands[0], &a->field, &a->error));
+    TRY(place_field(a));
+    t.solidus = t.solidus != 0 ? t.solidus : isitl_field_solidus(a->field);
+    TRY(require_solidus(a, t.solidus, &t));
+    const int32_t melt = include_solidus(&t);
+    double sizes[ISITL_MAX_LEVELS + 1][3], keyhole, peak;
+    CALL(isitl_field_measure(a->field, t.levels, t.level_count, sizes[0], &keyhole, &peak,
+                             &a->error));
+
+    a->result = json_object();
+    if (melt >= 0) {
+        put(a->result, "solidus_K", number(t.solidus));
+        put_sizes(a->result, "_m", sizes[melt]);
+    }
+    if (isitl_field_has_metal_fraction(a->field))
+        put(a->result, "keyhole_depth_m", number(keyhole));
+    put(a->result, "peak_K", number(peak));
+    put(a->result, "levels", json_array());
+    for (int32_t level = 0; level < t.level_count; level++) {
+        json_t *entry = json_pack("{sf}", "temperature_K", t.levels[level]);
+        put_sizes(entry, "_m", sizes[level]);
+        json_array_append_new(json_object_get(a->result, "levels"), entry);
+    }
+    if (!a->json)
+        print_pool(a->result);
+    return DONE;
+}
+
+const command measure_command = {
+    "measure",
+    "Measure the pool in one simulated field",
+    "FIELD",
+    1,
+    (const option[]){
+        {"material", "NAME", "gives the solidus; default: what the file says"},
+        {"solidus", "T", "the solidus itself"},
+        {"levels", "T1,T2,...", "further isotherms"},
+        {"surface-z", "Z", "the substrate surface; default: the file's, or the top of the data"},
+        {"heading", "DEGREES", "the scan direction from +x; default: the file's, or 0"},
+        {0}},
+    "isitl measure runs/run0001.h5 --material 316L",
+    measure};

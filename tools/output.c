@@ -1,0 +1,138 @@
+/* Results: JSON values, the table of a pool, and files. */
+#include "cli.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const dimensions[3] = {"length", "width", "depth"};
+
+json_t *number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *text(const char *value)
+{
+    json_t *string = json_string(value);
+    if (string)
+        return string;
+    char plain[1024];
+    snprintf(plain, sizeof plain, "%s", value);
+    for (char *letter = plain; *letter; letter++)
+        *letter = (char)(*letter & 0x80 ? '?' : *letter);
+    return json_string(plain);
+}
+
+void put(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+void put_sizes(json_t *object, const char *suffix, const double sizes[3])
+{
+    for (int i = 0; i < 3; i++) {
+        char key[64];
+        snprintf(key, sizeof key, "%s%s", dimensions[i], suffix);
+        put(object, key, number(sizes[i]));
+    }
+}
+
+static double member(const json_t *object, const char *name, const char *suffix)
+{
+    char key[64];
+    snprintf(key, sizeof key, "%s%s", name, suffix);
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void print_melt_pool(const json_t *pool)
+{
+    printf("melt pool (%g K)%s\n", member(pool, "solidus", "_K"),
+           member(pool, "length", "_m") > 0 ? "" : ": no melting");
+    for (int i = 0; i < 3; i++) {
+        printf("  %-9s%8.1f um", dimensions[i], 1e6 * member(pool, dimensions[i], "_m"));
+        if (member(pool, dimensions[i], "_high_m") > 0)
+            printf("   90%% interval %.2f to %.2f", 1e6 * member(pool, dimensions[i], "_low_m"),
+                   1e6 * member(pool, dimensions[i], "_high_m"));
+        putchar('\n');
+    }
+    if (!isnan(member(pool, "keyhole_depth", "_m")))
+        printf("  %-9s%8.1f um\n", "keyhole", 1e6 * member(pool, "keyhole_depth", "_m"));
+    putchar('\n');
+}
+
+void print_pool(const json_t *pool)
+{
+    if (json_object_get(pool, "solidus_K"))
+        print_melt_pool(pool);
+    printf("level (K)  length (um)  width (um)  depth (um)\n");
+    const json_t *levels = json_object_get(pool, "levels");
+    for (size_t i = 0; i < json_array_size(levels); i++) {
+        const json_t *level = json_array_get(levels, i);
+        printf("%9g %12.1f %11.1f %11.1f\n", member(level, "temperature", "_K"),
+               1e6 * member(level, "length", "_m"), 1e6 * member(level, "width", "_m"),
+               1e6 * member(level, "depth", "_m"));
+    }
+}
+
+static bool same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return path && !stat(path, &other) && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+outcome check_output(app *a, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file)) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%s", path);
+        return errno != ENOENT || access(dirname(folder), W_OK)
+                   ? FAIL(a, "cannot write %s: %s", path, strerror(errno))
+                   : DONE;
+    }
+    if (S_ISDIR(file.st_mode))
+        return FAIL(a, "cannot write %s: it is a folder", path);
+    /* A transfer may replace its own parent. */
+    const char *inputs[] = {a->command == &transfer_command ? NULL : a->operands[0], a->operands[1],
+                            option_text(a, "at"), option_text(a, "table"),
+                            option_text(a, "validate")};
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
+        if (S_ISREG(file.st_mode) && same_file(&file, inputs[i]))
+            return MISUSE(a, "%s is also an input, and writing it would destroy that", path);
+    return DONE;
+}
+
+outcome begin_text(app *a)
+{
+    a->stream = open_memstream(&a->text, &a->text_size);
+    return a->stream ? DONE : FAIL(a, "out of memory");
+}
+
+outcome end_text(app *a, const char *path)
+{
+    if (fflush(a->stream) || ferror(a->stream))
+        return FAIL(a, "out of memory");
+    if (path)
+        CALL(isitl_file_replace(path, a->text, a->text_size, &a->error));
+    else
+        fwrite(a->text, 1, a->text_size, stdout);
+    return DONE;
+}
+
+void write_cell(FILE *stream, const char *value)
+{
+    const bool quoted = strpbrk(value, ",\"\r\n");
+    fputs(quoted ? "\"" : "", stream);
+    fputs(*value && strchr("=+-@\t\r", *value) ? "'" : "", stream);
+    for (; *value; value++) {
+        if (*value == '"')
+            fputc('"', stream);
+        fputc(*value, stream);
+    }
+    fputs(quoted ? "\"" : "", stream);
+}

@@ -1,0 +1,225 @@
+/* isitl predict: one pool. */
+#include "predict.h"
+
+static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time", NULL};
+
+static void list_inputs(const isitl_model *model, char *list, size_t size)
+{
+    list[0] = 0;
+    for (int32_t i = 0; i < isitl_model_input_count(model); i++)
+        snprintf(list + strlen(list), size - strlen(list), "%s%s", i ? ", " : "",
+                 isitl_model_setting_name(model, i));
+}
+
+static outcome take_setting(app *a, const char *name, const char *given, double *inputs)
+{
+    const int32_t setting = isitl_model_find_setting(a->model, name);
+    if (setting < 0) {
+        char list[600];
+        list_inputs(a->model, list, sizeof list);
+        return MISUSE(
+            a, "the model's runs did not record %s, so it cannot account for it; its inputs are %s",
+            name, list);
+    }
+    double value;
+    TRY(parse_quantity(a, name, given, isitl_model_setting_unit(a->model, setting), &value));
+    CALL(isitl_model_check_setting(a->model, setting, value, &a->error));
+    if (setting >= isitl_model_input_count(a->model))
+        return DONE;
+    if (!isnan(inputs[setting]))
+        return MISUSE(a, "%s is given twice", name);
+    inputs[setting] = value;
+    return DONE;
+}
+
+static outcome read_settings(app *a, double *inputs)
+{
+    for (int i = 0; i < ISITL_MAX_INPUTS; i++)
+        inputs[i] = NAN;
+    for (const char *const *name = named_settings; *name; name++)
+        TRY(option_text(a, *name) ? take_setting(a, *name, option_text(a, *name), inputs) : DONE);
+    for (int i = 0; i < a->given_count; i++) {
+        const char *pair = a->given[i].value, *equals = strrchr(pair, '=');
+        if (strcmp(a->given[i].name, "set") != 0)
+            continue;
+        if (!equals)
+            return MISUSE(a, "--set takes NAME=VALUE, not '%s'", pair);
+        char name[128];
+        snprintf(name, sizeof name, "%.*s", (int)(equals - pair), pair);
+        TRY(take_setting(a, name, equals + 1, inputs));
+    }
+    return DONE;
+}
+
+static outcome put_level(app *a, int32_t level, json_t *object)
+{
+    double sizes[3], low[3], high[3];
+    CALL(isitl_pool_size(a->pool, level, sizes, &a->error));
+    put_sizes(object, "_m", sizes);
+    if (!isitl_pool_size_interval(a->pool, level, low, high, NULL)) {
+        put_sizes(object, "_low_m", low);
+        put_sizes(object, "_high_m", high);
+    }
+    return DONE;
+}
+
+/* G, R and the cooling rate at the pool's tail, where the front moves fastest. */
+static outcome put_tail(app *a, int32_t level, json_t *object)
+{
+    double(*vertices)[3] = own(a, (size_t)2 * ISITL_MESH_VERTICES, sizeof *vertices);
+    if (!vertices)
+        return FAILED;
+    double(*front)[3] = vertices + ISITL_MESH_VERTICES;
+    if (isitl_pool_solidification(a->pool, level, vertices[0], front[0], NULL))
+        return DONE; /* no melting, or no speed */
+    int32_t tail = -1;
+    for (int32_t i = 0; i < ISITL_MESH_VERTICES; i++)
+        if (!isnan(front[i][0]) && (tail < 0 || vertices[i][0] < vertices[tail][0]))
+            tail = i;
+    if (tail >= 0)
+        put(object, "tail",
+            json_pack("{sososo}", "gradient_K_per_m", number(front[tail][0]), "growth_rate_m_per_s",
+                      number(front[tail][1]), "cooling_rate_K_per_s", number(front[tail][2])));
+    return DONE;
+}
+
+static outcome put_details(app *a, int32_t level, json_t *object)
+{
+    double volume, derivatives[ISITL_MAX_INPUTS][3];
+    CALL(isitl_pool_volume(a->pool, level, &volume, &a->error));
+    CALL(isitl_pool_size_derivatives(a->pool, level, derivatives[0], &a->error));
+    put(object, "volume_m3", number(volume));
+    put(object, "derivatives", json_array());
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
+        json_t *entry = json_pack("{so}", "input", text(isitl_model_setting_name(a->model, i)));
+        put_sizes(entry, "", derivatives[i]);
+        json_array_append_new(json_object_get(object, "derivatives"), entry);
+    }
+    return put_tail(a, level, object);
+}
+
+outcome describe_pool(app *a, bool details, json_t *object)
+{
+    const int32_t melt = isitl_model_melt_level(a->model);
+    if (melt >= 0) {
+        put(object, "solidus_K", number(isitl_model_level(a->model, melt)));
+        TRY(put_level(a, melt, object));
+        TRY(details ? put_details(a, melt, object) : DONE);
+    }
+    if (isitl_model_has_free_surface(a->model))
+        put(object, "keyhole_depth_m", number(isitl_pool_keyhole_depth(a->pool)));
+    if (!isnan(isitl_pool_peak(a->pool)))
+        put(object, "peak_K", number(isitl_pool_peak(a->pool)));
+    put(object, "extrapolated", json_boolean(isitl_pool_extrapolated(a->pool)));
+    put(object, "levels", json_array());
+    for (int32_t level = 0; level < isitl_model_level_count(a->model); level++) {
+        json_t *entry = json_pack("{sf}", "temperature_K", isitl_model_level(a->model, level));
+        json_array_append_new(json_object_get(object, "levels"), entry);
+        TRY(put_level(a, level, entry));
+    }
+    return DONE;
+}
+
+/* Every level that is reached, each as an object of a Wavefront file. */
+static outcome write_meshes(app *a, const char *path)
+{
+    double(*vertices)[3] = own(a, ISITL_MESH_VERTICES, sizeof *vertices);
+    int32_t(*triangles)[3] = own(a, ISITL_MESH_TRIANGLES, sizeof *triangles);
+    TRY(vertices && triangles ? begin_text(a) : FAILED);
+    fputs("# isotherms in the pool's frame, in metres\n", a->stream);
+    for (int32_t level = 0; !isitl_pool_mesh(a->pool, level, vertices[0], triangles[0], NULL);
+         level++) {
+        const int32_t first = 1 + level * ISITL_MESH_VERTICES;
+        fprintf(a->stream, "o %gK\n", isitl_model_level(a->model, level));
+        for (int32_t i = 0; i < ISITL_MESH_VERTICES; i++)
+            fprintf(a->stream, "v %.7g %.7g %.7g\n", vertices[i][0], vertices[i][1],
+                    vertices[i][2]);
+        for (int32_t i = 0; i < ISITL_MESH_TRIANGLES; i++)
+            fprintf(a->stream, "f %d %d %d\n", first + triangles[i][0], first + triangles[i][1],
+                    first + triangles[i][2]);
+    }
+    return end_text(a, path);
+}
+
+static bool ends_with(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) &&
+           !strcasecmp(path + strlen(path) - strlen(ending), ending);
+}
+
+static outcome write_pool(app *a, const char *path)
+{
+    if (ends_with(path, ".obj"))
+        return write_meshes(a, path);
+    if (!ends_with(path, ".h5") && !ends_with(path, ".hdf5"))
+        return MISUSE(a, "-o takes FILE.h5 for the field or FILE.obj for the isotherms; a CSV "
+                         "needs --at or --table");
+    double cell = 0;
+    TRY(option_quantity(a, "cell", "m", &cell));
+    if (option_text(a, "cell") && !(cell >= 1e-8 && cell <= 0.01))
+        return FAIL(a, "a cell of %g m cannot be right: give its unit, as in 2um", cell);
+    CALL(isitl_pool_save(a->pool, cell, path, &a->error));
+    return DONE;
+}
+
+static outcome predict_one(app *a, const double *inputs, const char *path)
+{
+    const int32_t count = isitl_model_input_count(a->model);
+    for (int32_t i = 0; i < count; i++)
+        if (isnan(inputs[i])) {
+            const char *name = isitl_model_setting_name(a->model, i);
+            char list[600];
+            list_inputs(a->model, list, sizeof list);
+            return MISUSE(a,
+                          "%s is missing: the model's inputs are %s, and --set %s=VALUE gives it",
+                          name, list, name);
+        }
+    CALL(isitl_pool_predict(a->pool, inputs, count, &a->error));
+    if (isitl_pool_extrapolated(a->pool))
+        note(
+            "extrapolated: these settings lie outside the trained range, which 'isitl info' shows");
+    a->result = json_object();
+    TRY(describe_pool(a, a->json, a->result));
+    TRY(option_text(a, "at") ? predict_points(a, path) : path ? write_pool(a, path) : DONE);
+    if (!a->json && (path || !option_text(a, "at")))
+        print_pool(a->result);
+    return DONE;
+}
+
+static outcome predict(app *a)
+{
+    const char *path = option_text(a, "output");
+    const bool rows = option_text(a, "at") || option_text(a, "table");
+    if (option_text(a, "at") && option_text(a, "table"))
+        return MISUSE(a, "give --at or --table, not both");
+    if (path && rows && (ends_with(path, ".h5") || ends_with(path, ".obj")))
+        return MISUSE(a, "with --at or --table, -o writes CSV");
+    TRY(path ? check_output(a, path) : DONE);
+    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    CALL(isitl_pool_create(a->model, &a->pool, &a->error));
+    isitl_pool_set_clamping(a->pool, option_text(a, "clamp") != NULL);
+    double inputs[ISITL_MAX_INPUTS];
+    TRY(read_settings(a, inputs));
+    return option_text(a, "table") ? predict_table(a, inputs, path) : predict_one(a, inputs, path);
+}
+
+const command predict_command = {
+    "predict",
+    "Predict a pool and its temperature field",
+    "MODEL --power P --speed V",
+    1,
+    (const option[]){
+        {"power", "P", "the model's inputs, where it has these"},
+        {"speed", "V", ""},
+        {"spot", "D", ""},
+        {"powder", "THICKNESS", ""},
+        {"time", "T", ""},
+        {"set", "NAME=VALUE", "any other input; may be repeated"},
+        {"at", "POINTS.csv", "temperatures at its x, y and z, in the pool's frame"},
+        {"table", "SETTINGS.csv", "a pool for each row"},
+        {"clamp", NULL, "give points outside the levels the nearest level, not NaN"},
+        {"cell", "LENGTH", "of the field in FILE.h5; default: a fortieth of its width"},
+        {"output", "FILE", "the field (.h5), the isotherms (.obj), or the rows of --at or --table"},
+        {0}},
+    "isitl predict model.h5 --power 200 --speed 800mm/s -o field.h5",
+    predict};

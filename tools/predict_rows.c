@@ -1,0 +1,180 @@
+/* isitl predict --at and --table: a result for each row of a table. */
+#include "predict.h"
+
+static const char *const region_names[] = {"inside", "colder", "hotter", "gas"};
+
+static outcome read_points(app *a, double (**points)[3], int64_t *count)
+{
+    const char *path = option_text(a, "at");
+    CALL(isitl_table_load(a->context, path, "x", &a->table, &a->error));
+    *count = isitl_table_row_count(a->table);
+    if (!(*points = own(a, (size_t)*count, sizeof **points)))
+        return FAILED;
+    int32_t columns[3];
+    for (int axis = 0; axis < 3; axis++)
+        if ((columns[axis] = isitl_table_find(a->table, (char[]){"xyz"[axis], 0})) < 0)
+            return FAIL(a, "%s has no column named %c", path, "xyz"[axis]);
+    double nearest = INFINITY;
+    for (int64_t row = 0; row < *count; row++) {
+        double *point = (*points)[row];
+        for (int axis = 0; axis < 3; axis++)
+            CALL(isitl_table_number(a->table, row, columns[axis], "m", &point[axis], &a->error));
+        const double distance = fabs(point[0]) + fabs(point[1]) + fabs(point[2]);
+        nearest = distance > 0 && distance < nearest ? distance : nearest;
+    }
+    if (isfinite(nearest) && nearest >= 0.5)
+        return FAIL(
+            a, "every point of %s is at least %g m from the beam: give their unit, as in 'x (um)'",
+            path, nearest);
+    return DONE;
+}
+
+outcome predict_points(app *a, const char *path)
+{
+    double(*points)[3];
+    int64_t count;
+    TRY(read_points(a, &points, &count));
+    double *temperatures = own(a, (size_t)count, sizeof *temperatures);
+    uint8_t *regions = own(a, (size_t)count, 1);
+    if (!temperatures || !regions)
+        return FAILED;
+    CALL(isitl_pool_temperature(a->pool, points[0], count, temperatures, regions, &a->error));
+    if (a->json && !path) {
+        json_t *list = json_array();
+        put(a->result, "points", list);
+        for (int64_t i = 0; i < count; i++)
+            json_array_append_new(list, json_pack("{sfsfsfsoss}", "x", points[i][0], "y",
+                                                  points[i][1], "z", points[i][2], "temperature",
+                                                  number(temperatures[i]), "region",
+                                                  region_names[regions[i]]));
+        return DONE;
+    }
+    TRY(begin_text(a));
+    fputs("x,y,z,temperature,region\n", a->stream);
+    for (int64_t i = 0; i < count; i++)
+        fprintf(a->stream, "%.15g,%.15g,%.15g,%.3f,%s\n", points[i][0], points[i][1], points[i][2],
+                temperatures[i], region_names[regions[i]]);
+    return end_text(a, path);
+}
+
+static outcome open_settings(app *a, const double *fixed, int32_t *columns)
+{
+    const char *path = option_text(a, "table");
+    const int32_t count = isitl_model_input_count(a->model);
+    int32_t key = 0;
+    while (key < count && !isnan(fixed[key]))
+        key++;
+    if (key == count)
+        return MISUSE(a, "every input is given as an option, which leaves none for the table");
+    CALL(isitl_table_load(a->context, path, isitl_model_setting_name(a->model, key), &a->table,
+                          &a->error));
+    for (int32_t i = 0; i < isitl_model_setting_count(a->model); i++) {
+        const char *name = isitl_model_setting_name(a->model, i);
+        columns[i] = isitl_table_find(a->table, name);
+        if (i < count && columns[i] >= 0 && !isnan(fixed[i]))
+            return MISUSE(a, "%s is both an option and a column of %s", name, path);
+        if (i < count && columns[i] < 0 && isnan(fixed[i]))
+            return FAIL(a, "%s has no column named %s, which is an input of the model", path, name);
+    }
+    for (const char *const *name =
+             (const char *const[]){"spot", "powder", "time", "preheat", "absorptivity", NULL};
+         *name; name++)
+        if (isitl_table_find(a->table, *name) >= 0 && isitl_model_find_setting(a->model, *name) < 0)
+            note("the column %s has no effect, because the model's runs did not record it", *name);
+    return DONE;
+}
+
+static outcome predict_row(app *a, int64_t row, const int32_t *columns, double *values,
+                           json_t *entry)
+{
+    outcome result = DONE;
+    for (int32_t i = 0; i < isitl_model_setting_count(a->model); i++) {
+        /* The first fault is reported, and the other cells are still read, to be echoed. */
+        isitl_error *error = result == DONE ? &a->error : NULL;
+        if (columns[i] < 0)
+            continue;
+        if (isitl_table_number(a->table, row, columns[i], isitl_model_setting_unit(a->model, i),
+                               &values[i], error)) {
+            values[i] = NAN;
+            result = FAILED;
+        } else if (isitl_model_check_setting(a->model, i, values[i], error)) {
+            result = FAILED;
+        }
+    }
+    TRY(result);
+    CALL(isitl_pool_predict(a->pool, values, isitl_model_input_count(a->model), &a->error));
+    return describe_pool(a, false, entry);
+}
+
+static const char *const row_keys[] = {"length_m", "width_m", "depth_m", "keyhole_depth_m"};
+
+static int row_key_count(const app *a)
+{
+    return 3 + isitl_model_has_free_surface(a->model);
+}
+
+static void write_header(const app *a)
+{
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
+        const char *unit = isitl_model_setting_unit(a->model, i);
+        char label[128];
+        snprintf(label, sizeof label, *unit ? "%s (%s)" : "%s",
+                 isitl_model_setting_name(a->model, i), unit);
+        write_cell(a->stream, label);
+        fputc(',', a->stream);
+    }
+    for (int i = 0; i < row_key_count(a); i++)
+        fprintf(a->stream, "%s,", row_keys[i]);
+    fputs("extrapolated,error\n", a->stream);
+}
+
+/* The sizes are the melt pool's, or without a solidus the coldest level's. */
+static void write_row(const app *a, const double *values, const json_t *entry)
+{
+    const json_t *coldest = json_array_get(json_object_get(entry, "levels"), 0);
+    const char *error = json_string_value(json_object_get(entry, "error"));
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++)
+        fprintf(a->stream, isnan(values[i]) ? "," : "%.10g,", values[i]);
+    for (int i = 0; i < row_key_count(a); i++) {
+        const json_t *value =
+            json_object_get(json_object_get(entry, row_keys[i]) ? entry : coldest, row_keys[i]);
+        fprintf(a->stream, error ? "," : "%.7g,", json_number_value(value));
+    }
+    fputs(error                                                  ? ","
+          : json_is_true(json_object_get(entry, "extrapolated")) ? "true,"
+                                                                 : "false,",
+          a->stream);
+    write_cell(a->stream, error ? error : "");
+    fputc('\n', a->stream);
+}
+
+outcome predict_table(app *a, const double *inputs, const char *path)
+{
+    int32_t columns[ISITL_MAX_SETTINGS] = {0};
+    TRY(open_settings(a, inputs, columns));
+    TRY(begin_text(a));
+    write_header(a);
+    a->result = json_array();
+    const int64_t count = isitl_table_row_count(a->table);
+    long long refused = 0, extrapolated = 0;
+    for (int64_t row = 0; row < count; row++) {
+        double values[ISITL_MAX_SETTINGS] = {0};
+        memcpy(values, inputs, ISITL_MAX_INPUTS * sizeof *inputs);
+        json_t *entry = json_object();
+        if (predict_row(a, row, columns, values, entry) != DONE) {
+            put(entry, "error", text(a->error.message));
+            refused++;
+        }
+        extrapolated += json_is_true(json_object_get(entry, "extrapolated"));
+        write_row(a, values, entry);
+        if (a->json)
+            json_array_append(a->result, entry);
+        json_decref(entry);
+    }
+    if (refused && refused == count)
+        return FAIL(a, "every row is refused; the last because %s", a->error.message);
+    if (refused || extrapolated)
+        note("of %lld rows, %lld are refused and %lld extrapolated", (long long)count, refused,
+             extrapolated);
+    return path || !a->json ? end_text(a, path) : DONE;
+}

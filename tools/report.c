@@ -1,0 +1,67 @@
+/* Notes, messages and progress, all on standard error. */
+#include "cli.h"
+
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    BAR = 30
+};
+
+static bool bar_showing;
+
+static void clear_bar(void)
+{
+    if (bar_showing)
+        fputs("\r\033[K", stderr);
+    bar_showing = false;
+}
+
+void note(const char *format, ...)
+{
+    clear_bar();
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void set_message(app *a, const char *format, ...)
+{
+    /* The old message may be one of the arguments. */
+    isitl_error fresh;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    va_end(arguments);
+    a->error = fresh;
+}
+
+/* A terminal gets a bar. A log gets a line every five seconds. */
+int32_t show_progress(void *user, const char *stage, double fraction)
+{
+    (void)user;
+    static double started, shown;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    const bool terminal = isatty(STDERR_FILENO);
+    if (fraction == 0)
+        started = now;
+    if (shown == 0)
+        shown = now;
+    if (fraction >= 1)
+        clear_bar();
+    if (fraction <= 0 || fraction >= 1 || now - shown < (terminal ? 0.1 : 5))
+        return 0;
+    shown = now;
+    char bar[BAR + 1] = {0};
+    memset(memset(bar, '.', BAR), '#', (size_t)(fraction * BAR));
+    fprintf(stderr, "%s%-20s [%s] %3.0f%%, %.0f s left%s", terminal ? "\r" : "", stage, bar,
+            100 * fraction, (now - started) * (1 - fraction) / fraction,
+            terminal ? "\033[K" : "\n");
+    bar_showing = terminal;
+    return 0;
+}
