@@ -74,5 +74,6 @@ program = executable(
 
 if get_option('tests')
   subdir('tests')
+  subdir('examples')
   subdir('bench')
 endif

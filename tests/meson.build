@@ -1,19 +1,49 @@
 support = static_library(
   'support',
   'support.c',
+  'fixtures.c',
   'kernel_cases.c',
+  c_args: '-Wno-shadow', # the fixture's context and error are globals
   dependencies: [isitl_private_dep, check],
   build_by_default: false,
 )
 
-foreach name : ['backends', 'engine']
-  executed = executable(
+suites = [
+  'recipes',
+  'trainer',
+  'pool',
+  'backends',
+  'core',
+  'engine',
+  'files',
+  'images',
+  'measure',
+  'regression',
+  'simulation',
+  'tables',
+]
+foreach name : suites
+  suite = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
-    c_args: '-Wno-shadow', # the fixture's context and error are globals
+    c_args: '-Wno-shadow',
     link_with: [support, test_variant_libraries],
+    link_language: 'c',
     dependencies: [isitl_private_dep, check],
     build_by_default: false,
   )
-  test(name, executed, timeout: 900)
+  test(name, suite, timeout: 900)
 endforeach
+
+runtime_alone = executable(
+  'runtime_alone',
+  'runtime_alone.c',
+  objects: libisitl.get_shared_lib().extract_objects(runtime_sources),
+  link_with: variant_libraries,
+  include_directories: public_headers,
+  dependencies: libm,
+  build_by_default: false,
+)
+test('runtime', runtime_alone)
+test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib(), runtime_alone])
+test('cli', python, args: [files('test_cli.py'), program], timeout: 900)

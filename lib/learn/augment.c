@@ -40,11 +40,12 @@ static double within(itl_random *random, double limit)
 }
 
 /* A flip across the scan, a turn and a stretch about the beam, and a shift. The stretch, which the
- * paper does not name, shows the decoder pools a little beyond the trained range. */
+ * paper does not name, shows the decoder pools beyond the trained range, and the smaller ones of
+ * hotter levels. */
 static void transform(const itl_augmenter *augmenter, const float *squares, itl_random *random,
                       float *image)
 {
-    const double turn = within(random, 0.02), growth = within(random, 0.1);
+    const double turn = within(random, 0.02), growth = itl_random_between(random, -0.45, 0.15);
     const double flip = within(random, 1) < 0 ? -1 : 1;
     const double along = exp(-growth + within(random, 0.04));
     const double across = flip * exp(-growth / 2 + within(random, 0.04));

@@ -82,6 +82,21 @@ void itl_model_features(const isitl_model *model, const double *point, float *fe
         *features++ = (float)amplitudes[mode];
 }
 
+/* The first and the last row are each one ray, so their pixels must agree or the field would tear.
+ */
+static void join_poles(const itl_imaging *imaging, float *images)
+{
+    const size_t channels = itl_channels(imaging), row = ITL_SIDE * channels;
+    for (float *pole = images; pole < images + ITL_SIDE * row; pole += (ITL_SIDE - 1) * row)
+        for (size_t level = 0; level < (size_t)imaging->level_count; level++) {
+            float sum = 0;
+            for (size_t at = level; at < row; at += channels)
+                sum += pole[at];
+            for (size_t at = level; at < row; at += channels)
+                pole[at] = sum / ITL_SIDE;
+        }
+}
+
 float *itl_model_images(const isitl_model *model, const itl_plan *plan, const double *point,
                         int32_t level)
 {
@@ -91,13 +106,15 @@ float *itl_model_images(const isitl_model *model, const itl_plan *plan, const do
     memcpy(plan->tensors[0], features + 1, d->input_count * sizeof(float));
     float *images =
         itl_plan_forward(plan, model->weights + (size_t)level * d->network.weight_count, 1);
-    if (d->imaging.recipe == ISITL_RECIPE_NESTED)
-        plan->backend.matmul(&(isitl_matmul){.m = 1,
-                                             .n = (int32_t)itl_image_size(&d->imaging),
-                                             .k = itl_feature_count(d),
-                                             .a = features,
-                                             .b = model->trend,
-                                             .c = images,
-                                             .epilogue.addend = images});
+    if (d->imaging.recipe == ISITL_RECIPE_PAPER)
+        return images;
+    plan->backend.matmul(&(isitl_matmul){.m = 1,
+                                         .n = (int32_t)itl_image_size(&d->imaging),
+                                         .k = itl_feature_count(d),
+                                         .a = features,
+                                         .b = model->trend,
+                                         .c = images,
+                                         .epilogue.addend = images});
+    join_poles(&d->imaging, images);
     return images;
 }

@@ -63,6 +63,8 @@ static float extrapolate(const canvas *c, int32_t at)
         float drop = c->rings[second] < ring ? s[second] - s[first] : 0;
         if (ring == 1 && drop > 0 && c->rings[third] == 0)
             drop += ITL_MAX(drop - (s[third] - s[second]), 0);
+        /* Unbounded, an error would grow from ring to ring until the cubic overshot zero. */
+        drop = ITL_MIN(drop, c->deepest * c->deepest);
         const float weight = itl_square(ITL_MAX(drop, least) / least);
         sum += weight * (s[first] - (drop > 0 || ring > 1 ? ITL_MAX(drop, least) : 2 * s[first]));
         total += weight;
@@ -70,19 +72,39 @@ static float extrapolate(const canvas *c, int32_t at)
     return ITL_MIN(sum / total, c->squares[at]);
 }
 
-static void square_and_continue(float *image, size_t stride, float deepest)
+/* Ring 0 is what joins the deepest pixel, so that a stray speck elsewhere is not part of the pool.
+ */
+static int32_t flood_pool(canvas *c, int32_t deepest, int16_t *queue)
 {
-    canvas c = {.deepest = deepest};
-    int16_t queue[ITL_PIXELS];
+    const float least = (float)itl_square(faint * c->deepest);
     int32_t queued = 0;
+    if (c->squares[deepest] > 0)
+        c->rings[queue[queued++] = (int16_t)deepest] = 0;
+    for (int32_t next = 0; next < queued; next++)
+        for (int i = 0; i < 4; i++) {
+            const int32_t at = queue[next] + neighbours[i];
+            if (c->rings[at] == UNKNOWN && c->squares[at] > least)
+                c->rings[queue[queued++] = (int16_t)at] = 0;
+        }
+    return queued;
+}
+
+static void square_and_continue(float *image, size_t stride)
+{
+    canvas c = {.deepest = 0};
+    int32_t deepest = 0;
     memset(c.rings, OUTSIDE, sizeof c.rings);
     for (int32_t pixel = 0; pixel < ITL_PIXELS; pixel++) {
         const float depth = image[pixel * stride];
         c.squares[padded(pixel)] = depth * depth;
-        c.rings[padded(pixel)] = depth > faint * deepest ? 0 : UNKNOWN;
-        if (depth > faint * deepest)
-            queue[queued++] = (int16_t)padded(pixel);
+        c.rings[padded(pixel)] = UNKNOWN;
+        if (depth > c.deepest) {
+            c.deepest = depth;
+            deepest = padded(pixel);
+        }
     }
+    int16_t queue[ITL_PIXELS];
+    int32_t queued = flood_pool(&c, deepest, queue);
     for (int32_t next = 0; next < queued; next++) {
         const int32_t at = queue[next];
         if (c.rings[at])
@@ -115,7 +137,7 @@ void itl_surfaces_from_depths(itl_surfaces *surfaces, float *image)
     surfaces->penetration = melted ? (double)crossed / melted : 0;
     surfaces->reached = 0;
     for (int32_t level = 0; level < count; level++) {
-        square_and_continue(image + level, count, deepest[level]);
+        square_and_continue(image + level, count);
         surfaces->reached += deepest[level] > 0;
     }
 
@@ -165,7 +187,7 @@ itl_extent itl_depth_extent(const itl_surfaces *surfaces, int32_t level)
     double rows[ITL_SIDE], row[ITL_SIDE];
     for (size_t i = 0; i < ITL_SIDE; i++) {
         for (size_t j = 0; j < ITL_SIDE; j++)
-            row[j] = squares[(i * ITL_SIDE + j) * stride];
+            row[j] = ITL_MAX(squares[(i * ITL_SIDE + j) * stride], 0);
         rows[i] = top_of(row, ITL_SIDE);
     }
     if (top_of(rows, ITL_SIDE) <= 0)

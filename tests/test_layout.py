@@ -1,0 +1,70 @@
+"""The shape of the tree and of the library: test_layout.py SHARED_LIBRARY RUNTIME_PROGRAM."""
+
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LIBRARY, RUNTIME = sys.argv.pop(1), sys.argv.pop(1)
+LAYERS = ["core", "backend", "nn", "model", "pool", "field", "imaging", "learn", "sim", "io"]
+WRAPPERS = {
+    "hdf5.h": {"io/h5.c"},
+    "csv.h": {"io/table.c"},
+    "jansson.h": {"io/material_file.c"},
+    "fast_float/fast_float.h": {"io/fast_float.cpp"},
+    "libqhull_r/libqhull_r.h": {"imaging/delaunay.c"},
+    "pthread.h": {"core/threads.c"},
+    "cblas.h": {"backend/openblas/openblas.c", "learn/algebra.c", "learn/process.c"},
+}
+
+
+def includes(folder):
+    for path in sorted((ROOT / folder).rglob("*.[ch]*")):
+        for name in re.findall(r'^#include [<"](.+)[>"]', path.read_text(), re.MULTILINE):
+            yield path.relative_to(ROOT / folder), name
+
+
+def symbols(*arguments):
+    text = subprocess.run(["nm", "-D", *arguments], capture_output=True, text=True, check=True)
+    return {line.split()[-1].split("@")[0] for line in text.stdout.splitlines()}
+
+
+class Layout(unittest.TestCase):
+    def test_every_folder_is_a_known_layer(self):
+        folders = {path.name for path in (ROOT / "lib").iterdir() if path.is_dir()}
+        self.assertEqual(folders, set(LAYERS))
+
+    def test_a_layer_includes_only_earlier_ones(self):
+        for path, name in includes("lib"):
+            self.assertNotIn("..", name, path)
+            if name.split("/")[0] in LAYERS:
+                own, other = LAYERS.index(path.parts[0]), LAYERS.index(name.split("/")[0])
+                self.assertLessEqual(other, own, f"{path} includes {name}")
+
+    def test_each_dependency_has_its_wrappers(self):
+        found = {header: set() for header in WRAPPERS}
+        for path, name in includes("lib"):
+            found.get(name, set()).add(path.as_posix())
+        self.assertEqual(found, WRAPPERS)
+
+    def test_users_of_the_library_see_only_public_headers(self):
+        for folder in ("tools", "examples", "include"):
+            for path, name in includes(folder):
+                self.assertNotIn(name.split("/")[0], [*LAYERS, ".."], path)
+
+    def test_the_exports_are_the_public_functions(self):
+        headers = "".join(path.read_text() for path in (ROOT / "include/isitl").iterdir())
+        declared = set(re.findall(r"^ISITL_API [^(;]*?(isitl_\w+)\(", headers, re.MULTILINE))
+        exported = {name for name in symbols("--defined-only", LIBRARY) if name[0] != "_"}
+        self.assertEqual(exported, declared)
+
+    def test_the_runtime_needs_no_files_threads_or_blas(self):
+        needed = " ".join(symbols("--undefined-only", RUNTIME))
+        self.assertIn("exp", needed)
+        self.assertNotRegex(needed, r"H5|cblas|pthread_create|\bf?open")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
