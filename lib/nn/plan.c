@@ -2,6 +2,10 @@
 
 #include "core/numeric.h"
 
+enum {
+    CHAIN_PIXELS = 48
+};
+
 isitl_window itl_layer_window(const itl_network *network, const itl_layer *layer, int32_t batch)
 {
     const itl_shape input = itl_tensor_shape(network, layer->input);
@@ -44,18 +48,31 @@ static bool read_from(const itl_network *network, int32_t tensor, int32_t first_
     return false;
 }
 
+/* Whether this layer is pointwise and feeds only the last one, which is pointwise too. */
+static bool chains(const itl_network *network, int32_t index)
+{
+    const itl_layer *first = &network->layers[index], *second = first + 1;
+    return index + 2 == network->layer_count && itl_is_pointwise(first) &&
+           itl_is_pointwise(second) && second->input == index + 1 && second->addend != index + 1;
+}
+
 /* Gives each tensor the lowest offset that is clear of those still to be read. Returns the total.
  */
 static size_t lay_out(const itl_network *network, int32_t capacity, bool keep_all, size_t *offsets)
 {
     size_t sizes[ITL_MAX_LAYERS + 1], total = 0;
     for (int32_t tensor = 0; tensor <= network->layer_count; tensor++) {
-        sizes[tensor] = itl_round_up(capacity * itl_tensor_size(network, tensor),
-                                     ITL_ALIGNMENT / sizeof(float));
+        const bool passing = !keep_all && tensor > 0 && chains(network, tensor - 1);
+        /* The end of a chain is written while its start is still being read. */
+        const int32_t writer = tensor - 1 - (tensor > 1 && chains(network, tensor - 2));
+        sizes[tensor] =
+            itl_round_up(passing ? (size_t)CHAIN_PIXELS * itl_tensor_shape(network, tensor).channels
+                                 : capacity * itl_tensor_size(network, tensor),
+                         ITL_ALIGNMENT / sizeof(float));
         size_t offset = 0;
         for (int32_t other = 0; other < tensor; other++)
             if (offset < offsets[other] + sizes[other] && offsets[other] < offset + sizes[tensor] &&
-                (keep_all || read_from(network, other, tensor - 1))) {
+                (keep_all || read_from(network, other, writer))) {
                 offset = offsets[other] + sizes[other];
                 other = -1;
             }
@@ -71,8 +88,10 @@ isitl_status itl_plan_init(itl_plan *plan, const itl_network *network, int32_t c
     if (network->broken)
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "layer %d of the network does not fit",
                         network->layer_count);
-    *plan = (itl_plan){
-        .backend = itl_backend_resolve(arena->context), .network = network, .capacity = capacity};
+    *plan = (itl_plan){.backend = itl_backend_resolve(arena->context),
+                       .network = network,
+                       .capacity = capacity,
+                       .training = training};
     size_t offsets[ITL_MAX_LAYERS + 1] = {0}, patches = 0;
     float *memory;
     ITL_NEW(memory, lay_out(network, capacity, training, offsets) + ITL_OUTPUT_SLACK, arena, error);
@@ -88,6 +107,16 @@ isitl_status itl_plan_init(itl_plan *plan, const itl_network *network, int32_t c
     }
     ITL_NEW(plan->patches, capacity * patches, arena, error);
     return ISITL_OK;
+}
+
+static isitl_epilogue epilogue_of(const itl_plan *plan, int32_t index, const float *weights)
+{
+    const itl_layer *layer = &plan->network->layers[index];
+    return (isitl_epilogue){.bias = layer->bias == ITL_NONE ? NULL : weights + layer->bias,
+                            .addend =
+                                layer->addend == ITL_NONE ? NULL : plan->tensors[layer->addend],
+                            .slope = plan->slopes[index],
+                            .activation = layer->activation};
 }
 
 static void forward_product(const itl_plan *plan, const itl_layer *layer, int32_t batch,
@@ -119,11 +148,7 @@ static void forward_layer(const itl_plan *plan, int32_t index, const float *weig
     const size_t count = batch * itl_shape_size(layer->shape);
     const float *input = plan->tensors[layer->input];
     float *output = plan->tensors[index + 1], *slopes = plan->slopes[index];
-    const isitl_epilogue epilogue = {
-        .bias = layer->bias == ITL_NONE ? NULL : weights + layer->bias,
-        .addend = layer->addend == ITL_NONE ? NULL : plan->tensors[layer->addend],
-        .slope = slopes,
-        .activation = layer->activation};
+    const isitl_epilogue epilogue = epilogue_of(plan, index, weights);
 
     if (layer->kind == ITL_DEPTHWISE)
         plan->backend.depthwise(&window, input, weights + layer->weights, false, &epilogue, output);
@@ -139,9 +164,32 @@ static void forward_layer(const itl_plan *plan, int32_t index, const float *weig
         plan->backend.add(count, input, slopes, output);
 }
 
+/* Runs both on a few pixels at a time, so that what lies between them never leaves the first cache.
+ */
+static void forward_chain(const itl_plan *plan, int32_t index, const float *weights, int32_t batch)
+{
+    const itl_layer *layers = &plan->network->layers[index];
+    const int32_t pixels = itl_layer_product(plan->network, layers, batch).m;
+    for (int32_t first = 0; first < pixels; first += CHAIN_PIXELS)
+        for (int i = 0; i < 2; i++) {
+            isitl_matmul product = itl_layer_product(plan->network, &layers[i], batch);
+            product.m = ITL_MIN(pixels - first, CHAIN_PIXELS);
+            product.a = plan->tensors[layers[i].input] + (i ? 0 : (size_t)first * product.k);
+            product.b = weights + layers[i].weights;
+            product.c = plan->tensors[index + i + 1] + (i ? (size_t)first * product.n : 0);
+            product.epilogue = epilogue_of(plan, index + i, weights);
+            if (product.epilogue.addend)
+                product.epilogue.addend += (size_t)first * product.n;
+            plan->backend.matmul(&product);
+        }
+}
+
 float *itl_plan_forward(const itl_plan *plan, const float *weights, int32_t batch)
 {
     for (int32_t index = 0; index < plan->network->layer_count; index++)
-        forward_layer(plan, index, weights, batch);
+        if (!plan->training && chains(plan->network, index))
+            forward_chain(plan, index++, weights, batch);
+        else
+            forward_layer(plan, index, weights, batch);
     return plan->tensors[plan->network->layer_count];
 }

@@ -15,6 +15,7 @@ typedef struct {
     isitl_backend backend;
     const itl_network *network;
     int32_t capacity; /* samples at once */
+    bool training;
     float *tensors[ITL_MAX_LAYERS + 1];
     /* In training, a layer's activation slopes, or the random numbers that it applies. */
     float *slopes[ITL_MAX_LAYERS];

@@ -83,53 +83,74 @@ INLINE void set_regions(itl_batch *batch, int32_t point, ivec colder, ivec hotte
     memcpy(batch->region + point, &region, sizeof region);
 }
 
-/* The two knots around a point, and the curve's slope at each. */
-typedef struct {
-    vec outer, width, value, secant, outer_slope, inner_slope;
-} interval;
+typedef float per_point[ITL_BATCH];
 
-/* A monotone cubic through (log radius, knot), continued straight beyond both ends. Each slope is
- * that of the parabola through three knots, limited as Fritsch and Carlson require. */
-INLINE vec curve(const itl_surfaces *surfaces, float values[][ITL_BATCH], int32_t point,
-                 vec log_radius, vec *innermost)
+/* Each step below is a short loop over the batch, because one long loop would wait on its own chain
+ * of divisions. */
+#define EACH_VECTOR(i) for (int32_t i = 0; (i) < points; (i) += LANES)
+
+/* A monotone cubic through each point's (log radius, knot). Interval k lies inside level k. */
+typedef struct {
+    _Alignas(64) per_point widths[ISITL_MAX_LEVELS], secants[ISITL_MAX_LEVELS],
+        slopes[ISITL_MAX_LEVELS];
+} curves;
+
+/* Each slope is that of the parabola through three knots, limited as Fritsch and Carlson require.
+ */
+static void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t points, curves *c)
 {
     const int32_t last = surfaces->reached - 1;
-    vec at = *innermost = load(values[0] + point);
-    if (last < 1)
-        return surfaces->knots[0] + 2 * (log_radius - at);
-
-    vec widths[ISITL_MAX_LEVELS], secants[ISITL_MAX_LEVELS], slopes[ISITL_MAX_LEVELS];
     for (int32_t k = 0; k < last; k++) {
-        widths[k] = -vlog(vclamp(load(values[k + 1] + point) * surfaces->gains[k + 1],
-                                 ITL_LEAST_RATIO, ITL_GREATEST_RATIO));
-        slopes[k] = secants[k] = (surfaces->knots[k] - surfaces->knots[k + 1]) / widths[k];
-        if (k)
-            slopes[k] = vmin((secants[k - 1] * widths[k] + secants[k] * widths[k - 1]) /
-                                 (widths[k - 1] + widths[k]),
-                             3 * vmin(secants[k - 1], secants[k]));
+        const float gain = surfaces->gains[k + 1],
+                    drop = surfaces->knots[k] - surfaces->knots[k + 1];
+        EACH_VECTOR (i)
+            store(c->widths[k] + i, -vlog(vclamp(load(values[k + 1] + i) * gain, ITL_LEAST_RATIO,
+                                                 ITL_GREATEST_RATIO)));
+        EACH_VECTOR (i)
+            store(c->secants[k] + i, drop / load(c->widths[k] + i));
     }
-    slopes[last] = secants[last - 1];
-    if (last > 1) {
-        slopes[0] = vmax(2 * secants[0] - slopes[1], secants[0] / 4);
-        slopes[last] = vmax(2 * secants[last - 1] - slopes[last - 1], secants[last - 1] / 4);
-    }
+    for (int32_t k = 1; k < last; k++)
+        EACH_VECTOR (i) {
+            const vec outer = load(c->secants[k - 1] + i), inner = load(c->secants[k] + i);
+            const vec before = load(c->widths[k - 1] + i), after = load(c->widths[k] + i);
+            store(c->slopes[k] + i, vmin((outer * after + inner * before) / (before + after),
+                                         3 * vmin(outer, inner)));
+        }
+    for (int32_t end = 0; end <= last; end += last)
+        EACH_VECTOR (i) {
+            const vec secant = load(c->secants[end ? last - 1 : 0] + i);
+            const vec next = last > 1 ? load(c->slopes[end ? last - 1 : 1] + i) : secant;
+            store(c->slopes[end] + i, vmax(2 * secant - next, secant / 4));
+        }
+}
 
-    interval in = {at, widths[0], splat(surfaces->knots[0]), secants[0], slopes[0], slopes[1]};
-    for (int32_t k = 1; k < last; k++) {
-        at -= widths[k - 1];
-        const ivec inside = log_radius < at;
-        in = (interval){choose(inside, at, in.outer),
-                        choose(inside, widths[k], in.width),
-                        choose(inside, splat(surfaces->knots[k]), in.value),
-                        choose(inside, secants[k], in.secant),
-                        choose(inside, slopes[k], in.outer_slope),
-                        choose(inside, slopes[k + 1], in.inner_slope)};
+/* Turns each point's distance inside the coldest level, in log radius, into its knot, continuing
+ * straight beyond both ends. `beyond` receives its distance inside the hottest level. */
+static void follow_curves(const itl_surfaces *surfaces, const curves *c, int32_t points,
+                          float *place, float *beyond)
+{
+    const int32_t last = surfaces->reached - 1;
+    EACH_VECTOR (i) {
+        vec inward = load(place + i), rest = inward - load(c->widths[0] + i);
+        vec width = load(c->widths[0] + i), secant = load(c->secants[0] + i),
+            value = splat(surfaces->knots[0]);
+        vec outer = load(c->slopes[0] + i), inner = load(c->slopes[1] + i);
+        for (int32_t k = 1; k < last; k++) {
+            const ivec inside = rest > 0;
+            inward = choose(inside, rest, inward);
+            width = choose(inside, load(c->widths[k] + i), width);
+            secant = choose(inside, load(c->secants[k] + i), secant);
+            value = choose(inside, splat(surfaces->knots[k]), value);
+            outer = choose(inside, inner, outer);
+            inner = choose(inside, load(c->slopes[k + 1] + i), inner);
+            rest -= load(c->widths[k] + i);
+        }
+        const vec t = vclamp(inward / width, 0, 1),
+                  bend = (outer - secant) * (1 - t) - (inner - secant) * t;
+        store(place + i, value - width * t * (secant + (1 - t) * bend) -
+                             (inward - width * t) * choose(inward < 0, outer, inner));
+        store(beyond + i, rest);
     }
-    *innermost = at - widths[last - 1];
-    const vec inward = in.outer - log_radius, t = vclamp(inward / in.width, 0, 1);
-    const vec bend = (in.outer_slope - in.secant) * (1 - t) - (in.inner_slope - in.secant) * t;
-    return in.value - in.width * t * (in.secant + (1 - t) * bend) -
-           (inward - in.width * t) * choose(inward < 0, in.outer_slope, in.inner_slope);
 }
 
 /* The height of the free surface under each point. */
@@ -142,58 +163,109 @@ static void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, i
     const float middle = (ITL_SIDE - 1) / 2.0f;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
-    for (int32_t i = 0; i < points; i += LANES)
+    EACH_VECTOR (i)
         set_stencil(&s, i,
                     ((float)frame->front - load(batch->at[0] + i)) *
                         (middle / (float)frame->semi_axes[0]),
                     (load(batch->at[1] + i) - (float)frame->centre[1]) *
                             (middle / (float)frame->semi_axes[1]) +
                         middle);
-    look_up(&s, points, surfaces->image + channels - 1, channels, 1, (float(*)[ITL_BATCH])heights);
-    for (int32_t i = 0; i < points; i += LANES) {
+    look_up(&s, points, surfaces->image + channels - 1, channels, 1, (per_point *)heights);
+    EACH_VECTOR (i) {
         const vec height = top - deep * vmax(load(heights + i), splat(0));
         /* A flat plate must stay flat, or noise would make gas of points on its surface. */
         store(heights + i, choose(vabs(height) < 0.005f * deep, splat(0), height));
     }
 }
 
-static void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
+/* Most of a host's mesh is far from the pool. A batch that is wholly outside the coldest level's
+ * box, enlarged by a third, needs no lookup. Returns whether it was. */
+static bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, int32_t points,
+                             float top)
 {
     const itl_frame *frame = &surfaces->frame;
-    const int32_t points = (int32_t)itl_round_up(batch->count, LANES);
-    _Alignas(64) float log_radii[ITL_BATCH], heights[ITL_BATCH],
-        values[ISITL_MAX_LEVELS][ITL_BATCH];
-    float centre[3], inverse[3];
-    for (int axis = 0; axis < 3; axis++) {
-        centre[axis] = (float)frame->centre[axis];
-        inverse[axis] = (float)(1 / frame->semi_axes[axis]);
+    const float middle[3] = {(float)(frame->front - frame->semi_axes[0]), (float)frame->centre[1],
+                             (float)frame->centre[2]};
+    vec near = {0};
+    EACH_VECTOR (i) {
+        ivec inside = load(batch->at[2] + i) > 0;
+        inside &= -surfaces->imaging->has_surface; /* where there may be metal or gas */
+        ivec in_box = ~(ivec){0};
+        for (int axis = 0; axis < 3; axis++)
+            in_box &= vabs(load(batch->at[axis] + i) - middle[axis]) <
+                      (axis == 1 ? 2.0f : 1.33f) * (float)frame->semi_axes[axis];
+        near += choose(inside | in_box, splat(1), splat(0));
     }
+    if (vsum(near) > 0)
+        return false;
+    EACH_VECTOR (i) {
+        store(batch->temperature + i, splat(0));
+        set_regions(batch, i, ~(ivec){0}, (ivec){0}, load(batch->at[2] + i) > top);
+    }
+    return true;
+}
+
+static void aim(const itl_frame *frame, const itl_batch *batch, int32_t points, stencils *s,
+                float *log_radii)
+{
+    _Alignas(64) per_point scaled[3], off_axis, rows, columns;
+    for (int axis = 0; axis < 3; axis++) {
+        const float centre = (float)frame->centre[axis],
+                    inverse = (float)(1 / frame->semi_axes[axis]);
+        EACH_VECTOR (i)
+            store(scaled[axis] + i,
+                  vclamp((load(batch->at[axis] + i) - centre) * inverse, -1e6f, 1e6f));
+    }
+    EACH_VECTOR (i) {
+        const vec x = load(scaled[0] + i), y = load(scaled[1] + i), z = load(scaled[2] + i);
+        store(off_axis + i, vsqrt(y * y + z * z));
+        store(log_radii + i, vlog(vmax(x * x + y * y + z * z, splat(1e-12f))) / 2);
+    }
+    EACH_VECTOR (i) {
+        store(rows + i, angle_in_pixels(load(off_axis + i), load(scaled[0] + i)));
+        store(columns + i, angle_in_pixels(vabs(load(scaled[2] + i)), load(scaled[1] + i)));
+    }
+    EACH_VECTOR (i)
+        set_stencil(s, i, load(rows + i), load(columns + i));
+}
+
+static void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
+{
+    const itl_imaging *imaging = surfaces->imaging;
+    const int32_t points = (int32_t)itl_round_up(batch->count, LANES);
+    const float rounding = 1e-4f * (float)surfaces->frame.semi_axes[2],
+                top = (float)surfaces->frame.centre[2];
+    if (answer_far_batch(surfaces, batch, points, top + rounding))
+        return;
+    _Alignas(64) per_point inward, beyond, heights, values[ISITL_MAX_LEVELS];
+    float *knots = batch->temperature;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
-    for (int32_t i = 0; i < points; i += LANES) {
-        const vec x = vclamp((load(batch->at[0] + i) - centre[0]) * inverse[0], -1e6f, 1e6f);
-        const vec y = vclamp((load(batch->at[1] + i) - centre[1]) * inverse[1], -1e6f, 1e6f);
-        const vec z = vmin(vabs(load(batch->at[2] + i) - centre[2]) * inverse[2], splat(1e6f));
-        const vec off_axis = y * y + z * z;
-        store(log_radii + i, vlog(vmax(x * x + off_axis, splat(1e-12f))) / 2);
-        set_stencil(&s, i, angle_in_pixels(vsqrt(off_axis), x), angle_in_pixels(z, y));
+    aim(&surfaces->frame, batch, points, &s, inward);
+    look_up(&s, points, surfaces->image, itl_channels(imaging), ITL_MAX(surfaces->reached, 1),
+            values);
+    EACH_VECTOR (i) {
+        const vec distance = load(values[0] + i) - load(inward + i);
+        store(inward + i, distance);
+        store(beyond + i, distance);
+        /* With one level there is no curve, and the spot is taken for a Gaussian. */
+        store(knots + i, surfaces->reached > 1 ? distance : surfaces->knots[0] - 2 * distance);
+        store(heights + i, splat(top));
     }
-    look_up(&s, points, surfaces->image, itl_channels(surfaces->imaging),
-            ITL_MAX(surfaces->reached, 1), values);
-    if (surfaces->imaging->has_surface)
+    if (surfaces->reached > 1) {
+        curves c;
+        fit_curves(surfaces, values, points, &c);
+        follow_curves(surfaces, &c, points, knots, beyond);
+    }
+    if (imaging->has_surface)
         find_heights(surfaces, batch, points, heights);
-
-    const bool all_reached = surfaces->reached == surfaces->imaging->level_count;
-    const float rounding = 1e-4f * (float)frame->semi_axes[2];
-    for (int32_t i = 0; i < points; i += LANES) {
-        const vec log_radius = load(log_radii + i);
-        const vec top = surfaces->imaging->has_surface ? load(heights + i) : splat(centre[2]);
-        vec innermost;
-        const vec knot = curve(surfaces, values, i, log_radius, &innermost);
-        store(batch->temperature + i, (float)frame->peak * vexp(-vexp(knot)));
-        set_regions(batch, i, (log_radius > load(values[0] + i)) | -!surfaces->reached,
-                    (log_radius < innermost) & -all_reached,
-                    load(batch->at[2] + i) > top + rounding);
+    EACH_VECTOR (i)
+        store(knots + i, -vexp(load(knots + i)));
+    EACH_VECTOR (i) {
+        store(batch->temperature + i, (float)surfaces->frame.peak * vexp(load(knots + i)));
+        set_regions(batch, i, (load(inward + i) < 0) | -!surfaces->reached,
+                    (load(beyond + i) > 0) & -(surfaces->reached == imaging->level_count),
+                    load(batch->at[2] + i) > load(heights + i) + rounding);
     }
 }
 
@@ -206,7 +278,7 @@ static void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
     _Alignas(64) float beyond[ITL_BATCH], values[ISITL_MAX_LEVELS][ITL_BATCH];
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
-    for (int32_t i = 0; i < points; i += LANES) {
+    EACH_VECTOR (i) {
         vec place[2], outside = {0};
         for (int axis = 0; axis < 2; axis++) {
             const itl_window *window = &imaging->window;
@@ -220,7 +292,7 @@ static void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
     }
     look_up(&s, points, surfaces->image, count, count, values);
 
-    for (int32_t i = 0; i < points; i += LANES) {
+    EACH_VECTOR (i) {
         const vec z = vclamp(load(batch->at[2] + i), -1, 1), offset = z * z + load(beyond + i);
         const vec outermost = load(values[0] + i) - offset;
         vec outer = outermost;

@@ -14,7 +14,8 @@ enum {
 /* Every lane is computed, so those past `count` must hold numbers too. */
 typedef struct {
     _Alignas(64) float at[3][ITL_BATCH];
-    /* Continued smoothly beyond the levels and into gas, for gradients and for finding roots. */
+    /* Continued smoothly a little beyond the levels and into gas, for gradients and for finding
+     * roots. */
     float temperature[ITL_BATCH];
     int32_t region[ITL_BATCH];
     int32_t count;

@@ -3,7 +3,7 @@
 
 /* Runs `body` with `i` and `some` on each whole vector of `count` floats and then on the rest, so
  * that the loop itself has no test for the end. */
-#define EACH_VECTOR(count, body)                   \
+#define EACH_PIECE(count, body)                    \
     do {                                           \
         size_t i = 0;                              \
         for (; i + LANES <= (count); i += LANES) { \
@@ -16,43 +16,54 @@
         }                                          \
     } while (0)
 
-INLINE void activate_vector(isitl_activation activation, const isitl_epilogue *epilogue, vec value,
-                            size_t some, size_t at, float *output)
+/* `count` vectors, or `some` lanes of one. */
+INLINE void activate_vectors(isitl_activation activation, const isitl_epilogue *epilogue,
+                             const float *sums, const int count, size_t some, size_t at,
+                             float *output)
 {
-    vec slope = splat(1);
-    if (activation == ISITL_RELU) {
-        slope = choose(value > 0, slope, splat(0));
-        value = vmax(value, splat(0));
-    } else if (activation == ISITL_SWISH) {
-        const vec sigmoid = 1 / (1 + vexp(-value));
-        value *= sigmoid;
-        slope = value + sigmoid * (1 - value);
+    vec values[4], decays[4];
+    UNROLL
+    for (int i = 0; i < count; i++)
+        decays[i] = -(values[i] = load_some(sums + (size_t)i * LANES, some));
+    if (activation == ISITL_SWISH)
+        vexp_several(decays, count);
+    UNROLL
+    for (int i = 0; i < count; i++, at += LANES) {
+        vec value = values[i], slope = splat(1);
+        if (activation == ISITL_RELU) {
+            slope = choose(value > 0, slope, splat(0));
+            value = vmax(value, splat(0));
+        } else if (activation == ISITL_SWISH && epilogue->slope) {
+            const vec sigmoid = 1 / (1 + decays[i]);
+            value *= sigmoid;
+            slope = value + sigmoid * (1 - value);
+        } else if (activation == ISITL_SWISH) {
+            value /= 1 + decays[i];
+        }
+        if (epilogue->slope)
+            store_some(epilogue->slope + at, slope, some);
+        if (epilogue->addend)
+            value += load_some(epilogue->addend + at, some);
+        store_some(output + at, value, some);
     }
-    if (epilogue->slope)
-        store_some(epilogue->slope + at, slope, some);
-    if (epilogue->addend)
-        value += load_some(epilogue->addend + at, some);
-    store_some(output + at, value, some);
 }
 
-/* The exponential is a long chain of dependent steps, so four vectors go through it side by side.
- */
 INLINE void activate_all(isitl_activation activation, isitl_epilogue epilogue, const float *sums,
                          size_t count, size_t offset, float *output)
 {
-    for (; count >= 4 * (size_t)LANES; count -= 4 * (size_t)LANES) {
-        UNROLL
-        for (int i = 0; i < 4; i++, sums += LANES, offset += LANES)
-            activate_vector(activation, &epilogue, load(sums), LANES, offset, output);
-    }
-    EACH_VECTOR(count, activate_vector(activation, &epilogue, load_some(sums + i, some), some,
-                                       offset + i, output));
+    const size_t four = 4 * (size_t)LANES;
+    for (; count >= four; count -= four, sums += four, offset += four)
+        activate_vectors(activation, &epilogue, sums, 4, LANES, offset, output);
+    EACH_PIECE(count,
+               activate_vectors(activation, &epilogue, sums + i, 1, some, offset + i, output));
 }
 
 void VARIANT(itl_activate)(const isitl_epilogue *epilogue, const float *sums, size_t count,
                            size_t offset, float *output)
 {
-    if (epilogue->activation == ISITL_SWISH)
+    if (epilogue->activation == ISITL_SWISH && !epilogue->slope && !epilogue->addend)
+        activate_all(ISITL_SWISH, (isitl_epilogue){0}, sums, count, offset, output);
+    else if (epilogue->activation == ISITL_SWISH)
         activate_all(ISITL_SWISH, *epilogue, sums, count, offset, output);
     else if (epilogue->activation == ISITL_RELU)
         activate_all(ISITL_RELU, *epilogue, sums, count, offset, output);
@@ -62,8 +73,8 @@ void VARIANT(itl_activate)(const isitl_epilogue *epilogue, const float *sums, si
 
 INLINE void add(size_t count, const float *a, const float *b, float *output)
 {
-    EACH_VECTOR(count,
-                store_some(output + i, load_some(a + i, some) + load_some(b + i, some), some));
+    EACH_PIECE(count,
+               store_some(output + i, load_some(a + i, some) + load_some(b + i, some), some));
 }
 
 void VARIANT(itl_finish_rows)(const isitl_epilogue *epilogue, float *sums, size_t rows,
@@ -101,8 +112,8 @@ void VARIANT(itl_add)(size_t count, const float *a, const float *b, float *outpu
 
 void VARIANT(itl_multiply)(size_t count, const float *a, const float *b, float *output)
 {
-    EACH_VECTOR(count,
-                store_some(output + i, load_some(a + i, some) * load_some(b + i, some), some));
+    EACH_PIECE(count,
+               store_some(output + i, load_some(a + i, some) * load_some(b + i, some), some));
 }
 
 /* Rows are taken several at a time as one wide row of whole vectors, whatever the channel count. */
@@ -138,7 +149,7 @@ double VARIANT(itl_loss)(size_t count, const isitl_loss *loss)
 {
     const isitl_loss local = *loss;
     vec sum = {0};
-    EACH_VECTOR(count, sum += loss_vector(&local, i, some));
+    EACH_PIECE(count, sum += loss_vector(&local, i, some));
     return vsum(sum);
 }
 
@@ -164,5 +175,5 @@ INLINE void adamw_vector(const isitl_adamw *step, vec gradient, size_t i, size_t
 void VARIANT(itl_adamw)(size_t count, const isitl_adamw *step, const float *gradient)
 {
     const isitl_adamw local = *step;
-    EACH_VECTOR(count, adamw_vector(&local, load_some(gradient + i, some), i, some));
+    EACH_PIECE(count, adamw_vector(&local, load_some(gradient + i, some), i, some));
 }

@@ -183,29 +183,61 @@ static void multiply_panels(const isitl_matmul *product)
     }
 }
 
+INLINE void dot_rows(const float *a, const float *b, size_t k, const int rows, float *sums)
+{
+    vec totals[4] = {{0}};
+    for (size_t i = 0; i < k; i += LANES) {
+        UNROLL
+        for (int r = 0; r < rows; r++)
+            totals[r] += load(a + r * k + i) * load(b + i);
+    }
+    UNROLL
+    for (int r = 0; r < rows; r++)
+        sums[r] = vsum(totals[r]);
+}
+
 /* One output column: a dot product for each row of A. */
-static void multiply_vector(const isitl_matmul *product)
+static void multiply_column(const isitl_matmul *product)
 {
     const size_t k = product->k;
     float sums[BLOCK_FLOATS];
     for (int32_t first = 0; first < product->m; first += BLOCK_FLOATS) {
         const int32_t rows = ITL_MIN(product->m - first, BLOCK_FLOATS);
-        const float bias = product->epilogue.bias ? product->epilogue.bias[0] : 0;
-        for (int32_t row = 0; row < rows; row++) {
-            const float *a = product->a + (size_t)(first + row) * k;
-            vec sum = {0};
-            for (size_t i = 0; i < k; i += LANES)
-                sum += load(a + i) * load(product->b + i);
-            sums[row] = vsum(sum) + bias;
-        }
-        VARIANT(itl_activate)(&product->epilogue, sums, rows, first, product->c);
+        const float *a = product->a + first * k;
+        int32_t row = 0;
+        for (; row + 4 <= rows; row += 4)
+            dot_rows(a + row * k, product->b, k, 4, sums + row);
+        for (; row < rows; row++)
+            dot_rows(a + row * k, product->b, k, 1, sums + row);
+        VARIANT(itl_finish_rows)(&product->epilogue, sums, rows, 1, first, product->c);
+    }
+}
+
+/* One output row of whole vectors. Each weight is used once, so there is nothing to block for. */
+static void multiply_row(const isitl_matmul *product)
+{
+    _Alignas(64) float sums[BLOCK_FLOATS];
+    for (int32_t first = 0; first < product->n; first += BLOCK_FLOATS) {
+        const int32_t width = ITL_MIN(product->n - first, BLOCK_FLOATS);
+        const float *bias = product->epilogue.bias;
+        const block in = {.a = product->a,
+                          .b = product->b + first,
+                          .sums = sums,
+                          .a_step = 1,
+                          .b_row = product->n,
+                          .depth = product->k,
+                          .start = bias ? bias + first : memset(sums, 0, width * sizeof(float))};
+        multiply_block(&in, 1, width);
+        VARIANT(itl_activate)(&product->epilogue, sums, width, first, product->c);
     }
 }
 
 void VARIANT(itl_matmul)(const isitl_matmul *product)
 {
     if (product->n == 1 && !product->a_transposed && product->k % LANES == 0) {
-        multiply_vector(product);
+        multiply_column(product);
+    } else if (product->m == 1 && !product->b_transposed && product->n % LANES == 0) {
+        multiply_row(product);
     } else if (product->n == 1 && product->a_transposed && !product->epilogue.bias) {
         /* A column has a row's layout, and the transposed product fills the vectors. */
         multiply_panels(&(isitl_matmul){.m = 1,

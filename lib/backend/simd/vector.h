@@ -131,27 +131,54 @@ INLINE vec vabs(vec value)
 
 INLINE float vsum(vec value)
 {
-    float lanes[LANES];
-    store(lanes, value);
+    typedef float four __attribute__((vector_size(16)));
+    union {
+        vec whole;
+        four parts[LANES / 4];
+    } split = {value};
+    four sum = split.parts[0];
     UNROLL
-    for (int half = LANES / 2; half > 0; half /= 2)
-        for (int lane = 0; lane < half; lane++)
-            lanes[lane] += lanes[lane + half];
-    return lanes[0];
+    for (int part = 1; part < LANES / 4; part++)
+        sum += split.parts[part];
+    sum += (four){sum[2], sum[3], sum[2], sum[3]};
+    return sum[0] + sum[1];
 }
 
-/* Relative error under 5e-7 for |x| < 5. The argument is held within 40, so that products of
+/* The exponential of up to four vectors, in place. It is one long chain of dependent steps, so
+ * several side by side take little longer than one.
+ *
+ * The relative error is under 5e-7 for |x| < 5. The argument is held within 40, so that products of
  * results stay clear of denormals, which we may not switch off. */
+INLINE void vexp_several(vec *x, const int count)
+{
+    static const float terms[] = {0.00967151f, 0.05550734f, 0.24022242f, 0.69314698f, 1};
+    typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
+    vec shifted[4], mantissa[4];
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        x[i] = vclamp(x[i], -40, 40);
+        /* The sum rounds, and leaves the power of two in its low bits. */
+        shifted[i] = x[i] * 1.44269504f + 0x1.8p23f;
+        mantissa[i] = splat(0.00132647f);
+    }
+    UNROLL
+    for (int i = 0; i < count; i++)
+        x[i] = x[i] * 1.44269504f - (shifted[i] - 0x1.8p23f);
+    UNROLL
+    for (int term = 0; term < 5; term++) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            mantissa[i] = mantissa[i] * x[i] + terms[term];
+    }
+    UNROLL
+    for (int i = 0; i < count; i++)
+        x[i] = (vec)((bits)mantissa[i] + ((bits)shifted[i] << 23));
+}
+
 INLINE vec vexp(vec x)
 {
-    const vec power = vclamp(x, -40, 40) * 1.44269504f;
-    const vec shifted = power + 0x1.8p23f; /* rounds, and leaves the integer in the low bits */
-    const vec f = power - (shifted - 0x1.8p23f);
-    const vec mantissa =
-        1 + f * (0.69314698f +
-                 f * (0.24022242f + f * (0.05550734f + f * (0.00967151f + f * 0.00132647f))));
-    typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
-    return (vec)((bits)mantissa + ((bits)shifted << 23));
+    vexp_several(&x, 1);
+    return x;
 }
 
 /* For positive, normal x: 2 atanh((m - 1) / (m + 1)) of a mantissa m between 1/sqrt 2 and sqrt 2.

@@ -1,0 +1,127 @@
+/* What peers.py calls through ctypes: the engine's insides, and loops that time them from C. */
+#include "learn/architecture.h"
+#include "learn/fit.h"
+#include "timer.h"
+
+#include <isitl/isitl.h>
+
+/* 0 is the PHPG-NN and 1 the autoencoder, without noise so that a peer can match it. */
+void bench_network(int32_t which, itl_network *network, float *weights);
+void bench_fold(const itl_network *network, const float *weights, itl_network *folded,
+                float *folded_weights);
+
+/* The output, and the gradient of its mean squared difference from the target. */
+int bench_gradient(const itl_network *network, const float *weights, int32_t batch,
+                   const float *input, const float *target, float *output, float *gradient);
+
+/* Each returns the seconds for one repetition, or a negative number. */
+double bench_forward(const itl_network *network, const float *weights, const float *input,
+                     int32_t repeats);
+double bench_steps(const itl_network *network, float *weights, const float *images, int32_t batch,
+                   int32_t threads, int32_t steps);
+double bench_predict(const char *path, const double *inputs, int32_t repeats);
+double bench_query(const char *path, const double *inputs, const double *points, int64_t count,
+                   double *temperatures);
+
+static isitl_context *context_on(int32_t threads)
+{
+    static isitl_context *context;
+    if (!context)
+        isitl_context_create(&context, NULL);
+    isitl_context_set_threads(context, threads, NULL);
+    return context;
+}
+
+void bench_network(int32_t which, itl_network *network, float *weights)
+{
+    *network = which ? itl_autoencoder(0) : itl_paper_network(2);
+    itl_random random = itl_random_stream(1, 0, 0);
+    itl_weights_initialise(network, &random, weights);
+}
+
+void bench_fold(const itl_network *network, const float *weights, itl_network *folded,
+                float *folded_weights)
+{
+    itl_network_fold(network, weights, folded, folded_weights);
+}
+
+int bench_gradient(const itl_network *network, const float *weights, int32_t batch,
+                   const float *input, const float *target, float *output, float *gradient)
+{
+    itl_arena arena = itl_arena_on(context_on(1));
+    itl_tape tape;
+    if (itl_tape_init(&tape, network, batch, &arena, NULL))
+        return itl_arena_end(&arena, ISITL_ERROR_MEMORY);
+    const size_t outputs = batch * itl_output_size(network);
+    memcpy(tape.plan.tensors[0], input, batch * itl_tensor_size(network, 0) * sizeof(float));
+    memcpy(output, itl_plan_forward(&tape.plan, weights, batch), outputs * sizeof(float));
+    for (size_t i = 0; i < outputs; i++)
+        tape.tensor_gradients[network->layer_count][i] =
+            2 * (output[i] - target[i]) / (float)outputs;
+    itl_tape_backward(&tape, weights, batch, network->layer_count);
+    memcpy(gradient, tape.weight_gradient, network->weight_count * sizeof(float));
+    return itl_arena_end(&arena, ISITL_OK);
+}
+
+double bench_forward(const itl_network *network, const float *weights, const float *input,
+                     int32_t repeats)
+{
+    itl_arena arena = itl_arena_on(context_on(1));
+    itl_plan plan;
+    const bool ready = !itl_plan_init(&plan, network, 1, false, &arena, NULL);
+    const double start = seconds_now();
+    for (int32_t i = 0; ready && i < repeats; i++) {
+        memcpy(plan.tensors[0], input, itl_tensor_size(network, 0) * sizeof(float));
+        itl_plan_forward(&plan, weights, 1);
+    }
+    const double each = (seconds_now() - start) / repeats;
+    itl_arena_free(&arena);
+    return ready ? each : -1;
+}
+
+double bench_steps(const itl_network *network, float *weights, const float *images, int32_t batch,
+                   int32_t threads, int32_t steps)
+{
+    const itl_rows rows = {images, images, itl_output_size(network), itl_output_size(network)};
+    const itl_fit fit = {
+        "benchmark",      network, weights, network->layer_count,
+        itl_rows_example, &rows,   batch,   .schedule = {steps, batch, 1e-3, 0.01}};
+    const isitl_context *context = context_on(threads);
+    const double start = seconds_now();
+    return itl_fit_run(context, &fit, NULL, NULL) ? -1 : (seconds_now() - start) / steps;
+}
+
+/* Times `repeats` predictions, each with the pool's size, and then one query if there are points.
+ */
+static double time_pool(const char *path, const double *inputs, int32_t repeats,
+                        const double *points, int64_t count, double *temperatures)
+{
+    isitl_model *model;
+    isitl_pool *pool = NULL;
+    bool good = !isitl_model_load(context_on(1), path, &model, NULL) &&
+                !isitl_pool_create(model, &pool, NULL);
+    double start = seconds_now(), sizes[3];
+    for (int32_t i = 0; good && i < repeats; i++)
+        good = !isitl_pool_predict(pool, inputs, isitl_model_input_count(model), NULL) &&
+               !isitl_pool_size(pool, 0, sizes, NULL);
+    double each = (seconds_now() - start) / repeats;
+    if (good && count) {
+        start = seconds_now();
+        good = !isitl_pool_temperature(pool, points, count, temperatures, NULL, NULL);
+        each = (seconds_now() - start) / (double)count;
+    }
+    isitl_pool_destroy(pool);
+    isitl_model_destroy(model);
+    return good ? each : -1;
+}
+
+double bench_predict(const char *path, const double *inputs, int32_t repeats)
+{
+    return time_pool(path, inputs, repeats, NULL, 0, NULL);
+}
+
+double bench_query(const char *path, const double *inputs, const double *points, int64_t count,
+                   double *temperatures)
+{
+    return time_pool(path, inputs, 1, points, count, temperatures);
+}

@@ -1,0 +1,185 @@
+"""libisitl beside ONNX Runtime and PyTorch, on the same weights, inputs and threads.
+
+Usage: peers.py BUILD_FOLDER. It fails if the answers differ. The contenders of each row take turns,
+and each figure is the median of the rounds.
+"""
+
+import copy
+import ctypes
+import io
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from engine import Floats, Network, Twin, aligned_zeros, open_bridge, parameters_of, pointer
+
+BUILD = Path(sys.argv[1])
+BRIDGE = open_bridge(BUILD)
+ROUNDS, BATCH, TRAINING_THREADS = 9, 16, 2
+RANDOM = np.random.default_rng(1)
+Timer = Callable[[], float]
+
+
+def make_network(which: int) -> tuple[Network, Floats]:
+    network, weights = Network(), aligned_zeros(1 << 16)
+    BRIDGE.bench_network(which, ctypes.byref(network), pointer(weights))
+    # Biases start at zero, which would hide a mistake in them.
+    weights += RANDOM.normal(0, 0.02, weights.size).astype(np.float32)
+    return network, weights
+
+
+def relative_gap(ours: torch.Tensor, theirs: torch.Tensor) -> float:
+    return float((ours - theirs).abs().max() / theirs.abs().max())
+
+
+def check_agreement(name: str, network: Network, weights: Floats, shape: tuple[int, ...]) -> Floats:
+    """Compares outputs and gradients with PyTorch's. Returns ours for an input of zeros."""
+    inputs = RANDOM.random((4, *shape), np.float32)
+    inputs[0] *= network.height > 1  # flat images tie in pooling, so only settings are zeroed
+    target = RANDOM.random((4, 1, 32, 32), np.float32)
+    output, gradient = np.zeros_like(target), np.zeros_like(weights)
+    arrays = (inputs, target, output, gradient)
+    if BRIDGE.bench_gradient(ctypes.byref(network), pointer(weights), 4, *map(pointer, arrays)):
+        sys.exit("out of memory")
+    twin = Twin(network, weights)
+    theirs = twin(torch.from_numpy(inputs))
+    torch.nn.functional.mse_loss(theirs, torch.from_numpy(target)).backward()
+    output_gap = relative_gap(torch.from_numpy(output), theirs.detach())
+    gradient_gap = max(
+        relative_gap(ours, twin.weights[key].grad)
+        for key, ours in parameters_of(network, gradient).items()
+    )
+    print(f"{name}: output within {output_gap:.1e} of PyTorch's, gradients {gradient_gap:.1e}")
+    if output_gap > 1e-5 or gradient_gap > 1e-3:
+        sys.exit("the answers differ")
+    return np.asarray(output[0])
+
+
+def repeated(action: Callable[[], object], repeats: int) -> Timer:
+    def timer() -> float:
+        start = time.perf_counter()
+        for _ in range(repeats):
+            action()
+        return (time.perf_counter() - start) / repeats
+
+    return timer
+
+
+def onnx_timer(twin: Twin, expected: Floats) -> Timer:
+    """With bound buffers, so that little of the time is Python's."""
+    exported, settings = io.BytesIO(), np.zeros((1, 2), np.float32)
+    torch.onnx.export(twin, (torch.from_numpy(settings),), exported, dynamo=False)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(exported.getvalue(), options)
+    binding = session.io_binding()
+    binding.bind_cpu_input(session.get_inputs()[0].name, settings)
+    binding.bind_output(session.get_outputs()[0].name)
+    session.run_with_iobinding(binding)
+    np.testing.assert_allclose(binding.copy_outputs_to_cpu()[0][0], expected, atol=1e-5)
+    return repeated(partial(session.run_with_iobinding, binding), 300)
+
+
+def torch_timer(twin: Twin, images: Floats, layout: torch.memory_format, compiled: bool) -> Timer:
+    twin = copy.deepcopy(twin).to(memory_format=layout)
+    batch = torch.from_numpy(images).to(memory_format=layout)
+    optimiser = torch.optim.AdamW(twin.parameters(), 1e-3, fused=True)
+    forward = torch.compile(twin) if compiled else twin
+
+    def step() -> None:
+        optimiser.zero_grad()
+        torch.nn.functional.mse_loss(forward(batch), batch).backward()
+        optimiser.step()
+
+    return repeated(step, 10)
+
+
+def race(title: str, unit: str, ours: dict[str, Timer], peers: dict[str, Timer]) -> None:
+    timers = ours | peers
+    rounds = [{name: timer() for name, timer in timers.items()} for _ in range(ROUNDS + 1)][1:]
+    scale = {"ms": 1e3, "us": 1e6, "ns": 1e9}[unit]
+    medians = {name: statistics.median(r[name] for r in rounds) for name in timers}
+    if min(medians.values()) < 0:
+        sys.exit(f"{title}: the library reported a failure")
+    print(f"\n{title}")
+    for name, median in medians.items():
+        times = [scale * r[name] for r in rounds]
+        line = f"  {name:44}{scale * median:9.1f} {unit}  ({min(times):.1f} to {max(times):.1f})"
+        if peers and name in ours:
+            line += f"  {min(medians[peer] for peer in peers) / median:.1f}x the fastest peer"
+        print(line)
+
+
+def train_nested(folder: Path) -> dict[str, bytes]:
+    """Models of the paper's five levels and of the default ones, on a simulated sweep."""
+    run = partial(subprocess.run, check=True, capture_output=True, cwd=folder)
+    program = str((BUILD / "isitl").resolve())
+    sweep = "--material 316L --power 120:190:7 --speed 0.35:0.8:7 --spot 70um -o ."
+    run([program, "simulate", *sweep.split()])
+    run([program, "train", "runs.csv", "-o", "five.h5", "--levels", "1658,1684,1700,1712,1723"])
+    run([program, "train", "runs.csv", "-o", "default.h5"])
+    return {f"{name} levels": bytes(folder / f"{name}.h5") for name in ("five", "default")}
+
+
+def race_predictions(models: dict[str, bytes]) -> None:
+    network, weights = make_network(0)
+    expected = check_agreement("PHPG-NN", network, weights, (2,))
+    folded, folded_weights = Network(), aligned_zeros(weights.size)
+    BRIDGE.bench_fold(
+        *(ctypes.byref(network), pointer(weights)), ctypes.byref(folded), pointer(folded_weights)
+    )
+    zeros, settings = np.zeros(2, np.float32), np.array([151, 0.62])
+    forward = (ctypes.byref(folded), pointer(folded_weights), pointer(zeros), 1000)
+    ours: dict[str, Timer] = {"libisitl, PHPG-NN": partial(BRIDGE.bench_forward, *forward)}
+    for name, path in models.items():
+        timer = partial(BRIDGE.bench_predict, path, pointer(settings), 4000)
+        ours[f"libisitl, nested pool and size, {name}"] = timer
+    peers = {
+        "ONNX Runtime, PHPG-NN": onnx_timer(Twin(network, weights), expected),
+        "ONNX Runtime, PHPG-NN as libisitl folds it": onnx_timer(
+            Twin(folded, folded_weights), expected
+        ),
+    }
+    race("One prediction, one thread", "us", ours, peers)
+
+    points = RANDOM.uniform([-6e-4, -1e-4, -1e-4], [6e-5, 1e-4, 0], (1_000_000, 3))
+    results = np.ones(len(points))
+    query = (pointer(settings), pointer(points), ctypes.c_int64(len(points)), pointer(results))
+    ours = {name: partial(BRIDGE.bench_query, path, *query) for name, path in models.items()}
+    race("One of a million scattered points, one thread", "ns", ours, {})
+
+
+def race_training() -> None:
+    network, weights = make_network(1)
+    check_agreement("\nautoencoder", network, weights, (1, 32, 32))
+    images, twin = RANDOM.random((BATCH, 1, 32, 32), np.float32), Twin(network, weights)
+    steps = (ctypes.byref(network), pointer(weights), pointer(images), BATCH, TRAINING_THREADS, 50)
+    peers = {
+        "PyTorch": torch_timer(twin, images, torch.contiguous_format, compiled=False),
+        "PyTorch, channels last": torch_timer(twin, images, torch.channels_last, compiled=False),
+        "PyTorch, compiled": torch_timer(twin, images, torch.channels_last, compiled=True),
+    }
+    title = f"One autoencoder step of {BATCH} images, {TRAINING_THREADS} threads"
+    race(title, "ms", {"libisitl": partial(BRIDGE.bench_steps, *steps)}, peers)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")  # the exporter's notices of deprecation
+    torch.set_num_threads(TRAINING_THREADS)
+    print(f"ONNX Runtime {onnxruntime.__version__}, PyTorch {torch.__version__}")
+    with tempfile.TemporaryDirectory() as folder:
+        race_predictions(train_nested(Path(folder)))
+    race_training()
+
+
+if __name__ == "__main__":
+    main()
