@@ -58,7 +58,8 @@ class Bench:
         print(f"{title}: {statistics.median(seconds):.1f} s")
         for key in keys:
             values = [look_up(result, key) for result in results]
-            line = f"  {key:28}{statistics.median(values):10.5g}  ({min(values):.5g} to {max(values):.5g})"
+            low, middle, high = sorted(values)
+            line = f"  {key:28}{middle:10.5g}  ({low:.5g} to {high:.5g})"
             if "median" not in key:
                 line += f"  nearest run {look_up(results[0]['nearest_run'], key):.4g}"
             print(line, flush=True)

@@ -15,7 +15,7 @@ START_TEST(quantities_convert_to_si)
         double value;
     } cases[] = {{"800mm/s", "m/s", 0.8}, {"70 um", "m", 70e-6},   {"70\u00b5m", "m", 70e-6},
                  {"+0.2kW", "W", 200},    {"1385C", "K", 1658.15}, {"1.5e-3", "s", 1.5e-3},
-                 {"35%", "", 0.35},       {"12 rpm", "rpm", 12},   {"-3", "m", -3}};
+                 {"35%", "", 0.35},       {"12 rpm", "rpm", 12},   {"\u22123 MM", "m", -3e-3}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         double value;
         OK(isitl_quantity_parse(cases[i].text, cases[i].unit, &value, &error));

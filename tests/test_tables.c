@@ -14,6 +14,7 @@ static const char *const spellings[] = {
     "Trial 7,,\n\n# made by hand\npower,speed,\n100,0.5,\n,,\n\n1250,0.8,\n# the end\n",
     "\"note\" , \"power\" , \"speed\"\n\"a, \"\"b\"\"\nc\",100,0.5\n#2, \"1,250\" , 0.8\n",
     ",power,speed\n0,100 W,500 mm/s\n1,+1250 W,48 m/min\n",
+    "POWER (W),SPEED (MM/S),offset\n100,500,1\n1250,800,\u22122\n",
     "# power,speed\n100,0.5\n1250,0.8\n",
 };
 
@@ -71,7 +72,7 @@ START_TEST(numeric_columns_are_settings)
     ck_assert_int_eq(isitl_runs_setting_count(runs), 3);
     ck_assert_str_eq(isitl_runs_setting_name(runs, 2), "gas");
     ck_assert_str_eq(itl_runs_unit(runs, runs->settings[1]), "m");
-    ck_assert_mem_eq(runs->numbers, ((int32_t[]){0, 1, 0}), 3 * sizeof(int32_t));
+    ck_assert(runs->numbers[0] == 0 && runs->numbers[1] == 1 && runs->numbers[2] == 0);
 
     isitl_imager *imager = new_imager(ISITL_RECIPE_NESTED, NULL, 0);
     FAILS(isitl_runs_survey(runs, imager, &error), ISITL_ERROR_DATA,

@@ -115,7 +115,7 @@ START_TEST(snapshots_of_a_run_stay_together)
     OK(train());
     double errors[3];
     ck_assert_int_eq(isitl_model_run_count(model), 14);
-    ck_assert_int_eq(isitl_model_test_error(model, errors), 2 * 3);
+    ck_assert_int_eq(isitl_model_test_error(model, errors), 6); /* two whole runs */
     ck_assert_double_gt(errors[ISITL_LENGTH], 0.02);
 
     isitl_trainer_set_validation(trainer, dataset);

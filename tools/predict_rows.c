@@ -39,6 +39,10 @@ outcome predict_points(app *a, const char *path)
     if (!temperatures || !regions)
         return FAILED;
     CALL(isitl_pool_temperature(a->pool, points[0], count, temperatures, regions, &a->error));
+    if (count && !memchr(regions, ISITL_INSIDE, (size_t)count) &&
+        !memchr(regions, ISITL_HOTTER, (size_t)count))
+        note("no point lies in the pool; points are measured from the beam, in metres unless the "
+             "header gives a unit");
     if (a->json && !path) {
         json_t *list = json_array();
         put(a->result, "points", list);

@@ -4,6 +4,11 @@
 
 ITL_VARIANT_TABLE(itl_simd_backend, variants);
 
+#define COUNT_ONE(name, variant) +1 /* NOLINT(bugprone-macro-parentheses) */
+enum {
+    VARIANT_COUNT = ITL_VARIANTS(COUNT_ONE, )
+};
+
 static int32_t fastest_variant(void)
 {
 #if defined(__x86_64__)
@@ -22,15 +27,14 @@ static int32_t fastest_variant(void)
 const isitl_backend *isitl_backend_simd(int32_t index)
 {
     const int32_t first = fastest_variant();
-    return index >= 0 && index < (int32_t)ITL_LENGTH(variants) - first ? variants[first + index]
-                                                                       : NULL;
+    return index >= 0 && index < VARIANT_COUNT - first ? variants[first + index] : NULL;
 }
 
 int32_t itl_variant(const isitl_context *context)
 {
-    for (size_t i = 0; i < ITL_LENGTH(variants); i++)
+    for (int32_t i = 0; i < VARIANT_COUNT; i++)
         if (context->backend == variants[i])
-            return (int32_t)i;
+            return i;
     return fastest_variant();
 }
 

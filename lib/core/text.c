@@ -10,17 +10,29 @@ bool itl_text_copy(char *buffer, size_t size, const char *text)
     if (!fits)
         for (length = size - 1; length > 0 && (text[length] & 0xc0) == 0x80;)
             length--;
-    memset(buffer, 0, size);
     memcpy(buffer, text, length);
+    memset(buffer + length, 0, size - length);
     return fits;
+}
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+}
+
+bool itl_same_letters(const char *a, const char *b)
+{
+    for (; *a && lower(*a) == lower(*b); b++)
+        a++;
+    return *a == *b;
 }
 
 static int next_letter(const char **text)
 {
     *text += strspn(*text, " -_");
-    const int letter = (unsigned char)**text;
+    const int letter = lower(**text);
     *text += letter != 0;
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    return letter;
 }
 
 bool itl_same_name(const char *a, const char *b)

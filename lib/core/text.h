@@ -9,6 +9,9 @@
  * result is false. */
 bool itl_text_copy(char *buffer, size_t size, const char *text);
 
+/* Equality but for case. */
+bool itl_same_letters(const char *a, const char *b);
+
 /* Equality of names, in which case, spaces, hyphens and underscores do not count. */
 bool itl_same_name(const char *a, const char *b);
 

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Micro is spelled with u, the micro sign and the Greek letter. */
+/* Micro is spelled with u, the micro sign and the Greek letter. Case does not count, since no two
+ * symbols here differ by it alone. */
 static const itl_unit units[] = {
     {"m", "m", 1, 1, 0},
     {"mm", "m", 1, 1e3, 0},
@@ -24,7 +25,7 @@ static const itl_unit units[] = {
     {"mm/min", "m/s", 1, 6e4, 0},
     {"m/min", "m/s", 1, 60, 0},
     {"W", "W", 1, 1, 0},
-    {"w", "W", 1, 1, 0},
+
     {"kW", "W", 1e3, 1, 0},
     {"s", "s", 1, 1, 0},
     {"ms", "s", 1, 1e3, 0},
@@ -63,7 +64,7 @@ static const struct setting {
 const itl_unit *itl_unit_find(const char *symbol)
 {
     for (size_t i = 0; i < ITL_LENGTH(units); i++)
-        if (!strcmp(units[i].symbol, symbol))
+        if (itl_same_letters(units[i].symbol, symbol))
             return &units[i];
     return NULL;
 }

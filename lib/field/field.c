@@ -260,9 +260,9 @@ isitl_status itl_levels_check(const double *levels, int32_t count, isitl_error *
         if (!(levels[i] >= 250 && levels[i] <= 1e5))
             return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                             "%g K cannot be right: give kelvins, from 250 to 100000", levels[i]);
-        if (i && !(levels[i] > levels[i - 1] + 0.1))
+        if (i && !(levels[i] > levels[i - 1] + 0.5))
             return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
-                            "levels must rise by more than 0.1 K, but %g K follows %g K", levels[i],
+                            "levels must rise by more than 0.5 K, but %g K follows %g K", levels[i],
                             levels[i - 1]);
     }
     return ISITL_OK;

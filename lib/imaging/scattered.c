@@ -186,7 +186,9 @@ static isitl_status take_nearest(resampler *r, isitl_error *error)
     const bool particles = r->field->point_kind == ISITL_PARTICLES;
     ITL_NEW(r->nearest, r->size, r->arena, error);
     ITL_NEW(r->temperature, r->size, r->arena, error);
-    if (particles || points->metal.data)
+    const itl_array metal = points->metal;
+    const bool fractions = metal.data;
+    if (particles || fractions)
         ITL_NEW(r->metal, r->size, r->arena, error);
     for (size_t i = 0; i < r->size; i++)
         r->nearest[i].source = -1;
@@ -202,9 +204,10 @@ static isitl_status take_nearest(resampler *r, isitl_error *error)
     for (size_t i = 0; i < r->size; i++) {
         const int32_t source = r->nearest[i].source;
         r->temperature[i] = (float)itl_array_at(&points->temperature, source, 0, 0);
-        if (r->metal)
-            r->metal[i] = particles ? ITL_MIN(r->metal[i], 1)
-                                    : (float)itl_array_at(&points->metal, source, 0, 0);
+        if (particles)
+            r->metal[i] = ITL_MIN(r->metal[i], 1);
+        else if (fractions)
+            r->metal[i] = (float)itl_array_at(&metal, source, 0, 0);
     }
     r->grid->temperature = itl_dense_array(r->temperature, r->grid->counts);
     r->grid->metal = itl_dense_array(r->metal, r->grid->counts);

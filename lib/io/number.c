@@ -24,8 +24,12 @@ isitl_status itl_quantity_in(const char *text, const char *symbol, const char *u
                              isitl_error *error)
 {
     const char *start = text + strspn(text, " ");
-    start += start[0] == '+' && start[1] != '-';
+    const bool typeset_minus = !strncmp(start, "\u2212", 3);
+    const size_t sign = typeset_minus ? 3 : start[0] == '+';
+    start += start[sign] == '-' ? 0 : sign;
     const char *end = itl_parse_double(start, start + strlen(start), value);
+    if (end && typeset_minus)
+        *value = -*value;
     if (end && *end == ' ')
         end += strspn(end, " ");
     if (!end || (*end && strchr("0123456789.,:'-", *end)))

@@ -175,12 +175,11 @@ double itl_process_spread(const itl_process *process, const double *coefficients
     }
     if (!scored)
         return NAN;
-    /* The conformal rank. Few runs cannot supply it, so their largest error is scaled up instead.
-     */
+    /* The conformal rank. With only a few runs for each term of the trend, leaving one out says too
+     * little about the gaps between them, and the spread is widened. */
     itl_sort(errors, scored);
-    const double rank = 0.9 * (scored + 1);
-    return rank > scored ? errors[scored - 1] * itl_square(rank / scored)
-                         : errors[(int32_t)ceil(rank) - 1];
+    const int32_t rank = ITL_MIN((int32_t)ceil(0.9 * (scored + 1)), scored);
+    return errors[rank - 1] * pow(fmax(4.0 * (process->inputs + 1) / scored, 1), 3);
 }
 
 /* Leaves in `scratch` the coefficients, scaled so that their outer products sum to the data's part
@@ -191,12 +190,12 @@ double itl_process_cost(const itl_process *process, const double *targets, int32
     const int32_t n = process->selected;
     const double freedom = fmax(n - 1 - process->inputs, 1);
     solve(process, targets, columns, stride, scratch);
-    double misfits[ITL_MAX_SCALARS], sum = 0;
+    double misfits[ITL_MAX_SCALARS] = {0}, sum = 0;
     int32_t used = 0;
     for (int32_t column = 0; column < columns; column++) {
         /* Summed about one target, since they may all be large and nearly equal. */
         const double *y = targets + column, base = y[(size_t)process->rows[0] * stride];
-        misfits[column] = 0;
+
         for (int32_t i = 0; i < n; i++)
             misfits[column] +=
                 scratch[i * columns + column] * (y[(size_t)process->rows[i] * stride] - base);

@@ -211,6 +211,6 @@ bool itl_network_valid(const itl_network *network)
         return false;
     itl_network rebuilt = {.input = network->input};
     itl_network_append(&rebuilt, network, 0, network->layer_count);
-    const void *bytes = network;
-    return !rebuilt.broken && !memcmp(&rebuilt, bytes, sizeof rebuilt);
+    const void *expected = &rebuilt, *found = network; /* the structs have no padding */
+    return !rebuilt.broken && !memcmp(expected, found, sizeof rebuilt);
 }

@@ -65,7 +65,7 @@ static float extrapolate(const canvas *c, int32_t at)
             drop += ITL_MAX(drop - (s[third] - s[second]), 0);
         /* Unbounded, an error would grow from ring to ring until the cubic overshot zero. */
         drop = ITL_MIN(drop, c->deepest * c->deepest);
-        const float weight = itl_square(ITL_MAX(drop, least) / least);
+        const float weight = (float)itl_square(ITL_MAX(drop, least) / least);
         sum += weight * (s[first] - (drop > 0 || ring > 1 ? ITL_MAX(drop, least) : 2 * s[first]));
         total += weight;
     }

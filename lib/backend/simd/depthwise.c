@@ -67,7 +67,7 @@ INLINE void correlate_3x3(const image_row *row, const float *gradient, int32_t c
     for (size_t x = 0; x < end; x += channels) {
         const vec right = x + channels < end ? load(gradient + x + channels + channel) : splat(0);
         UNROLL
-        for (int ky = 0; ky < 3; ky++) {
+        for (size_t ky = 0; ky < 3; ky++) {
             const vec value = load(in.row[ky] + x);
             total[3 * ky] += value * right;
             total[3 * ky + 1] += value * middle;

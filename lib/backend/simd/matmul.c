@@ -125,9 +125,10 @@ static void emit(const isitl_matmul *product, const isitl_epilogue *epilogue, co
 }
 
 /* Sums go straight to C if its rows are whole vectors. Otherwise they pass through `ragged`. */
-static void multiply_panel(const isitl_matmul *product, const panel *part, block *in,
+static void multiply_panel(const isitl_matmul *product, const panel *part, block operands,
                            const isitl_epilogue *epilogue, bool resume)
 {
+    block *in = &operands;
     const size_t n = product->n;
     const bool whole = part->width == part->padded;
     const bool last = part->first + part->depth == product->k;
@@ -178,7 +179,7 @@ static void multiply_panels(const isitl_matmul *product)
             in.b_row = in_place ? product->n : part.padded;
             if (!in_place)
                 pack(product, &part, packed);
-            multiply_panel(product, &part, &in, &epilogue, accumulate || part.first > 0);
+            multiply_panel(product, &part, in, &epilogue, accumulate || part.first > 0);
         }
     }
 }
