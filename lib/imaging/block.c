@@ -109,7 +109,7 @@ static isitl_status copy_values(const itl_grid *grid, int32_t *const sources[3],
         for (int32_t j = 0; j < block->counts[1]; j++)
             for (int32_t i = 0; i < block->counts[0]; i++, index++) {
                 const int32_t x = sources[0][i], y = sources[1][j], z = sources[2][k];
-                if (block->metal)
+                if (grid->metal.data)
                     block->metal[index] = (float)itl_array_at(&grid->metal, x, y, z);
                 if (!itl_block_is_gas(block, index))
                     block->log_temperature[index] =
