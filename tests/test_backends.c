@@ -93,6 +93,27 @@ START_TEST(backends_agree_with_reference)
 }
 END_TEST
 
+START_TEST(swish_is_right_at_any_size)
+{
+    enum {
+        COUNT = 4001
+    };
+    static float values[2][COUNT], slopes[2][COUNT];
+    const isitl_backend *backends[2] = {isitl_backend_simd(0), isitl_backend_reference()};
+    for (int b = 0; b < 2; b++) {
+        for (int i = 0; i < COUNT; i++)
+            values[b][i] = sinhf((float)(i - 2000) / 200);
+        backends[b]->finish(
+            1, COUNT, &(isitl_epilogue){.slope = _i ? slopes[b] : NULL, .activation = ISITL_SWISH},
+            values[b]);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        NEAR(values[0][i], values[1][i], 1e-6 * (1 + fabsf(values[1][i])));
+        NEAR(slopes[0][i], slopes[1][i], 2e-6);
+    }
+}
+END_TEST
+
 static void host_add(size_t count, const float *a, const float *b, float *output)
 {
     isitl_backend_reference()->add(count, a, b, output);
@@ -118,5 +139,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, backends_agree_with_reference, 0, kernel_case_count);
+    tcase_add_loop_test(tests, swish_is_right_at_any_size, 0, 2);
     tcase_add_test(tests, empty_and_later_slots_fall_back);
 }

@@ -16,17 +16,39 @@
         }                                          \
     } while (0)
 
+/* 1 + exp(t) for t >= 0, as 1 + p(t)^8. The polynomial is fitted to hold Swish within 4e-7, for
+ * which it need only be exact where the sigmoid is not yet flat, so it takes no range reduction. */
+INLINE void one_plus_exp(const vec *t, const int count, vec *result)
+{
+    static const float terms[] = {9.14559738e-06f, 0.000328732418f, 0.00780839885f, 0.125001604f,
+                                  1};
+    UNROLL
+    for (int step = 0; step < 8; step++) {
+        UNROLL
+        for (int i = 0; i < count; i++)
+            result[i] = step == 0  ? t[i] * 3.90055678e-07f + terms[0]
+                        : step < 5 ? result[i] * t[i] + terms[step]
+                        : step < 7 ? result[i] * result[i]
+                                   : result[i] * result[i] + 1;
+    }
+}
+
 /* `count` vectors, or `some` lanes of one. */
 INLINE void activate_vectors(isitl_activation activation, const isitl_epilogue *epilogue,
                              const float *sums, const int count, size_t some, size_t at,
                              float *output)
 {
-    vec values[4], decays[4];
+    vec values[4], sizes[4], divisors[4];
     UNROLL
-    for (int i = 0; i < count; i++)
-        decays[i] = -(values[i] = load_some(sums + (size_t)i * LANES, some));
+    for (int i = 0; i < count; i++) {
+        values[i] = load_some(sums + (size_t)i * LANES, some);
+        sizes[i] = vabs(values[i]);
+        /* Training goes on to multiply by the slope, which must not become a denormal. */
+        if (epilogue->slope)
+            sizes[i] = vmin(sizes[i], splat(30));
+    }
     if (activation == ISITL_SWISH)
-        vexp_several(decays, count);
+        one_plus_exp(sizes, count, divisors);
     UNROLL
     for (int i = 0; i < count; i++, at += LANES) {
         vec value = values[i], slope = splat(1);
@@ -34,11 +56,11 @@ INLINE void activate_vectors(isitl_activation activation, const isitl_epilogue *
             slope = choose(value > 0, slope, splat(0));
             value = vmax(value, splat(0));
         } else if (activation == ISITL_SWISH && epilogue->slope) {
-            const vec sigmoid = 1 / (1 + decays[i]);
+            const vec tail = 1 / divisors[i], sigmoid = choose(value > 0, 1 - tail, tail);
             value *= sigmoid;
             slope = value + sigmoid * (1 - value);
         } else if (activation == ISITL_SWISH) {
-            value /= 1 + decays[i];
+            value = vmax(value, splat(0)) - sizes[i] / divisors[i];
         }
         if (epilogue->slope)
             store_some(epilogue->slope + at, slope, some);

@@ -144,41 +144,18 @@ INLINE float vsum(vec value)
     return sum[0] + sum[1];
 }
 
-/* The exponential of up to four vectors, in place. It is one long chain of dependent steps, so
- * several side by side take little longer than one.
- *
- * The relative error is under 5e-7 for |x| < 5. The argument is held within 40, so that products of
+/* Relative error under 5e-7 for |x| < 5. The argument is held within 40, so that products of
  * results stay clear of denormals, which we may not switch off. */
-INLINE void vexp_several(vec *x, const int count)
-{
-    static const float terms[] = {0.00967151f, 0.05550734f, 0.24022242f, 0.69314698f, 1};
-    typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
-    vec shifted[4], mantissa[4];
-    UNROLL
-    for (int i = 0; i < count; i++) {
-        x[i] = vclamp(x[i], -40, 40);
-        /* The sum rounds, and leaves the power of two in its low bits. */
-        shifted[i] = x[i] * 1.44269504f + 0x1.8p23f;
-        mantissa[i] = splat(0.00132647f);
-    }
-    UNROLL
-    for (int i = 0; i < count; i++)
-        x[i] = x[i] * 1.44269504f - (shifted[i] - 0x1.8p23f);
-    UNROLL
-    for (int term = 0; term < 5; term++) {
-        UNROLL
-        for (int i = 0; i < count; i++)
-            mantissa[i] = mantissa[i] * x[i] + terms[term];
-    }
-    UNROLL
-    for (int i = 0; i < count; i++)
-        x[i] = (vec)((bits)mantissa[i] + ((bits)shifted[i] << 23));
-}
-
 INLINE vec vexp(vec x)
 {
-    vexp_several(&x, 1);
-    return x;
+    const vec power = vclamp(x, -40, 40) * 1.44269504f;
+    const vec shifted = power + 0x1.8p23f; /* rounds, and leaves the integer in the low bits */
+    const vec f = power - (shifted - 0x1.8p23f);
+    const vec mantissa =
+        1 + f * (0.69314698f +
+                 f * (0.24022242f + f * (0.05550734f + f * (0.00967151f + f * 0.00132647f))));
+    typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
+    return (vec)((bits)mantissa + ((bits)shifted << 23));
 }
 
 /* For positive, normal x: 2 atanh((m - 1) / (m + 1)) of a mantissa m between 1/sqrt 2 and sqrt 2.
