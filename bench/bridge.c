@@ -91,8 +91,8 @@ double bench_steps(const itl_network *network, float *weights, const float *imag
     return itl_fit_run(context, &fit, NULL, NULL) ? -1 : (seconds_now() - start) / steps;
 }
 
-/* Times `repeats` predictions, each with the pool's size, and then one query if there are points.
- */
+/* Times `repeats` predictions, each with the pool's size, and then one query if there
+ * are points. */
 static double time_pool(const char *path, const double *inputs, int32_t repeats,
                         const double *points, int64_t count, double *temperatures)
 {

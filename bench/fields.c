@@ -1,5 +1,5 @@
-/* Times the solver and imaging on one thread, through the public API, on a usual and a large field.
- */
+/* Times the solver and imaging on one thread, through the public API, on a usual and a
+ * large field. */
 #include "timer.h"
 
 #include <isitl/isitl.h>

@@ -1,5 +1,5 @@
-/* A material: an alloy's melting range and thermal properties. docs/formats.md has the file format.
- */
+/* A material: an alloy's melting range and thermal properties. docs/formats.md has the
+ * file format. */
 #ifndef ISITL_MATERIAL_H
 #define ISITL_MATERIAL_H
 

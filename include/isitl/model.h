@@ -1,5 +1,5 @@
-/* A trained model: process settings in, isotherms out. It never changes, so threads may share it.
- */
+/* A trained model: process settings in, isotherms out. It never changes, so threads may
+ * share it. */
 #ifndef ISITL_MODEL_H
 #define ISITL_MODEL_H
 

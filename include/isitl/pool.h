@@ -40,22 +40,25 @@ ISITL_API isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs
 ISITL_API isitl_status isitl_pool_place(isitl_pool *pool, const double position[3], double heading,
                                         isitl_error *error);
 
-/* When on, hotter points get the hottest level's temperature, and colder ones and gas the coldest.
- */
+/* When on, hotter points get the hottest level's temperature, and colder ones and gas
+ * the coldest. */
 ISITL_API void isitl_pool_set_clamping(isitl_pool *pool, int32_t on);
 
 /* Whether an input lay outside its range in training. */
 ISITL_API int32_t isitl_pool_extrapolated(const isitl_pool *pool);
 
-/* NaN where the model has none: the paper recipe has neither, and a keyhole needs a free surface.
- */
+/* NaN where the model has none: the paper recipe has neither, and a keyhole needs a
+ * free surface. */
 ISITL_API double isitl_pool_peak(const isitl_pool *pool);
 ISITL_API double isitl_pool_keyhole_depth(const isitl_pool *pool);
 
 /* The share of the pool's pixels where a hotter surface lay outside a colder one, before repair. */
 ISITL_API double isitl_pool_penetration(const isitl_pool *pool);
 
-/* ---- Sizes, indexed by isitl_dimension. A level that is not reached has size 0. ---- */
+/* ---- Sizes, indexed by isitl_dimension. A level that is not reached has size 0. ----
+ *
+ * The nested recipe predicts them directly, so they match the mesh only to within the model's
+ * error. */
 
 ISITL_API isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes[3],
                                        isitl_error *error);
@@ -74,8 +77,8 @@ ISITL_API isitl_status isitl_pool_temperature(const isitl_pool *pool, const doub
                                               int64_t count, double *temperatures, uint8_t *regions,
                                               isitl_error *error);
 
-/* The same on the host's own layout. `coordinates` has the first x, y and z. Strides are in bytes.
- */
+/* The same on the host's own layout. `coordinates` has the first x, y and z. Strides are
+ * in bytes. */
 ISITL_API isitl_status isitl_pool_temperature_strided(const isitl_pool *pool, isitl_scalar type,
                                                       const void *const coordinates[3],
                                                       int64_t point_stride, int64_t count,

@@ -141,8 +141,8 @@ isitl_status itl_delaunay_interpolate(const itl_cloud *cloud, const int32_t coun
     if (!complaints)
         return ITL_OUT_OF_MEMORY(error);
 
-    /* qh_new_qhull arms Qhull's error jump for its own duration. Nothing called after it can jump.
-     */
+    /* qh_new_qhull arms Qhull's error jump for its own duration. Nothing called after it
+     * can jump. */
     qh_zero(qh, complaints);
     const int failure =
         qh_new_qhull(qh, cloud->dimension, cloud->count, points, False, options, NULL, complaints);

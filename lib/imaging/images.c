@@ -2,8 +2,8 @@
 
 #include "imaging/overlay.h"
 
-/* A level closer to the peak than this is a speck inside one cell, and is treated as not reached.
- */
+/* A level closer to the peak than this is a speck inside one cell, and is treated as
+ * not reached. */
 static const double least_overshoot = 1.01;
 
 static isitl_status check_reached(double peak, double level, isitl_error *error)

@@ -87,8 +87,8 @@ static double symmetry_plane(const itl_grid *grid, const itl_placement *placemen
         return NAN;
     if (!placement->has_beam && scan->hottest[axis][edge.index] < scan->peak)
         return NAN;
-    /* Without a beam, a face half a cell from zero is taken for a cell centre next to that plane.
-     */
+    /* Without a beam, a face half a cell from zero is taken for a cell centre next to
+     * that plane. */
     const double cells =
         ((placement->has_beam ? placement->beam[axis] : 0) - edge.at) / edge.outward;
     if (cells > 0.25 && cells < 0.75)

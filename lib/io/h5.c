@@ -41,8 +41,8 @@ static herr_t refuse_link(const char *from_file, const char *from_group, const c
     return -1;
 }
 
-/* Fails for an array that lies in another file, by link, by external storage or as a virtual one.
- */
+/* Fails for an array that lies in another file, by link, by external storage or as a
+ * virtual one. */
 static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, isitl_error *error)
 {
     if (!itl_hdf5_has(file, name)) {

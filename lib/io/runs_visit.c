@@ -125,8 +125,8 @@ static isitl_status to_evaluation(const visit *v, int32_t row, const isitl_field
     return isitl_evaluation_add(v->target, field, values, isitl_model_input_count(v->model), error);
 }
 
-/* The model's inputs come first, and then any of its constants that the table has, to be checked.
- */
+/* The model's inputs come first, and then any of its constants that the table has, to
+ * be checked. */
 static isitl_status fill_evaluation(const isitl_runs *runs, const isitl_model *model,
                                     isitl_evaluation *evaluation, isitl_error *error)
 {

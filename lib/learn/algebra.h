@@ -1,5 +1,5 @@
-/* Dense linear algebra in double, on row-major matrices. Symmetric ones use their lower triangle.
- */
+/* Dense linear algebra in double, on row-major matrices. Symmetric ones use their
+ * lower triangle. */
 #ifndef ITL_LEARN_ALGEBRA_H
 #define ITL_LEARN_ALGEBRA_H
 
@@ -19,8 +19,8 @@ void itl_solve_normal(double *normal, int32_t order, double *sums, int32_t colum
 /* Adds the inner products of rows[count][length], times a factor, to gram[count][count]. */
 void itl_add_gram(const double *rows, int32_t count, int32_t length, double factor, double *gram);
 
-/* Replaces a symmetric matrix by its eigenvectors, one to a row, from the smallest eigenvalue up.
- */
+/* Replaces a symmetric matrix by its eigenvectors, one to a row, from the smallest
+ * eigenvalue up. */
 isitl_status itl_eigenvectors(double *matrix, int32_t order, itl_arena *arena, isitl_error *error);
 
 #endif

@@ -38,8 +38,8 @@ static void imagine_point(const itl_job *job, const isitl_model *model, itl_less
     set_known(&d->imaging, reached, lessons->known[index]);
 }
 
-/* Where a child's level falls among its parent's: between `below` and the next, or beyond an end.
- */
+/* Where a child's level falls among its parent's: between `below` and the next, or beyond
+ * an end. */
 typedef struct {
     int32_t below;
     float share;
@@ -57,8 +57,8 @@ static place place_level(const itl_imaging *parent, const itl_imaging *child, in
     return (place){below, (float)itl_clamp(share, -2, 3)};
 }
 
-/* One pixel of the parent's, at the child's levels, by interpolating log radius in log temperature.
- */
+/* One pixel of the parent's, at the child's levels, by interpolating log radius in
+ * log temperature. */
 static void inherit_pixel(const itl_imaging *parent, const itl_imaging *child, const place *places,
                           const float *from, float *to)
 {

@@ -2,8 +2,8 @@
 
 enum {
     TUNING_POINTS = 128, /* the kernel is chosen on at most this many */
-    /* The peak, the semi-axes and the front. The centre is too noisy to say much about the kernel.
-     */
+    /* The peak, the semi-axes and the front. The centre is too noisy to say much about
+     * the kernel. */
     TUNING_COLUMNS = ITL_FRONT + 1,
 };
 
@@ -31,8 +31,8 @@ static int32_t parent_column(const itl_regressor *regressor, int32_t column)
            size % 3;
 }
 
-/* Places the support points by the current normalisation, and takes off what the parent predicts.
- */
+/* Places the support points by the current normalisation, and takes off what the
+ * parent predicts. */
 static void set_targets(const itl_regressor *regressor)
 {
     const int32_t inputs = regressor->description->input_count;
@@ -86,8 +86,8 @@ isitl_status itl_regressor_select(itl_regressor *regressor, int32_t scalar, int3
     return itl_process_select(&regressor->process, known, error);
 }
 
-/* How a parent is applied: a shift of each normalised input, and then the regressor's `reliance`.
- */
+/* How a parent is applied: a shift of each normalised input, and then the
+ * regressor's `reliance`. */
 typedef struct {
     double values[ISITL_MAX_INPUTS + 1];
     double cost;

@@ -82,8 +82,8 @@ void itl_model_features(const isitl_model *model, const double *point, float *fe
         *features++ = (float)amplitudes[mode];
 }
 
-/* The first and the last row are each one ray, so their pixels must agree or the field would tear.
- */
+/* The first and the last row are each one ray, so their pixels must agree or the field
+ * would tear. */
 static void join_poles(const itl_imaging *imaging, float *images)
 {
     const size_t channels = itl_channels(imaging), row = ITL_SIDE * channels;

@@ -56,8 +56,8 @@ static bool chains(const itl_network *network, int32_t index)
            itl_is_pointwise(second) && second->input == index + 1 && second->addend != index + 1;
 }
 
-/* Gives each tensor the lowest offset that is clear of those still to be read. Returns the total.
- */
+/* Gives each tensor the lowest offset that is clear of those still to be read. Returns
+ * the total. */
 static size_t lay_out(const itl_network *network, int32_t capacity, bool keep_all, size_t *offsets)
 {
     size_t sizes[ITL_MAX_LAYERS + 1], total = 0;
@@ -164,8 +164,8 @@ static void forward_layer(const itl_plan *plan, int32_t index, const float *weig
         plan->backend.add(count, input, slopes, output);
 }
 
-/* Runs both on a few pixels at a time, so that what lies between them never leaves the first cache.
- */
+/* Runs both on a few pixels at a time, so that what lies between them never leaves the
+ * first cache. */
 static void forward_chain(const itl_plan *plan, int32_t index, const float *weights, int32_t batch)
 {
     const itl_layer *layers = &plan->network->layers[index];

@@ -72,8 +72,8 @@ static float extrapolate(const canvas *c, int32_t at)
     return ITL_MIN(sum / total, c->squares[at]);
 }
 
-/* Ring 0 is what joins the deepest pixel, so that a stray speck elsewhere is not part of the pool.
- */
+/* Ring 0 is what joins the deepest pixel, so that a stray speck elsewhere is not part of
+ * the pool. */
 static int32_t flood_pool(canvas *c, int32_t deepest, int16_t *queue)
 {
     const float least = (float)itl_square(faint * c->deepest);

@@ -95,8 +95,8 @@ typedef struct {
         slopes[ISITL_MAX_LEVELS];
 } curves;
 
-/* Each slope is that of the parabola through three knots, limited as Fritsch and Carlson require.
- */
+/* Each slope is that of the parabola through three knots, limited as Fritsch and
+ * Carlson require. */
 static void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t points, curves *c)
 {
     const int32_t last = surfaces->reached - 1;

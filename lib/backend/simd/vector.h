@@ -158,8 +158,8 @@ INLINE vec vexp(vec x)
     return (vec)((bits)mantissa + ((bits)shifted << 23));
 }
 
-/* For positive, normal x: 2 atanh((m - 1) / (m + 1)) of a mantissa m between 1/sqrt 2 and sqrt 2.
- */
+/* For positive, normal x: 2 atanh((m - 1) / (m + 1)) of a mantissa m between 1/sqrt 2 and
+ * sqrt 2. */
 INLINE vec vlog(vec x)
 {
     const ivec exponent = ((ivec)x - 0x3f3504f3) >> 23;
