@@ -111,7 +111,7 @@ static isitl_status note_alloy(isitl_imager *imager, const itl_alloy *alloy, isi
 {
     if (imager->asked.alloy.solidus || !alloy->solidus)
         return ISITL_OK;
-    if (imager->alloy.solidus && fabs(imager->alloy.solidus - alloy->solidus) > 0.5)
+    if (!itl_same_alloy(&imager->alloy, alloy))
         return ITL_FAIL(
             error, ISITL_ERROR_DATA,
             "its solidus is %g K, but that of an earlier run is %g K: a model holds one alloy",

@@ -89,8 +89,7 @@ static bool solidus_usable(const isitl_imager *imager, double solidus)
 isitl_status itl_choose_levels(const isitl_imager *imager, itl_imaging *imaging, isitl_error *error)
 {
     const itl_imaging *asked = &imager->asked, *parent = &imager->parent;
-    const bool same_alloy = !imager->alloy.solidus || !parent->alloy.solidus ||
-                            fabs(imager->alloy.solidus - parent->alloy.solidus) <= 0.5;
+    const bool same_alloy = itl_same_alloy(&imager->alloy, &parent->alloy);
     *imaging = *asked;
     imaging->alloy = imager->alloy.solidus ? imager->alloy : parent->alloy;
 

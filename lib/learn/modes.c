@@ -3,30 +3,38 @@
 /* Of the coldest level's log radius about the trend. */
 static const double tolerable_departure = 0.02;
 
+/* 1, and then the inputs of a selected support point. */
+static void linear_features(const itl_process *process, size_t selected, double *features)
+{
+    features[0] = 1;
+    memcpy(features + 1, process->points + (size_t)process->rows[selected] * process->inputs,
+           process->inputs * sizeof(double));
+}
+
 /* One channel of the selected support points, less its least-squares trend: [selected][pixels]. */
 static void detrend(const itl_regressor *regressor, int32_t channel, double *sums, double *images)
 {
     const itl_process *process = &regressor->process;
-    const size_t terms = 1 + process->inputs,
-                 stride = itl_channels(&regressor->job->dataset->imaging);
+    const size_t count = process->selected, terms = 1 + process->inputs;
+    const size_t stride = itl_channels(&regressor->job->dataset->imaging);
     double normal[(1 + ISITL_MAX_INPUTS) * (1 + ISITL_MAX_INPUTS)] = {0};
+    double features[1 + ISITL_MAX_INPUTS];
     memset(sums, 0, terms * ITL_PIXELS * sizeof(double));
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < (size_t)process->selected; i++) {
-            const float *truth =
-                itl_job_channel(regressor->job, regressor->support[process->rows[i]], channel);
-            double features[1 + ISITL_MAX_INPUTS] = {1}, *image = images + i * ITL_PIXELS;
-            memcpy(features + 1, process->points + (size_t)process->rows[i] * process->inputs,
-                   process->inputs * sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        const float *truth =
+            itl_job_channel(regressor->job, regressor->support[process->rows[i]], channel);
+        double *image = images + i * ITL_PIXELS;
+        for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
+            image[pixel] = truth[pixel * stride];
+        linear_features(process, i, features);
+        itl_add_to_normal(features, (int32_t)terms, image, ITL_PIXELS, normal, sums);
+    }
+    itl_solve_normal(normal, (int32_t)terms, sums, ITL_PIXELS);
+    for (size_t i = 0; i < count; i++) {
+        linear_features(process, i, features);
+        for (size_t term = 0; term < terms; term++)
             for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
-                image[pixel] = truth[pixel * stride];
-            if (pass == 0)
-                itl_add_to_normal(features, (int32_t)terms, image, ITL_PIXELS, normal, sums);
-            for (size_t j = 0; pass == 1 && j < terms * ITL_PIXELS; j++)
-                image[j % ITL_PIXELS] -= features[j / ITL_PIXELS] * sums[j];
-        }
-        if (pass == 0)
-            itl_solve_normal(normal, (int32_t)terms, sums, ITL_PIXELS);
+                images[i * ITL_PIXELS + pixel] -= features[term] * sums[term * ITL_PIXELS + pixel];
     }
 }
 

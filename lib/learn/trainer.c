@@ -68,14 +68,13 @@ typedef struct {
     int32_t *rows, count;
 } test_set;
 
-/* Writes the test error into the job's description. */
-static isitl_status test(const isitl_model *model, const test_set *set, itl_job *job,
+/* Writes the test error into `d`, which may be another model's description. */
+static isitl_status test(const isitl_model *model, const test_set *set, itl_description *d,
                          isitl_error *error)
 {
     const itl_description *tested = model->description;
     const int32_t level =
         itl_find_level(&tested->imaging, set->dataset->imaging.levels[set->level]);
-    itl_description *d = &job->description;
     isitl_pool *pool;
     ITL_TRY(isitl_pool_create(model, &pool, error));
     for (int32_t i = 0; i < set->count; i++) {
@@ -209,11 +208,9 @@ static isitl_status learn(const isitl_trainer *trainer, itl_job *job, isitl_mode
         job->trial = *trial_model;
     }
     ITL_TRY(run_recipe(job, model, arena->context, error));
-    ITL_TRY(test(*trial_model ? *trial_model : *model, &set, job, error));
 
     itl_description *d = (*model)->description;
-    d->test_count = job->description.test_count;
-    memcpy(d->test_error, job->description.test_error, sizeof d->test_error);
+    ITL_TRY(test(*trial_model ? *trial_model : *model, &set, d, error));
     snprintf(d->origin, sizeof d->origin, "%s by libisitl %s with seed %llu%s%s",
              job->parent ? "transferred" : "trained", isitl_version(),
              (unsigned long long)job->seed, *trainer->origin ? " from " : "", trainer->origin);

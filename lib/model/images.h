@@ -58,6 +58,12 @@ static inline int32_t itl_channels(const itl_imaging *imaging)
     return imaging->level_count + imaging->has_surface;
 }
 
+/* An alloy is known by its solidus. One with none could be any. */
+static inline bool itl_same_alloy(const itl_alloy *a, const itl_alloy *b)
+{
+    return !a->solidus || !b->solidus || fabs(a->solidus - b->solidus) <= 0.5;
+}
+
 /* The level within half a kelvin of a temperature, or -1. */
 static inline int32_t itl_find_level(const itl_imaging *imaging, double temperature)
 {

@@ -19,8 +19,11 @@ const double *itl_model_nearest(const isitl_model *model, const double *point, d
     *distance = INFINITY;
     for (int32_t i = 0; i < model->description->sample_count; i++) {
         const double *sample = model->samples + (size_t)i * inputs;
-        if (itl_squared_distance(sample, point, inputs) < *distance)
-            *distance = itl_squared_distance(nearest = sample, point, inputs);
+        const double squared = itl_squared_distance(sample, point, inputs);
+        if (squared < *distance) {
+            *distance = squared;
+            nearest = sample;
+        }
     }
     return nearest;
 }

@@ -18,19 +18,14 @@
 
 /* 1 + exp(t) for t >= 0, as 1 + p(t)^8. The polynomial is fitted to hold Swish within 4e-7, for
  * which it need only be exact where the sigmoid is not yet flat, so it takes no range reduction. */
-INLINE void one_plus_exp(const vec *t, const int count, vec *result)
+INLINE vec one_plus_exp(vec t)
 {
-    static const float terms[] = {9.14559738e-06f, 0.000328732418f, 0.00780839885f, 0.125001604f,
-                                  1};
-    UNROLL
-    for (int step = 0; step < 8; step++) {
-        UNROLL
-        for (int i = 0; i < count; i++)
-            result[i] = step == 0  ? t[i] * 3.90055678e-07f + terms[0]
-                        : step < 5 ? result[i] * t[i] + terms[step]
-                        : step < 7 ? result[i] * result[i]
-                                   : result[i] * result[i] + 1;
-    }
+    const vec p =
+        1 + t * (0.125001604f +
+                 t * (0.00780839885f +
+                      t * (0.000328732418f + t * (9.14559738e-06f + t * 3.90055678e-07f))));
+    const vec square = p * p, fourth = square * square;
+    return fourth * fourth + 1;
 }
 
 /* `count` vectors, or `some` lanes of one. */
@@ -46,9 +41,9 @@ INLINE void activate_vectors(isitl_activation activation, const isitl_epilogue *
         /* Training goes on to multiply by the slope, which must not become a denormal. */
         if (epilogue->slope)
             sizes[i] = vmin(sizes[i], splat(30));
+        if (activation == ISITL_SWISH)
+            divisors[i] = one_plus_exp(sizes[i]);
     }
-    if (activation == ISITL_SWISH)
-        one_plus_exp(sizes, count, divisors);
     UNROLL
     for (int i = 0; i < count; i++, at += LANES) {
         vec value = values[i], slope = splat(1);
