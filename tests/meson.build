@@ -47,11 +47,16 @@ suites = [
   'simulation',
   'tables',
 ]
+more_suites = []
+more_scripts = []
+subdir('field')
+subdir('table')
 stored = '-DSTORED="@0@"'.format(meson.current_source_dir() / 'stored')
-foreach name : suites
+foreach path : suites + more_suites
+  name = path.split('/')[-1]
   suite = executable(
     'test_' + name,
-    'test_@0@.c'.format(name),
+    path.contains('/') ? path.replace('/', '/test_') + '.c' : 'test_@0@.c'.format(name),
     c_args: ['-Wno-shadow', stored],
     link_with: [support, test_variant_libraries],
     link_language: 'c',
@@ -108,4 +113,13 @@ if get_option('b_sanitize') == 'none'
 endif
 foreach name : ['cli', 'cli_depth', 'cli_fluid', 'cli_formats', 'cli_plots', 'cli_process']
   test(name, python, args: [files('test_@0@.py'.format(name)), program], timeout: 900)
+endforeach
+foreach path : more_scripts
+  test(
+    path.split('/')[-1],
+    find_program('/usr/bin/python3', python.full_path()),
+    args: [files(path.replace('/', '/test_') + '.py'), program],
+    env: {'PYTHONPATH': meson.current_source_dir()},
+    timeout: 900,
+  )
 endforeach

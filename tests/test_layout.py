@@ -86,7 +86,7 @@ class Layout(unittest.TestCase):
         )
         self.assertRegex(text.stdout, r"SONAME +libisitl\.so\.\d+\n")
         self.assertEqual(
-            re.findall(r"(?<!ISITL_0\.1) +isitl_\w+", re.sub(" +", " ", text.stdout)), []
+            re.findall(r"(?<!ISITL_0\.\d) +isitl_\w+", re.sub(" +", " ", text.stdout)), []
         )
 
     def test_the_runtime_needs_no_files_threads_or_blas(self):

@@ -91,6 +91,7 @@ extern const command simulate_command, train_command, transfer_command, evaluate
 
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 __attribute__((format(printf, 2, 3))) void set_message(app *a, const char *format, ...);
+void show_note(void *user, isitl_note_kind kind, const char *message);
 int32_t show_progress(void *user, const char *stage, double fraction);
 
 #define FAIL(a, ...) (set_message(a, __VA_ARGS__), FAILED)
@@ -154,41 +155,6 @@ outcome require_solidus(app *a, double solidus, const thermal_options *thermal);
 
 /* Zeroed memory that lasts until the end, or NULL with a message. */
 void *own(app *a, size_t count, size_t size);
-
-/* ---- settings.c: of a->model ---- */
-
-/* The text given for each setting, by its own option or by --set, or NULL. */
-outcome option_settings(app *a, const char *texts[ISITL_MAX_SETTINGS]);
-outcome parse_setting(app *a, int32_t setting, const char *given, double *value);
-
-/* A value as an option takes it, in the units of the trade. */
-void show_setting(const isitl_model *model, int32_t setting, double value, int digits, char *words,
-                  size_t size);
-void list_inputs(const isitl_model *model, char *list, size_t size);
-
-/* Their names and units, as the first cells of a header. */
-void write_input_names(const app *a);
-
-/* ---- reading.c ---- */
-
-/* clang-format off */
-#define READER_OPTIONS \
-    {"length-unit", "UNIT", "of fields that give none: m (default), mm, um"}, \
-    {"temperature-unit", "UNIT", "the same: K (default) or C"}, \
-    {"array", "NAME", "the temperature, if several arrays could be it"}, \
-    {"metal-array", "NAME", "the metal fraction, or none"}, \
-    {"up", "AXIS", "the files' axis that points up: z (default), or such as -y"}
-#define RUNS_OPTIONS \
-    READER_OPTIONS, \
-    {"beam", "hottest", "for runs with no laser_x and laser_y: take the hottest metal"}
-/* clang-format on */
-
-/* Makes a->reader from those options. */
-outcome make_reader(app *a);
-outcome open_runs(app *a, const char *path, isitl_runs **runs);
-
-/* Says so if a file that was read had no unit. */
-void note_units(const app *a);
 
 /* ---- output.c: standard output and files ---- */
 

@@ -1,6 +1,7 @@
 /* isitl depth frames, train and calibrate. */
 #include "depth.h"
 #include "plot.h"
+#include "settings.h"
 
 static outcome make_frames(app *a)
 {

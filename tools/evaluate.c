@@ -1,5 +1,6 @@
 /* isitl evaluate: a model's errors on a table of runs, beside those of the nearest training run. */
 #include "plot.h"
+#include "settings.h"
 
 static const struct metric {
     isitl_metric metric;

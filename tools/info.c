@@ -1,5 +1,5 @@
 /* isitl info: what a file holds. */
-#include "cli.h"
+#include "reading.h"
 
 static const char *recipe_name(isitl_recipe recipe)
 {

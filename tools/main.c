@@ -1,5 +1,6 @@
 /* The isitl program: finds the command, sets up the context, and reports the outcome. */
 #include "canvas.h"
+#include "reading.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -51,6 +52,7 @@ static outcome run(app *a, int count, char **arguments)
     CALL(isitl_context_create(&a->context, &a->error));
     CALL(isitl_context_set_threads(a->context, (int32_t)threads, &a->error));
     isitl_context_set_progress(a->context, show_progress, NULL);
+    isitl_context_set_notes(a->context, show_note, NULL);
     TRY(choose_backend(a));
     /* The library shares its work between its own threads, which each call OpenBLAS alone. */
     openblas_set_num_threads(1);

@@ -1,6 +1,7 @@
 /* isitl map. */
 #include "plan.h"
 #include "plot.h"
+#include "settings.h"
 
 static outcome write_map(app *a, const process_map *m, const char *path)
 {

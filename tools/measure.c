@@ -1,5 +1,6 @@
 /* isitl measure: the isotherms of one field. */
 #include "plot.h"
+#include "reading.h"
 
 /* Puts the solidus among the levels, and returns its place, or -1. */
 static int32_t include_solidus(thermal_options *t)

@@ -1,4 +1,5 @@
 #include "plan.h"
+#include "settings.h"
 
 const char *const regime_names[] = {"lack_of_fusion", "keyholing", "balling", "marginal", "safe"};
 

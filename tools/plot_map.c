@@ -1,5 +1,6 @@
 /* A process map: speed along, and power up. */
 #include "plot.h"
+#include "settings.h"
 
 enum {
     WIDTH = 300, /* of a panel, in points */

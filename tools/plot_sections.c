@@ -1,5 +1,6 @@
 /* Top, side and cross sections through a pool. */
 #include "plot.h"
+#include "settings.h"
 
 enum {
     TOP,

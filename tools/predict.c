@@ -1,6 +1,7 @@
 /* isitl predict: one pool. */
 #include "predict.h"
 #include "plot.h"
+#include "settings.h"
 
 /* NaN for an input that is not given. */
 static outcome read_settings(app *a, double *values)

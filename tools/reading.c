@@ -1,5 +1,4 @@
-/* The options that say how to read a field. */
-#include "cli.h"
+#include "reading.h"
 
 outcome make_reader(app *a)
 {
@@ -15,14 +14,6 @@ outcome make_reader(app *a)
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (isitl_reader_set(a->reader, i, option_text(a, names[i]), &a->error))
             return MISUSE(a, "--%s: %s", names[i], a->error.message);
-    return DONE;
-}
-
-outcome open_runs(app *a, const char *path, isitl_runs **runs)
-{
-    TRY(make_reader(a));
-    CALL(isitl_runs_load(a->context, path, runs, &a->error));
-    isitl_runs_set_reader(*runs, a->reader);
     return DONE;
 }
 

@@ -20,13 +20,21 @@ static void clear_bar(void)
 
 void note(const char *format, ...)
 {
-    clear_bar();
     fflush(stdout);
+    flockfile(stderr); /* the library's notes come from any thread */
+    clear_bar();
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
+void show_note(void *user, isitl_note_kind kind, const char *message)
+{
+    (void)user;
+    note("%s%s", kind == ISITL_NOTE_WARNING ? "note: " : "", message);
 }
 
 void set_message(app *a, const char *format, ...)
@@ -53,16 +61,18 @@ int32_t show_progress(void *user, const char *stage, double fraction)
         started = now;
     if (shown == 0)
         shown = now;
-    if (fraction >= 1)
+    flockfile(stderr);
+    if (fraction >= 1) {
         clear_bar();
-    if (fraction <= 0 || fraction >= 1 || now - shown < (terminal ? 0.1 : 5))
-        return 0;
-    shown = now;
-    char bar[BAR + 1] = {0};
-    memset(memset(bar, '.', BAR), '#', (size_t)(fraction * BAR));
-    fprintf(stderr, "%s%-20s [%s] %3.0f%%, %.0f s left%s", terminal ? "\r" : "", stage, bar,
-            100 * fraction, (now - started) * (1 - fraction) / fraction,
-            terminal ? "\033[K" : "\n");
-    bar_showing = terminal;
+    } else if (fraction > 0 && now - shown >= (terminal ? 0.1 : 5)) {
+        shown = now;
+        char bar[BAR + 1] = {0};
+        memset(memset(bar, '.', BAR), '#', (size_t)(fraction * BAR));
+        fprintf(stderr, "%s%-20s [%s] %3.0f%%, %.0f s left%s", terminal ? "\r" : "", stage, bar,
+                100 * fraction, (now - started) * (1 - fraction) / fraction,
+                terminal ? "\033[K" : "\n");
+        bar_showing = terminal;
+    }
+    funlockfile(stderr);
     return 0;
 }

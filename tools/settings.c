@@ -1,7 +1,14 @@
-/* A model's settings, as options. */
-#include "cli.h"
+#include "settings.h"
 
 static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time"};
+
+outcome open_runs(app *a, const char *path, isitl_runs **runs)
+{
+    TRY(make_reader(a));
+    CALL(isitl_runs_load(a->context, path, runs, &a->error));
+    isitl_runs_set_reader(*runs, a->reader);
+    return DONE;
+}
 
 void list_inputs(const isitl_model *model, char *list, size_t size)
 {

@@ -1,5 +1,6 @@
 /* isitl solve. */
 #include "plan.h"
+#include "settings.h"
 
 static void print_solution(const app *a, const double *inputs, const double *results)
 {

@@ -1,5 +1,6 @@
 /* isitl train and isitl transfer. */
 #include "plot.h"
+#include "settings.h"
 
 /* Below this share of a pool, the difference is nodes that graze an isotherm. */
 static const double notable_loss = 0.01;

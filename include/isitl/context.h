@@ -33,6 +33,15 @@ typedef int32_t (*isitl_progress_fn)(void *user, const char *stage, double fract
 /* Called on the caller's thread after each step of training, with that batch's loss. */
 typedef void (*isitl_monitor_fn)(void *user, const char *stage, int32_t step, double loss);
 
+typedef enum isitl_note_kind {
+    ISITL_NOTE_READING = 0, /* how an input was read: which columns, units or surface */
+    ISITL_NOTE_WARNING = 1  /* something was assumed, left out or overridden */
+} isitl_note_kind;
+
+/* Receives what a call that goes on has to tell the user, as one sentence with no line break. It
+ * may be called on any of the context's threads, also at once, and must not call the library. */
+typedef void (*isitl_note_fn)(void *user, isitl_note_kind kind, const char *message);
+
 /* A context with malloc, one thread and the fastest vector backend that this CPU runs. */
 ISITL_API isitl_status isitl_context_create(isitl_context **context, isitl_error *error);
 
@@ -80,6 +89,9 @@ ISITL_API void isitl_context_set_progress(isitl_context *context, isitl_progress
 /* `monitor` may be NULL. */
 ISITL_API void isitl_context_set_monitor(isitl_context *context, isitl_monitor_fn monitor,
                                          void *user);
+
+/* `note` may be NULL, which is the default: notes are then dropped. */
+ISITL_API void isitl_context_set_notes(isitl_context *context, isitl_note_fn note, void *user);
 
 ISITL_END_DECLS
 #endif

@@ -1,5 +1,8 @@
 #include "core/arena.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 isitl_status isitl_context_create_with(isitl_allocate_fn allocate, isitl_release_fn release,
                                        void *user, isitl_context **context, isitl_error *error)
 {
@@ -79,6 +82,26 @@ void isitl_context_set_monitor(isitl_context *context, isitl_monitor_fn monitor,
         return;
     context->monitor = monitor;
     context->monitor_user = user;
+}
+
+void isitl_context_set_notes(isitl_context *context, isitl_note_fn note, void *user)
+{
+    if (!context)
+        return;
+    context->note = note;
+    context->note_user = user;
+}
+
+void itl_note(const isitl_context *context, isitl_note_kind kind, const char *format, ...)
+{
+    if (!context->note)
+        return;
+    isitl_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    context->note(context->note_user, kind, text.message);
 }
 
 void itl_parallel_for(const isitl_context *context, int32_t count, isitl_task_fn task, void *job)

@@ -33,6 +33,8 @@ struct isitl_context {
     void *progress_user;
     isitl_monitor_fn monitor;
     void *monitor_user;
+    isitl_note_fn note;
+    void *note_user;
 };
 
 void itl_parallel_for(const isitl_context *context, int32_t count, isitl_task_fn task, void *job);
@@ -46,5 +48,9 @@ static inline size_t itl_share(size_t total, int32_t parts, int32_t index)
 /* Reports progress, and fails if the host cancels. */
 isitl_status itl_progress(const isitl_context *context, const char *stage, double fraction,
                           isitl_error *error);
+
+/* Gives the host a note. It calls the host, so no lock may be held, such as that on HDF5. */
+__attribute__((format(printf, 3, 4))) void itl_note(const isitl_context *context,
+                                                    isitl_note_kind kind, const char *format, ...);
 
 #endif

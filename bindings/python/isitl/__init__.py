@@ -8,7 +8,17 @@ Each class wraps the C handle of its name, and the C headers have the details. `
 itself, with every function declared.
 """
 
-from ._c import DataError, Error, FileError, OutOfMemoryError, RangeError, c, quantity, text
+from ._c import (
+    DataError,
+    DataWarning,
+    Error,
+    FileError,
+    OutOfMemoryError,
+    RangeError,
+    c,
+    quantity,
+    text,
+)
 from ._declarations import (
     Absorption,
     Architecture,
@@ -56,6 +66,7 @@ __all__ = [
     "Context",
     "Criterion",
     "DataError",
+    "DataWarning",
     "Dataset",
     "Depth",
     "DepthFlag",

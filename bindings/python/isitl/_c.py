@@ -1,11 +1,15 @@
 """The C library, and what every wrapper needs to call it."""
 
+import collections
+import contextlib
 import ctypes
 import enum
+import logging
 import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeVar
@@ -13,7 +17,7 @@ from typing import Any, ClassVar, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._declarations import FUNCTIONS, Scalar, Status
+from ._declarations import FUNCTIONS, NoteKind, Scalar, Status
 
 Array = NDArray[Any]
 PathLike = str | os.PathLike[str]
@@ -50,6 +54,10 @@ class OutOfMemoryError(Error, MemoryError):
     pass
 
 
+class DataWarning(UserWarning):
+    """Something about the input was assumed, left out or overridden."""
+
+
 _KINDS: dict[int, type[Error]] = {
     **dict.fromkeys((Status.ARGUMENT, Status.DATA, Status.CLIPPED, Status.FORMAT), DataError),
     Status.RANGE: RangeError,
@@ -69,6 +77,26 @@ class _Thread(threading.local):
 
 thread = _Thread()
 
+# The library's notes wait here until its call returns, since a warning may be turned into an
+# exception, which cannot pass through C.
+notes: collections.deque[tuple[int, str]] = collections.deque()
+
+
+def deliver_notes() -> None:
+    """Warnings go to `warnings`, at the caller's line. How an input was read goes to `logging`."""
+    waiting = []
+    with contextlib.suppress(IndexError):
+        while True:
+            waiting.append(notes.popleft())
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    for kind, message in waiting:
+        if kind == NoteKind.WARNING:
+            warnings.warn(message, DataWarning, stacklevel=level)
+        else:
+            logging.getLogger("isitl").info("%s", message)
+
 
 def raise_pending() -> None:
     pending, thread.pending = thread.pending, None
@@ -77,6 +105,7 @@ def raise_pending() -> None:
 
 
 def fail(status: int) -> NoReturn:
+    deliver_notes()
     raise_pending()
     error = _KINDS.get(status, Error)(text(thread.error.value or c.isitl_status_text(status)))
     error.status = Status(status)
@@ -87,6 +116,8 @@ def call(function: Callable[..., int], *arguments: object) -> None:
     """For a function that returns a status and takes an error last."""
     if status := function(*arguments, thread.address):
         fail(status)
+    if notes:
+        deliver_notes()
 
 
 def _interrupt(*_: object) -> None:

@@ -5,12 +5,17 @@ import functools
 import itertools
 from collections.abc import Callable
 
-from ._c import Handle, c, call, create, encode, text, thread
+from ._c import Handle, c, call, create, encode, notes, text, thread
 
 Progress = Callable[[str, float], object]
 Monitor = Callable[[str, int, float], object]
 _MONITOR = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int32, ctypes.c_double)
 _PROGRESS = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_double)
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_char_p)
+def _keep_note(_: int, kind: int, message: bytes) -> None:
+    notes.append((kind, text(message)))
 
 
 class _BackendHead(ctypes.Structure):
@@ -52,6 +57,7 @@ class Context(Handle):
         self._own(create(c.isitl_context_create), report, watch)
         c.isitl_context_set_progress(self, report, None)
         c.isitl_context_set_monitor(self, watch, None)
+        c.isitl_context_set_notes(self, _keep_note, None)
         call(c.isitl_context_set_threads, self, threads)
         call(c.isitl_context_choose_backend, self, encode(backend or "simd"))
 

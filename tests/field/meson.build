@@ -1,0 +1,1 @@
+# Suites of this folder: C ones in `more_suites`, and Python ones in `more_scripts`.

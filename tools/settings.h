@@ -1,0 +1,29 @@
+/* Process settings as options, and tables that take them. */
+#ifndef TOOLS_SETTINGS_H
+#define TOOLS_SETTINGS_H
+
+#include "reading.h"
+
+/* clang-format off */
+#define RUNS_OPTIONS \
+    READER_OPTIONS, \
+    {"beam", "hottest", "for runs with no laser_x and laser_y: take the hottest metal"}
+/* clang-format on */
+
+outcome open_runs(app *a, const char *path, isitl_runs **runs);
+
+/* The rest are about a->model. */
+
+/* The text given for each setting, by its own option or by --set, or NULL. */
+outcome option_settings(app *a, const char *texts[ISITL_MAX_SETTINGS]);
+outcome parse_setting(app *a, int32_t setting, const char *given, double *value);
+
+/* A value as an option takes it, in the units of the trade. */
+void show_setting(const isitl_model *model, int32_t setting, double value, int digits, char *words,
+                  size_t size);
+void list_inputs(const isitl_model *model, char *list, size_t size);
+
+/* Their names and units, as the first cells of a header. */
+void write_input_names(const app *a);
+
+#endif
