@@ -146,6 +146,12 @@ foreach suffix, variant : variants + (tests ? test_variants : {})
   endif
 endforeach
 
+# In a header of its own, so that changing it rebuilds one file.
+configure_file(
+  output: 'max_simd.h',
+  configuration: {'ITL_WIDEST_VARIANT': {'avx512': 0, 'avx2': 1, 'sse2': 2}[get_option('max_simd')]},
+)
+
 version_argument = '-DITL_VERSION="@0@"'.format(meson.project_version())
 if runtime_only
   libisitl = static_library(

@@ -4,8 +4,10 @@ A shell or Python block is run. A block that starts with its file's name is save
 follow, and any other C is built into the page's frame in FRAMES.
 """
 
+import math
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import unittest
@@ -167,10 +169,28 @@ class Manual(ProgramTest):
             self.assertRegex(probe, r"(?s)colder.*\d{4} K  inside")
 
     def test_the_cameras_tutorial(self):
+        """The flow is chaotic, so the frames differ between CPUs. This holds for any frames."""
         printed = self.follow(ROOT / "docs/tutorial-camera.md")
-        depths = [float(depth) for depth in re.findall(r"^(\S+) um$", printed, re.MULTILINE)]
-        self.assertEqual(len(depths), 18)
-        self.assertAlmostEqual(sorted(depths[6:12])[3], 58, delta=8)
+        firmware = [float(depth) for depth in re.findall(r"^(\S+) um$", printed, re.MULTILINE)]
+        before, after = (
+            self.result(f"depth predict {model} {self.work}/camera.h5")["frames"]
+            for model in ("316L", self.work / "machine.h5")
+        )
+        self.assertEqual(len(firmware), 18)
+        for depth, frame in zip(firmware, after, strict=True):
+            self.assertAlmostEqual(depth, 1e6 * frame["depth_m"], delta=0.06)
+
+        def log_errors(frames):
+            """Of each track's median frame, against its section."""
+            depths = [1e6 * frame["depth_m"] for frame in frames]
+            return [
+                math.log(statistics.median(depths[6 * track : 6 * track + 6]) / section)
+                for track, section in enumerate((36, 58, 84))
+            ]
+
+        # A least-squares fit in logarithms leaves no bias, and does better than no fit.
+        self.assertAlmostEqual(statistics.mean(log_errors(after)), 0, delta=0.01)
+        self.assertLess(math.hypot(*log_errors(after)), math.hypot(*log_errors(before)))
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

@@ -1,6 +1,7 @@
 #include "backend/backend.h"
 
 #include "core/numeric.h"
+#include "max_simd.h"
 
 ITL_VARIANT_TABLE(itl_simd_backend, variants);
 
@@ -13,10 +14,11 @@ static int32_t fastest_variant(void)
 {
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+    if (ITL_WIDEST_VARIANT > 1 || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
         return 2;
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")
+    return ITL_WIDEST_VARIANT == 0 && __builtin_cpu_supports("avx512f") &&
+                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                   __builtin_cpu_supports("avx512bw")
                ? 0
                : 1;
 #else
