@@ -100,7 +100,7 @@ test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib()
 
 # These use the library as other programs do, which a sanitizer's build does not allow.
 if get_option('b_sanitize') == 'none'
-  foreach name : ['manual', 'hosts', 'python', 'arguments']
+  foreach name : ['manual', 'hosts', 'python', 'arguments', 'tiff']
     test(
       name,
       find_program('/usr/bin/python3', python.full_path()),

@@ -32,7 +32,7 @@ WRAPPERS = {
     "zlib.h": {"io/vtk_numbers.c"},
     "lz4.h": {"io/vtk_numbers.c"},
     "lzma.h": {"io/vtk_numbers.c"},
-    "tiffio.h": {"io/frames_tiff.c"},
+    "tiffio.h": {"io/tiff.c"},
     "dlfcn.h": {"backend/named.c"},
     "cuda_runtime.h": {"backend/cuda/device.h"},
     "pthread.h": {"core/threads.c", "io/h5.c"},

@@ -164,6 +164,10 @@ static isitl_status check_camera(const isitl_frames *frames, isitl_error *error)
             error, ISITL_ERROR_DATA,
             "each frame has %d planes, and the camera %d: two colours have two for each exposure",
             frames->planes, itl_camera_planes(frames->camera));
+    if (frames->calibrated && frames->camera->curve)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "the file's own calibration makes its counts temperatures, so give no "
+                        "table of them");
     if (frames->counts && !frames->camera->curve)
         return ITL_FAIL(
             error, ISITL_ERROR_DATA,

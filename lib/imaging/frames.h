@@ -18,14 +18,6 @@ enum {
 typedef isitl_status (*itl_frames_reader)(const isitl_frames *frames, int32_t first, int32_t count,
                                           float *const stacks[ITL_STACKS], isitl_error *error);
 
-/* Images that lie one after another in a file. */
-typedef struct {
-    uint64_t offset;
-    char kind; /* 'i', 'u' or 'f' */
-    int size;
-    bool big_endian;
-} itl_raw_stack;
-
 struct isitl_frames {
     itl_arena arena;
     isitl_camera *camera; /* has an arena of its own, since users may change it */
@@ -36,13 +28,14 @@ struct isitl_frames {
     double solidus; /* that bounds the true maps, or 0 if it is not known */
 
     itl_frames_reader read;
-    char *path; /* of a file, or NULL */
-    itl_raw_stack raw;
-    uint64_t *pages;   /* where each lies in a TIFF file */
-    double pixel_size; /* as given, until there is a camera */
-    float offset;      /* from the images' unit to kelvins, if the file does not state it */
-    bool has_unit;
-    float **added; /* otherwise: for each frame, its stacks one after another */
+    char *path;               /* of a file, or NULL */
+    const void *layout;       /* what `read` knows of that file */
+    double pixel_size;        /* as the caller gave it, or 0 */
+    double stated_pixel_size; /* as the file gives it, or 0 */
+    float offset;             /* from what `read` gives to kelvins */
+    bool has_unit;            /* the file states the images' unit */
+    bool calibrated;          /* the file turns its own counts into temperatures */
+    float **added;            /* otherwise: for each frame, its stacks one after another */
     size_t added_capacity;
 };
 

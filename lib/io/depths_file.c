@@ -1,6 +1,6 @@
 /* Predicted depths in HDF5. The maps go to the disk a block at a time. */
 #include "core/numeric.h"
-#include "io/frames_file.h"
+#include "io/frames_hdf5.h"
 #include "learn/depth_batch.h"
 
 static const struct {

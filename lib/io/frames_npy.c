@@ -1,11 +1,21 @@
-/* Frames that lie one after another, as in a NumPy array. */
-#include "io/frames_file.h"
+/* Frames in a NumPy array. */
+#include "io/frames_format.h"
 #include "io/input.h"
 #include "io/number.h"
 
 enum {
-    BATCH = 4096
+    BATCH = 4096,
+    MAX_RANK = 5
 };
+
+typedef struct {
+    uint64_t offset; /* of the values */
+    char kind;       /* 'i', 'u' or 'f' */
+    int size;
+    bool big_endian;
+    int rank;
+    size_t dimensions[MAX_RANK];
+} npy_header;
 
 static const char *value_of(const char *text, const char *key)
 {
@@ -13,8 +23,7 @@ static const char *value_of(const char *text, const char *key)
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": (") : "";
 }
 
-static isitl_status read_header(itl_input *input, itl_raw_stack *h, itl_hdf5_array *array,
-                                isitl_error *error)
+static isitl_status read_header(itl_input *input, npy_header *h, isitl_error *error)
 {
     unsigned char start[12] = {0};
     char text[1024] = "";
@@ -26,7 +35,7 @@ static isitl_status read_header(itl_input *input, itl_raw_stack *h, itl_hdf5_arr
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "its header is cut short or damaged");
     const char *type = value_of(text, "descr");
     if (strlen(type) > 3)
-        *h = (itl_raw_stack){itl_input_tell(input), type[1], type[2] - '0', *type == '>'};
+        *h = (npy_header){itl_input_tell(input), type[1], type[2] - '0', *type == '>'};
     if (!h->kind || !strchr("iuf", h->kind) || !strchr(h->kind == 'f' ? "48" : "1248", type[2]) ||
         !strchr("'\"", type[3]))
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
@@ -37,10 +46,9 @@ static isitl_status read_header(itl_input *input, itl_raw_stack *h, itl_hdf5_arr
     char *end;
     for (const char *at = value_of(text, "shape"); *at >= '0' && *at <= '9';
          at = end + strspn(end, "L, ")) {
-        if (array->rank == ITL_MAX_RANK)
-            return ITL_FAIL(error, ISITL_ERROR_FORMAT, "it has more than %d dimensions",
-                            ITL_MAX_RANK);
-        array->dimensions[array->rank++] = strtoull(at, &end, 10);
+        if (h->rank == MAX_RANK)
+            return ITL_FAIL(error, ISITL_ERROR_FORMAT, "it has more than %d dimensions", MAX_RANK);
+        h->dimensions[h->rank++] = strtoull(at, &end, 10);
     }
     return ISITL_OK;
 }
@@ -49,7 +57,7 @@ static isitl_status read_frames(itl_input *input, void *user, isitl_error *error
 {
     const itl_frames_request *r = user;
     const size_t size = itl_stack_size(r->frames, ITL_IMAGES), count = r->count * size;
-    const itl_raw_stack h = r->frames->raw;
+    const npy_header h = *(const npy_header *)r->frames->layout;
     itl_input_seek(input, h.offset + (uint64_t)r->first * size * h.size);
     for (size_t done = 0; done < count; done += BATCH) {
         const size_t some = ITL_MIN(count - done, BATCH);
@@ -73,25 +81,21 @@ static isitl_status read_images(const isitl_frames *frames, int32_t first, int32
                : ISITL_OK;
 }
 
-isitl_status itl_frames_lay_out_raw(isitl_frames *frames, const itl_hdf5_array *array,
-                                    uint64_t file_size, isitl_error *error)
-{
-    double bytes = frames->raw.size;
-    for (int i = 0; i < array->rank; i++)
-        bytes *= (double)array->dimensions[i];
-    if ((bytes += (double)frames->raw.offset) > (double)file_size)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "it is cut short at byte %llu, and should have %.0f",
-                        (unsigned long long)file_size, bytes);
-    return itl_frames_lay_out(frames, array, read_images, error);
-}
-
 static isitl_status open_array(itl_input *input, void *user, isitl_error *error)
 {
     isitl_frames *frames = user;
-    itl_hdf5_array array = {"the array"};
-    ITL_TRY(read_header(input, &frames->raw, &array, error));
-    return itl_frames_lay_out_raw(frames, &array, input->size, error);
+    npy_header *h;
+    ITL_NEW(h, 1, &frames->arena, error);
+    ITL_TRY(read_header(input, h, error));
+    frames->layout = h;
+    double bytes = h->size;
+    for (int i = 0; i < h->rank; i++)
+        bytes *= (double)h->dimensions[i];
+    if ((bytes += (double)h->offset) > (double)input->size)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "it is cut short at byte %llu, and should have %.0f",
+                        (unsigned long long)input->size, bytes);
+    return itl_frames_lay_out(frames, "the array", h->rank, h->dimensions, read_images, error);
 }
 
 isitl_status itl_frames_open_npy(isitl_frames *frames, isitl_error *error)

@@ -1,8 +1,7 @@
-/* Opening frames of any format, and frames in HDF5. */
-#include "io/frames_file.h"
+#include "io/frames_hdf5.h"
+
 #include "core/numeric.h"
 #include "core/text.h"
-#include "io/formats.h"
 
 const char *const itl_map_names[ITL_MAPS] = {"melt_depth", "keyhole_depth"};
 
@@ -22,26 +21,6 @@ static const char *stack_name(itl_hdf5 *file, int stack)
                : ITL_FRAMES_ARRAY;
 }
 
-/* Frames, planes, rows and columns. A lone image is one frame. */
-static isitl_status shape_of(const itl_hdf5_array *array, size_t shape[4], isitl_error *error)
-{
-    const size_t *sizes = array->dimensions, rank = array->rank;
-
-    shape[0] = rank > 2 ? sizes[0] : 1;
-    shape[1] = (rank > 3 ? ITL_MIN(sizes[1], 1024) : 1) * (rank > 4 ? ITL_MIN(sizes[2], 1024) : 1);
-    if (rank < 2 || !shape[1] || shape[1] > 2 * (size_t)ISITL_MAX_EXPOSURES)
-        return ITL_FAIL(
-            error, ISITL_ERROR_FORMAT,
-            "%s must be [frame][y][x], or for two colours [frame][exposure][colour][y][x]",
-            array->name);
-    shape[2] = sizes[rank - 2];
-    shape[3] = sizes[rank - 1];
-    if (!shape[0] || shape[0] > ITL_MAX_FRAMES)
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has %zu frames, and there may be 1 to 2^24",
-                        array->name, shape[0]);
-    return ISITL_OK;
-}
-
 /* Fails unless the stack is as it was when the file was opened. */
 static isitl_status check_stack(itl_hdf5 *file, const isitl_frames *frames, int stack,
                                 itl_hdf5_array *array, const itl_unit **unit, isitl_error *error)
@@ -52,7 +31,7 @@ static isitl_status check_stack(itl_hdf5 *file, const isitl_frames *frames, int 
     size_t shape[4];
     *array = (itl_hdf5_array){stack_name(file, stack)};
     ITL_TRY(itl_hdf5_inspect(file, array, error));
-    ITL_TRY(shape_of(array, shape, error));
+    ITL_TRY(itl_frames_shape(array->name, array->rank, array->dimensions, shape, error));
     array->element = ITL_FLOATS;
     if (memcmp(shape, wanted, sizeof shape) != 0)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
@@ -126,29 +105,6 @@ static isitl_status read_camera(itl_hdf5 *file, isitl_camera *camera, isitl_erro
         camera->dead, error);
 }
 
-isitl_status itl_frames_lay_out(isitl_frames *frames, const itl_hdf5_array *array,
-                                itl_frames_reader read, isitl_error *error)
-{
-    size_t shape[4];
-    ITL_TRY(shape_of(array, shape, error));
-    if (!frames->pixel_size)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "the size of a pixel is not known: add --pixel%s",
-                        read == read_from_file ? ", or the root attribute pixel_size_m" : "");
-    ITL_TRY(isitl_camera_create(frames->arena.context, (int32_t)ITL_MIN(shape[3], INT32_MAX),
-                                (int32_t)ITL_MIN(shape[2], INT32_MAX), frames->pixel_size,
-                                &frames->camera, error));
-    frames->count = (int32_t)shape[0];
-    frames->planes = (int32_t)shape[1];
-    frames->present[ITL_IMAGES] = true;
-    frames->read = read;
-    ITL_NEW(frames->values, frames->count, &frames->arena, error);
-    for (int32_t frame = 0; frame < frames->count; frame++)
-        for (int i = 0; i < ITL_FRAME_VALUES; i++)
-            frames->values[frame][i] = NAN;
-    return ISITL_OK;
-}
-
 static isitl_status read_header(itl_hdf5 *file, void *user, isitl_error *error)
 {
     isitl_frames *frames = user;
@@ -156,10 +112,13 @@ static isitl_status read_header(itl_hdf5 *file, void *user, isitl_error *error)
     char units[32] = "";
     ITL_TRY(itl_hdf5_inspect(file, &array, error));
     ITL_TRY(itl_hdf5_get_text(file, array.name, "units", units, sizeof units, error));
-    ITL_TRY(frames->pixel_size
-                ? ISITL_OK
-                : itl_hdf5_get_number(file, "pixel_size_m", &frames->pixel_size, error));
-    ITL_TRY(itl_frames_lay_out(frames, &array, read_from_file, error));
+    ITL_TRY(itl_hdf5_get_number(file, "pixel_size_m", &frames->stated_pixel_size, error));
+    if (!frames->pixel_size && !frames->stated_pixel_size)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "it does not give the size of a pixel: add --pixel, or the root attribute "
+                        "pixel_size_m");
+    ITL_TRY(itl_frames_lay_out(frames, array.name, array.rank, array.dimensions, read_from_file,
+                               error));
     ITL_TRY(read_camera(file, frames->camera, error));
     ITL_TRY(itl_hdf5_get_number(file, "solidus", &frames->solidus, error));
     frames->has_unit = *units;
@@ -179,47 +138,9 @@ static isitl_status read_header(itl_hdf5 *file, void *user, isitl_error *error)
     return ISITL_OK;
 }
 
-static isitl_status open_file(isitl_frames *frames, const char *path, double pixel_size,
-                              isitl_error *error)
+isitl_status itl_frames_open_hdf5(isitl_frames *frames, isitl_error *error)
 {
-    ITL_NEW(frames->path, strlen(path) + 1, &frames->arena, error);
-    memcpy(frames->path, path, strlen(path) + 1);
-    frames->pixel_size = pixel_size;
-    itl_format format;
-    ITL_TRY(itl_file_format(path, &format, error));
-    if (format == ITL_TEXT_FILE || format == ITL_VTK)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is not frames in HDF5, TIFF or .npy", path);
-    const isitl_status status = format == ITL_NPY ? itl_frames_open_npy(frames, error)
-                                : format == ITL_TIFF
-                                    ? itl_frames_open_tiff(frames, error)
-                                    : itl_hdf5_read(path, read_header, frames, error);
-    if (status != ISITL_OK)
-        isitl_camera_destroy(frames->camera);
-    return status;
-}
-
-isitl_status isitl_frames_load(const isitl_context *context, const char *path, double pixel_size,
-                               isitl_frames **frames, isitl_error *error)
-{
-    ITL_REQUIRE(frames, error);
-    *frames = NULL;
-    ITL_REQUIRE(context && path, error);
-    isitl_frames *made = itl_handle_create(context, sizeof *made);
-    ITL_HAND_OVER(made, open_file(made, path, pixel_size, error), frames, error);
-}
-
-isitl_status isitl_frames_set_unit(isitl_frames *frames, const char *symbol, isitl_error *error)
-{
-    ITL_REQUIRE(frames && symbol, error);
-    const itl_unit *unit = itl_unit_find(symbol);
-    if (!unit || strcmp(unit->si, "K") != 0)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "'%s' is not a unit of temperature: K or C",
-                        symbol);
-    if (frames->has_unit || frames->counts)
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s states its own unit, so give none",
-                        itl_frames_name(frames));
-    frames->offset = (float)unit->offset;
-    return ISITL_OK;
+    return itl_hdf5_read(frames->path, read_header, frames, error);
 }
 
 isitl_status itl_frames_put_values(itl_hdf5 *file, const isitl_frames *frames,
