@@ -16,14 +16,9 @@ bool itl_text_copy(char *buffer, size_t size, const char *text)
     return fits;
 }
 
-static int lower(char letter)
-{
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
-}
-
 bool itl_same_letters(const char *a, const char *b)
 {
-    for (; *a && lower(*a) == lower(*b); b++)
+    for (; *a && itl_lower(*a) == itl_lower(*b); b++)
         a++;
     return *a == *b;
 }
@@ -31,7 +26,7 @@ bool itl_same_letters(const char *a, const char *b)
 static int next_letter(const char **text)
 {
     *text += strspn(*text, " -_");
-    const int letter = lower(**text);
+    const int letter = itl_lower(**text);
     *text += letter != 0;
     return letter;
 }
@@ -45,6 +40,24 @@ bool itl_same_name(const char *a, const char *b)
         if (!letter)
             return true;
     }
+}
+
+bool itl_name_among(const char *name, const char *names)
+{
+    while (*names) {
+        const char *rest = name, *other = names;
+        int letter, wanted;
+        do {
+            letter = next_letter(&rest);
+            wanted = next_letter(&other);
+            wanted = wanted == '|' ? 0 : wanted;
+        } while (letter && letter == wanted);
+        if (letter == wanted)
+            return true;
+        while (*names && *names++ != '|')
+            continue;
+    }
+    return false;
 }
 
 void itl_list_append(char *list, size_t size, const char *item)

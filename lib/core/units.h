@@ -1,6 +1,8 @@
-/* Units, and the settings whose names the library knows. */
+/* Units of measurement. */
 #ifndef ITL_CORE_UNITS_H
 #define ITL_CORE_UNITS_H
+
+#include "core/settings.h"
 
 #include <isitl/units.h>
 
@@ -13,15 +15,22 @@ typedef struct {
     double multiplier, divisor, offset;
 } itl_unit;
 
-/* NULL for an unknown symbol. */
-const itl_unit *itl_unit_find(const char *symbol);
+/* The units in common use in this field, which messages may suggest. A NULL symbol ends them. */
+extern const itl_unit itl_common_units[];
 
 static inline double itl_unit_to_si(const itl_unit *unit, double value)
 {
     return value * unit->multiplier / unit->divisor + unit->offset;
 }
 
-/* Equality of names, in which "Scan Speed" and "velocity" are also "speed", and so on. */
-bool itl_same_setting(const char *a, const char *b);
+/* ---- unit_names.c, which firmware does not have ---- */
+
+/* A unit of length, speed, power, time, temperature or angle, or of a pure number, in any ordinary
+ * spelling: "micrometres", "mm s-1", "deg C". NULL for any other text. */
+const itl_unit *itl_unit_find(const char *spelling);
+
+/* Converts between any two units of one dimension, such as "g/cm^3" and "kg/m^3". False, with the
+ * value unchanged, if either is unknown or their dimensions differ. */
+bool itl_unit_convert(const char *from, const char *to, double *value);
 
 #endif

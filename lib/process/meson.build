@@ -1,4 +1,6 @@
+runtime_sources += files('../core/settings.c')
 host_sources += files(
+  '../core/unit_names.c',
   '../io/camera_tables.c',
   '../io/formats.c',
   '../io/material_file.c',

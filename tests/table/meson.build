@@ -1,1 +1,2 @@
 # Suites of this folder: C ones in `more_suites`, and Python ones in `more_scripts`.
+more_suites += 'table/units'
