@@ -33,11 +33,15 @@ static outcome place_field(app *a)
 static outcome measure(app *a)
 {
     thermal_options t;
+    if (option_text(a, "backend"))
+        return MISUSE(a, "measure runs no model, so it has no use for --backend: leave it out");
     TRY(option_thermal(a, &t));
     TRY(make_reader(a));
     CALL(isitl_reader_field(a->reader, a->operands[0], &a->field, &a->error));
     TRY(place_field(a));
-    t.solidus = t.solidus != 0 ? t.solidus : isitl_field_solidus(a->field);
+    if (t.solidus != 0)
+        CALL(isitl_field_set_alloy(a->field, t.name, t.solidus, t.liquidus, &a->error));
+    t.solidus = isitl_field_solidus(a->field);
     TRY(require_solidus(a, t.solidus, &t));
     const int32_t melt = include_solidus(&t);
     double sizes[ISITL_MAX_LEVELS + 1][3], keyhole, peak;

@@ -6,10 +6,10 @@
 
 /* clang-format off */
 #define READER_OPTIONS \
-    {"length-unit", "UNIT", "of fields that give none: m (default), mm, um"}, \
+    {"length-unit", "UNIT", "of fields that give none: m (default), cm, mm, um"}, \
     {"temperature-unit", "UNIT", "the same: K (default) or C"}, \
     {"array", "NAME", "the temperature, if several arrays could be it"}, \
-    {"metal-array", "NAME", "the metal fraction, or none"}, \
+    {"metal-array", "NAME", "the metal fraction, several to add up (A,B), or none"}, \
     {"up", "AXIS", "the files' axis that points up: z (default), or such as -y"}
 /* clang-format on */
 

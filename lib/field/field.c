@@ -35,6 +35,7 @@ static void clear_layout(isitl_field *field)
     memset(field->reversed, 0, sizeof field->reversed);
     memset(field->positions, 0, sizeof field->positions);
     field->point_kind = ISITL_SAMPLES;
+    field->file = (itl_provenance){0};
 }
 
 static isitl_status new_axes(isitl_field *field, const int64_t counts[3], isitl_centring centring,
@@ -219,7 +220,13 @@ double isitl_field_heading(const isitl_field *field)
 isitl_status isitl_field_set_surface(isitl_field *field, double z, isitl_error *error)
 {
     ITL_REQUIRE(field && itl_is_moderate(z), error);
+    if (field->file.is_plane)
+        return ITL_FAIL(
+            error, ISITL_ERROR_ARGUMENT,
+            "%s is a single plane, which is its surface: leave out the surface's height",
+            field->name);
     field->placement.surface = field->points_down ? -z : z;
+    field->placement.surface_is_top = false;
     field->placement.has_surface = true;
     return ISITL_OK;
 }
@@ -252,18 +259,48 @@ isitl_status isitl_field_set_part(isitl_field *field, const double low[3], const
     return ISITL_OK;
 }
 
+isitl_status itl_require_volume(const isitl_field *field, isitl_error *error)
+{
+    return field->file.is_plane ? ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                                           "a single plane can only be measured for its length and "
+                                           "width: export the volume under it")
+                                : ISITL_OK;
+}
+
 isitl_status itl_require_whole(const isitl_field *field, isitl_error *error)
 {
     return field->share.reduce ? ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
                                           "this needs a whole field, not one rank's part")
-                               : ISITL_OK;
+                               : itl_require_volume(field, error);
+}
+
+isitl_status itl_alloy_override(const isitl_field *field, double solidus, isitl_error *error)
+{
+    const itl_alloy *own = &field->alloy;
+    if (itl_same_alloy(own, &(itl_alloy){.solidus = solidus}))
+        return ISITL_OK;
+    if (fabs(solidus + 273.15 - own->solidus) <= 2)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "a solidus of %g K looks like the field's own, %g K, in Celsius: a bare "
+                        "number is in kelvins, so leave it out, or give %g K as a level",
+                        solidus, own->solidus, solidus);
+    itl_note(field->arena.context, ISITL_NOTE_WARNING,
+             "the given solidus, %g K, replaces the field's own, %g K%s%s", solidus, own->solidus,
+             *own->name ? " for " : "", own->name);
+    return ISITL_OK;
 }
 
 isitl_status isitl_field_set_alloy(isitl_field *field, const char *name, double solidus,
                                    double liquidus, isitl_error *error)
 {
     ITL_REQUIRE(field, error);
-    return itl_alloy_set(&field->alloy, name, solidus, liquidus, error);
+    itl_alloy alloy = {0};
+    ITL_TRY(itl_alloy_set(&alloy, name, solidus, liquidus, error));
+    ITL_TRY_IN(field->alloy_is_read ? itl_alloy_override(field, solidus, error) : ISITL_OK, error,
+               "%s", field->name);
+    field->alloy_is_read &= solidus != 0 && itl_same_alloy(&field->alloy, &alloy);
+    field->alloy = alloy;
+    return ISITL_OK;
 }
 
 double isitl_field_solidus(const isitl_field *field)
@@ -286,6 +323,8 @@ void isitl_field_counts(const isitl_field *field, int64_t counts[3])
 {
     for (int axis = 0; counts && axis < 3; axis++)
         counts[axis] = field ? field->grid.counts[axis] : 0;
+    if (counts && field && field->file.is_plane)
+        counts[itl_field_is_grid(field) ? 2 : 0] /= ITL_PLANE_LAYERS;
 }
 
 int32_t isitl_field_has_metal_fraction(const isitl_field *field)

@@ -9,6 +9,10 @@
 
 #define ITL_MAX_VALUES ((int64_t)1 << 31) /* in one field */
 
+enum {
+    ITL_PLANE_LAYERS = 4 /* copies of a single plane, which make it a volume */
+};
+
 typedef struct {
     const char *data; /* NULL if absent */
     isitl_scalar type;
@@ -32,6 +36,8 @@ typedef struct {
 typedef struct {
     double beam[2], heading, surface;
     bool has_beam, has_surface, has_heading;
+    bool surface_is_top; /* it was not given, but is the top of a file's cells */
+    bool has_no_bottom;  /* set while a single plane is scanned */
 } itl_placement;
 
 /* What one rank owns of a field. */
@@ -40,6 +46,16 @@ typedef struct {
     isitl_reduce_fn reduce; /* NULL for a whole field */
     void *user;
 } itl_share_box;
+
+/* What a file says of its values, beyond where they lie. It is all zero for a host's own. */
+typedef struct {
+    bool is_read;
+    bool is_plane; /* the values are the top plane's alone, repeated downward */
+    bool has_box;  /* scattered values are at the centres of cells that fill `box` */
+    double box[2][3];
+    const char *gaps; /* what gas that reaches the bottom of the data really is, or NULL */
+    double known[2];  /* temperatures outside this range are only bounds; 0 for no limit */
+} itl_provenance;
 
 struct isitl_field {
     itl_arena arena;
@@ -51,7 +67,9 @@ struct isitl_field {
     itl_placement placement;
     bool points_down; /* the vertical axis of the file that it came from */
     itl_share_box share;
+    itl_provenance file;
     itl_alloy alloy;
+    bool alloy_is_read;
     char name[256];
 };
 
@@ -63,6 +81,19 @@ static inline bool itl_field_is_grid(const isitl_field *field)
 static inline size_t itl_grid_size(const int32_t counts[3])
 {
     return (size_t)counts[0] * counts[1] * counts[2];
+}
+
+static inline size_t itl_grid_index(const int32_t counts[3], int32_t i, int32_t j, int32_t k)
+{
+    return ((size_t)k * counts[1] + j) * counts[0] + i;
+}
+
+/* The field's own, or else a guess from its range that is only good for finding the pool. */
+static inline double itl_likely_solidus(const isitl_field *field, double coldest, double peak)
+{
+    const double solidus = field->alloy.solidus;
+    return solidus > coldest && solidus < peak ? solidus
+                                               : coldest + fmin(0.5 * (peak - coldest), 1400);
 }
 
 static inline bool itl_is_gas(const itl_grid *grid, ptrdiff_t i, ptrdiff_t j, ptrdiff_t k)
@@ -78,7 +109,10 @@ static inline bool itl_field_owns(const isitl_field *field, const double point[3
     return inside;
 }
 
-/* For calls that are not collective. */
+/* For calls that need more than the top plane. */
+isitl_status itl_require_volume(const isitl_field *field, isitl_error *error);
+
+/* The same, and for calls that are not collective. */
 isitl_status itl_require_whole(const isitl_field *field, isitl_error *error);
 
 /* The position of a node, or of point `i`. */
@@ -92,6 +126,10 @@ void itl_array_copy(const itl_array *array, const int32_t counts[3], float *dens
 
 isitl_status itl_alloy_set(itl_alloy *alloy, const char *name, double solidus, double liquidus,
                            isitl_error *error);
+
+/* For a solidus that is given in place of the field's own. One that differs gets a note, and one
+ * that is the field's own in Celsius is refused. */
+isitl_status itl_alloy_override(const isitl_field *field, double solidus, isitl_error *error);
 
 /* Refuses levels that do not rise, or that no metal has. */
 isitl_status itl_levels_check(const double *levels, int32_t count, isitl_error *error);

@@ -24,22 +24,28 @@ typedef struct {
     double origin[3];    /* in the host's frame */
     double cosine, sine; /* of the heading */
     double ceiling;      /* the top of the data */
+    const char *surface; /* as in the scan */
+    int32_t apart;
 } itl_block;
 
 /* A block with only the frame. */
 itl_block itl_block_frame_of(const isitl_field *field, const itl_scan *scan);
 
-/* Crops the field around the first of `levels`, or around its peak if that is colder. Fails if that
- * level is cut off. Scattered points are interpolated exactly only near the levels. */
+/* Leaves only the pool (isolate.h), and crops the field around the first of `levels`, or around its
+ * peak if that is colder. Fails if that level is cut off. Scattered points are interpolated exactly
+ * only near the levels. */
 isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
                              itl_block *block, itl_arena *arena, isitl_error *error);
 
 /* A block for looking at from above. It also holds all that is within `reach` of the beam, metal
- * that does not touch the plate has become gas, and the level may be cut off. */
-isitl_status itl_block_build_around(const isitl_field *field, double level, double reach,
-                                    itl_block *block, itl_arena *arena, isitl_error *error);
+ * that does not touch the plate has become gas, and the solidus may be cut off. `pool` is the same
+ * with only the pool left in it. */
+isitl_status itl_block_build_around(const isitl_field *field, double solidus, double reach,
+                                    itl_block *block, itl_block *pool, itl_arena *arena,
+                                    isitl_error *error);
 
-/* A block for pictures. It holds what is above half of the first level, cut off or not. */
+/* A block for pictures. It holds what is above half of the first level, cut off or not, and
+ * connected to the pool or not. */
 isitl_status itl_block_build_wide(const isitl_field *field, const double *levels, int32_t count,
                                   itl_block *block, itl_arena *arena, isitl_error *error);
 
@@ -47,9 +53,9 @@ isitl_status itl_block_build_wide(const isitl_field *field, const double *levels
 isitl_status itl_block_flood(const itl_block *block, bool gas, bool **reached, itl_arena *arena,
                              isitl_error *error);
 
-/* The field's scan alone. */
-isitl_status itl_field_scan(const isitl_field *field, itl_scan *scan, itl_arena *arena,
-                            isitl_error *error);
+/* The field's scan alone, with only the pool left at that solidus, or with 0 all but spatter. */
+isitl_status itl_field_scan(const isitl_field *field, double solidus, itl_scan *scan,
+                            itl_arena *arena, isitl_error *error);
 
 static inline size_t itl_block_index(const itl_block *block, int32_t i, int32_t j, int32_t k)
 {
@@ -77,6 +83,9 @@ static inline void itl_block_node(const itl_block *block, int32_t i, int32_t j, 
     itl_block_turn(block, 1, (double[]){block->axes[0][i], block->axes[1][j], block->axes[2][k]},
                    point);
 }
+
+/* Whether a point lies within the block's nodes, or this many cells beyond them. */
+bool itl_block_holds(const itl_block *block, const double point[3], double cells);
 
 /* The tricubic interpolant of log T. Outside the block it is the value at the nearest face. */
 double itl_block_sample(const itl_block *block, const double point[3]);

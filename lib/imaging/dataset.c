@@ -110,6 +110,7 @@ static isitl_status image(const isitl_dataset *dataset, int32_t place, const isi
                           isitl_error *error)
 {
     ITL_TRY(itl_require_beam(field, error));
+    ITL_TRY(itl_alloy_override(field, dataset->imaging.alloy.solidus, error));
     for (int32_t i = 0; i < dataset->setting_count; i++)
         ITL_TRY(isitl_setting_check(dataset->labels[i].name, settings[i], error));
     const size_t size = itl_image_size(&dataset->imaging), start = place * size;

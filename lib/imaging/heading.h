@@ -4,8 +4,12 @@
 
 #include "field/field.h"
 
-/* Along the warm region's long axis, toward its hottest end; 0 if that is not clear. One within 20
- * degrees of an axis is taken to be on it, since half a pool leans that way. */
+/* Along the long axis of the warm region around the pool, toward its hottest end; 0 if that is not
+ * clear. It is taken to be on an axis of the data if that changes the width by under 1%. For a pool
+ * that a side cuts, as in a half model, it is so within 20 degrees, since half a pool leans. */
+isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_error *error);
+
+/* The same, or NaN if there is no memory. */
 double itl_apparent_heading(const isitl_field *field);
 
 #endif

@@ -100,6 +100,7 @@ void itl_window_include(itl_window *window, const itl_extent *extent)
 
 isitl_status itl_require_beam(const isitl_field *field, isitl_error *error)
 {
+    ITL_TRY(itl_require_volume(field, error));
     if (field->placement.has_beam)
         return ISITL_OK;
     return ITL_FAIL(
@@ -108,10 +109,11 @@ isitl_status itl_require_beam(const isitl_field *field, isitl_error *error)
         "--beam hottest to take the hottest point of the surface; in C, call isitl_field_set_beam");
 }
 
-static isitl_status note_alloy(isitl_imager *imager, const itl_alloy *alloy, isitl_error *error)
+static isitl_status note_alloy(isitl_imager *imager, const isitl_field *field, isitl_error *error)
 {
+    const itl_alloy *alloy = &field->alloy;
     if (imager->asked.alloy.solidus || !alloy->solidus)
-        return ISITL_OK;
+        return itl_alloy_override(field, imager->asked.alloy.solidus, error);
     if (!itl_same_alloy(&imager->alloy, alloy))
         return ITL_FAIL(
             error, ISITL_ERROR_DATA,
@@ -126,8 +128,10 @@ static isitl_status note_temperatures(isitl_imager *imager, const isitl_field *f
 {
     /* Isosurfaces are whatever their source made them: closed, and with no peak. */
     itl_scan scan = {.peak = INFINITY};
+    const double solidus = isitl_imager_solidus(imager);
     if (field->point_kind != ISITL_ISOSURFACES || imager->asked.recipe != ISITL_RECIPE_PAPER)
-        ITL_TRY(itl_field_scan(field, &scan, arena, error));
+        ITL_TRY(itl_field_scan(field, solidus ? solidus : imager->asked.levels[0], &scan, arena,
+                               error));
     ITL_GROW(imager->peaks, imager->count, imager->capacity, &imager->arena, error);
     size_t place = imager->count++;
     for (; place > 0 && imager->peaks[place - 1] > scan.peak; place--)
@@ -141,7 +145,7 @@ static isitl_status survey(isitl_imager *imager, const isitl_field *field, itl_a
                            isitl_error *error)
 {
     ITL_TRY(itl_require_beam(field, error));
-    ITL_TRY(note_alloy(imager, &field->alloy, error));
+    ITL_TRY(note_alloy(imager, field, error));
     ITL_TRY(note_temperatures(imager, field, arena, error));
     itl_imaging imaging;
     /* With no solidus yet there is nothing to measure, and making the dataset will say so. */

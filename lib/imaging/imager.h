@@ -36,7 +36,7 @@ static inline bool itl_window_is_set(const itl_window *window)
 /* Grows a window, which may be unset, to hold an extent, which may be empty. */
 void itl_window_include(itl_window *window, const itl_extent *extent);
 
-/* Training and scoring need to know where the beam is. */
+/* Training and scoring need a volume, and to know where the beam is. */
 isitl_status itl_require_beam(const isitl_field *field, isitl_error *error);
 
 #endif

@@ -113,7 +113,15 @@ isitl_status itl_image_field(const itl_imaging *imaging, const isitl_field *fiel
     itl_block block;
     itl_gauge gauge;
     itl_extent extents[ISITL_MAX_LEVELS] = {0};
-    ITL_TRY(itl_gauge_field(field, levels, imaging->level_count, &block, &gauge, arena, error));
+    isitl_field of_alloy = *field; /* the pool is found at the model's solidus */
+    of_alloy.alloy = imaging->alloy;
+    ITL_TRY(itl_gauge_field(&of_alloy, levels, imaging->level_count, &block, &gauge, arena, error));
+    if (field->file.is_read && block.surface)
+        itl_note(arena->context, ISITL_NOTE_READING, "the surface is %s", block.surface);
+    if (block.apart)
+        itl_note(arena->context, ISITL_NOTE_WARNING,
+                 "hot regions that are separate from the pool at the beam, such as spatter, are "
+                 "left out of the images");
     ITL_TRY(itl_keyhole_depth(&block, &measures->frame.keyhole_depth, arena, error));
     measures->frame.peak = gauge.peak;
     for (int32_t level = 0; level < imaging->level_count; level++) {

@@ -40,6 +40,12 @@ static double climb(const itl_block *block, int free, double point[3])
     return best;
 }
 
+/* Beyond the block the interpolant keeps the value at its face, which says nothing of the pool. */
+static bool is_hot(const itl_block *block, const double point[3], double log_level)
+{
+    return itl_block_holds(block, point, 1e-3) && itl_block_sample(block, point) >= log_level;
+}
+
 /* The farthest reach of a level along one axis, from a seed inside it. At the extreme, the
  * isotherm touches a plane across the axis at that plane's hottest point, so the search alternates
  * between the hottest point of a plane and the crossing beyond it. */
@@ -53,13 +59,13 @@ static double reach(const itl_block *block, double log_level, int axis, int sign
         double near = 0, far = 1;
         /* The crossing lies within the cell beyond the last hot node, which may be a long one. */
         for (point[axis] = inside + step;
-             !block->metal && far < 64 && itl_block_sample(block, point) >= log_level;
+             !block->metal && far < 64 && is_hot(block, point, log_level);
              point[axis] = inside + far * step)
             near = far++;
         for (int halving = 0; halving < 16; halving++) {
             const double middle = (near + far) / 2;
             point[axis] = inside + middle * step;
-            *(itl_block_sample(block, point) >= log_level ? &near : &far) = middle;
+            *(is_hot(block, point, log_level) ? &near : &far) = middle;
         }
         point[axis] = inside + near * step;
         /* Gas copies the nearest metal, so it can stay hot for long; the metal ends in a cell. */
@@ -226,6 +232,9 @@ typedef struct {
     int32_t count;
     itl_extent *extents;
     double keyhole_depth, peak;
+    double surface_height;
+    const char *surface; /* in words; NULL for a part */
+    bool has_others;
 } measurement;
 
 static isitl_status measure(const isitl_field *field, measurement *m, itl_arena *arena,
@@ -244,6 +253,9 @@ static isitl_status measure(const isitl_field *field, measurement *m, itl_arena 
                                        : itl_gauge_extent(&gauge, m->levels[level]);
     m->peak = is_outline ? outline.peak : gauge.peak;
     m->keyhole_depth = NAN;
+    m->surface_height = is_outline ? outline.origin[2] : block.origin[2];
+    m->surface = is_outline ? outline.surface : block.surface;
+    m->has_others = is_outline ? outline.has_others : block.apart;
     return is_outline ? ISITL_OK : itl_keyhole_depth(&block, &m->keyhole_depth, arena, error);
 }
 
@@ -256,6 +268,20 @@ static isitl_status measure_together(const isitl_field *field, measurement *m, i
     return ISITL_OK;
 }
 
+static void note_measurement(const isitl_field *field, const measurement *m)
+{
+    const isitl_context *context = field->arena.context;
+    if (field->file.is_read && !field->file.is_plane)
+        itl_note(context, ISITL_NOTE_READING, "the surface is at %g um: %s",
+                 round(m->surface_height * (field->points_down ? -1e8 : 1e8)) / 100 + 0,
+                 m->surface);
+    if (m->has_others)
+        itl_note(
+            context, ISITL_NOTE_WARNING,
+            "%s has separate hot regions, such as spatter or another pool: only %s is measured",
+            field->name, field->placement.has_beam ? "the one at the beam" : "the largest");
+}
+
 isitl_status isitl_field_measure(const isitl_field *field, const double *levels, int32_t count,
                                  double *sizes, double *keyhole_depth, double *peak,
                                  isitl_error *error)
@@ -264,8 +290,13 @@ isitl_status isitl_field_measure(const isitl_field *field, const double *levels,
     itl_arena arena = itl_arena_on(field->arena.context);
     measurement m = {levels, count};
     const isitl_status status = measure_together(field, &m, &arena, error);
-    for (int32_t level = 0; status == ISITL_OK && level < count; level++)
+    for (int32_t level = 0; status == ISITL_OK && level < count; level++) {
         itl_extent_sizes(&m.extents[level], sizes + 3 * (size_t)level);
+        if (field->file.is_plane)
+            sizes[3 * (size_t)level + ISITL_DEPTH] = m.keyhole_depth = NAN;
+    }
+    if (status == ISITL_OK)
+        note_measurement(field, &m);
     if (status == ISITL_OK && peak)
         *peak = m.peak;
     if (status == ISITL_OK && keyhole_depth)

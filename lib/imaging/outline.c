@@ -1,5 +1,6 @@
 #include "imaging/outline.h"
 
+#include "imaging/components.h"
 #include "imaging/scattered.h"
 
 typedef struct {
@@ -16,7 +17,8 @@ static void include(box *b, const double point[3])
     }
 }
 
-/* Gives the point in the outline's frame, and returns its temperature, which for gas is 0. */
+/* Gives the point in the outline's frame, and returns its temperature, which is 0 for gas and
+ * beyond the pool. */
 static double point_of(const itl_outline *o, int32_t index, const double turn[2], double point[3])
 {
     double at[3];
@@ -25,6 +27,9 @@ static double point_of(const itl_outline *o, int32_t index, const double turn[2]
     point[0] = turn[0] * x + turn[1] * y;
     point[1] = turn[0] * y - turn[1] * x;
     point[2] = at[2] - o->origin[2];
+    for (int axis = 0; o->has_others && axis < 3; axis++)
+        if (at[axis] < o->kept[0][axis] || at[axis] > o->kept[1][axis])
+            return 0;
     const itl_grid *values = &o->field->grid;
     return itl_is_gas(values, index, 0, 0) ? 0 : itl_array_at(&values->temperature, index, 0, 0);
 }
@@ -108,6 +113,39 @@ static void find_mirror(itl_outline *o, const double turn[2])
     o->mirror = fabs(plane - edge) < o->spacing ? plane : edge;
 }
 
+/* Finds the box around the points of the pool itself, and the hottest of them. */
+static isitl_status find_pool(itl_outline *o, double level, box *pool, double hottest[3],
+                              itl_arena *arena, isitl_error *error)
+{
+    itl_sample *samples;
+    size_t all = 0;
+    ITL_NEW(samples, o->field->grid.counts[0], arena, error);
+    for (int32_t i = 0; i < o->field->grid.counts[0]; i++) {
+        samples[all].temperature = point_of(o, i, (double[]){1, 0}, samples[all].at);
+        all += samples[all].temperature >= level - 0.5;
+    }
+    /* Cells this large bridge the gaps in all but a strongly graded mesh. */
+    const double cell = 2 * o->spacing;
+    size_t count = all;
+    ITL_TRY(itl_samples_keep_pool(samples, &count, (double[]){cell, cell, cell},
+                                  &o->field->placement, arena, error));
+    /* So small a share is one layer of a mesh whose layers lie far apart. */
+    if (count == all || 5 * count < all)
+        return ISITL_OK;
+    *pool = empty;
+    o->peak = 0;
+    for (size_t i = 0; i < count; i++) {
+        include(pool, samples[i].at);
+        if (samples[i].temperature > o->peak) {
+            o->peak = samples[i].temperature;
+            memcpy(hottest, samples[i].at, sizeof samples[i].at);
+        }
+    }
+    memcpy(o->kept, pool, sizeof o->kept);
+    o->has_others = true;
+    return ISITL_OK;
+}
+
 isitl_status itl_outline_find(const isitl_field *field, double level, itl_outline *o,
                               bool *is_outline, isitl_error *error)
 {
@@ -125,15 +163,21 @@ isitl_status itl_outline_find(const isitl_field *field, double level, itl_outlin
          box_of(o, level, INFINITY, (double[]){1, 0}).low[2] > all.low[2] + o->spacing ||
          fills_its_box(o, &all)))
         return ISITL_OK;
-    if (coldest > (surface ? level + 0.5 : 1.1 * level))
+    /* The coldest point lies a little inside the isotherm at which the points were cut. */
+    const double slack = fmax(0.005 * level, 8 * (o->peak - coldest) / field->grid.counts[0]);
+    if (coldest > level + (surface ? 0.5 : fmin(slack, 0.03 * level)))
         return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
                         "its points cover only what is at %.0f K or hotter, so the %g K isotherm "
-                        "is beyond them",
+                        "is beyond them: export a larger region, or measure at that level",
                         coldest, level);
+    itl_arena arena = itl_arena_on(field->arena.context);
+    ITL_TRY(itl_arena_end(&arena, find_pool(o, level, &all, hottest, &arena, error)));
     const itl_placement *p = &field->placement;
     for (int axis = 0; axis < 2; axis++)
         o->origin[axis] = p->has_beam ? p->beam[axis] : hottest[axis];
     o->origin[2] = p->has_surface ? p->surface : all.high[2];
+    o->surface = p->has_surface && !p->surface_is_top ? "as the file or the user gives it"
+                                                      : "the top of the data";
     find_mirror(o, (double[]){cos(p->heading), sin(p->heading)});
     *is_outline = true;
     return ISITL_OK;

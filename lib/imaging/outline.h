@@ -8,8 +8,11 @@
 typedef struct {
     const isitl_field *field;
     double peak, spacing;
-    double origin[3]; /* of the pool's frame, in the host's */
-    double mirror;    /* the pool's y at which it is mirrored, or NaN */
+    double origin[3];    /* of the pool's frame, in the host's */
+    double mirror;       /* the pool's y at which it is mirrored, or NaN */
+    double kept[2][3];   /* the box around the pool's own points, in the host's frame */
+    bool has_others;     /* beyond that box */
+    const char *surface; /* what it was taken to be, in words */
 } itl_outline;
 
 /* `*is_outline` is false for a field that should be interpolated at this level. */

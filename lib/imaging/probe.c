@@ -4,13 +4,8 @@
 
 static double probe(const itl_block *block, const double point[3])
 {
-    double own[3];
-    itl_block_turn(block, -1, point, own);
-    for (int axis = 0; axis < 3; axis++) {
-        const double *at = block->axes[axis], slack = block->cell[axis] / 2;
-        if (!(own[axis] >= at[0] - slack && own[axis] <= at[block->counts[axis] - 1] + slack))
-            return NAN;
-    }
+    if (!itl_block_holds(block, point, 0.5))
+        return NAN;
     const bool gas =
         point[2] > block->ceiling + 1e-3 * block->cell[2] || itl_block_metal(block, point) < 0.499;
     return gas ? NAN : exp(itl_block_sample(block, point));

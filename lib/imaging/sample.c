@@ -53,6 +53,18 @@ static double sample_on_axes(const itl_block *block, const double point[3])
     return (double)base + (sum[0] + sum[1] + (sum[2] + sum[3]));
 }
 
+bool itl_block_holds(const itl_block *block, const double point[3], double cells)
+{
+    double own[3];
+    itl_block_turn(block, -1, point, own);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *at = block->axes[axis], slack = cells * block->cell[axis];
+        if (!(own[axis] >= at[0] - slack && own[axis] <= at[block->counts[axis] - 1] + slack))
+            return false;
+    }
+    return true;
+}
+
 double itl_block_sample(const itl_block *block, const double point[3])
 {
     double on_axes[3];

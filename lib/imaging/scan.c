@@ -100,7 +100,7 @@ static double symmetry_plane(const itl_grid *grid, const itl_placement *placemen
 
 static void classify_faces(const itl_grid *grid, const itl_placement *placement, itl_scan *scan)
 {
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < (placement->has_no_bottom ? 2 : 3); axis++)
         for (int side = 0; side < (axis == 2 ? 1 : 2); side++) {
             if (axis < 2 && (side == 0 || isnan(scan->mirrors[axis][0])))
                 scan->mirrors[axis][side] = symmetry_plane(grid, placement, scan, axis, side);
@@ -160,23 +160,81 @@ isitl_status itl_scan_faces(const itl_grid *grid, const itl_placement *placement
     return find_beam(grid, placement, scan, error);
 }
 
-/* Going up, the plate ends at the first gas. Powder and the bead raise that and the keyhole lowers
- * it, but the plate is the level that most columns share. */
-isitl_status itl_scan_find_plate(const itl_grid *grid, const itl_scan *scan,
-                                 itl_placement *placement, itl_arena *arena, isitl_error *error)
+void itl_scan_box(const itl_grid *grid, const itl_scan *scan, double level, int32_t first[3],
+                  int32_t last[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        for (first[axis] = 0; scan->hottest[axis][first[axis]] < level;)
+            first[axis]++;
+        for (last[axis] = grid->counts[axis] - 1; scan->hottest[axis][last[axis]] < level;)
+            last[axis]--;
+    }
+}
+
+/* The hottest metal that shares a face with a node. */
+static double hottest_beside(const itl_grid *grid, int32_t i, int32_t j, int32_t k)
+{
+    double hottest = 0;
+    for (int move = 0; move < 6; move++) {
+        int32_t node[3] = {i, j, k};
+        const int32_t place = node[move / 2] += move % 2 ? 1 : -1;
+        if (place >= 0 && place < grid->counts[move / 2] &&
+            !itl_is_gas(grid, node[0], node[1], node[2]))
+            hottest = fmax(hottest, itl_array_at(&grid->temperature, node[0], node[1], node[2]));
+    }
+    return hottest;
+}
+
+void itl_scan_gaps(const itl_grid *grid, const char *what, itl_scan *scan)
+{
+    for (int32_t j = 0; j < grid->counts[1]; j++)
+        for (int32_t i = 0; i < grid->counts[0]; i++)
+            for (int32_t k = 0; k < grid->counts[2] && itl_is_gas(grid, i, j, k); k++) {
+                const double temperature = hottest_beside(grid, i, j, k);
+                scan->cut_by = temperature > scan->cut_temperature ? what : scan->cut_by;
+                scan->cut_temperature = fmax(scan->cut_temperature, temperature);
+            }
+}
+
+static double share_of_gas_at_top(const itl_grid *grid)
 {
     const int32_t *counts = grid->counts;
-    if (placement->has_surface || scan->hottest[2][counts[2] - 1] > 0 || scan->peak == 0)
+    double gas = 0;
+    for (int32_t j = 0; grid->metal.data && j < counts[1]; j++)
+        for (int32_t i = 0; i < counts[0]; i++)
+            gas += itl_is_gas(grid, i, j, counts[2] - 1);
+    return gas / counts[0] / counts[1];
+}
+
+bool itl_top_is_mostly_gas(const itl_grid *grid)
+{
+    return share_of_gas_at_top(grid) > 0.5;
+}
+
+isitl_status itl_scan_check_bottom(const itl_grid *grid, const itl_scan *scan, isitl_error *error)
+{
+    if (scan->hottest[2][0] > 0 || scan->peak == 0 || itl_top_is_mostly_gas(grid))
         return ISITL_OK;
+    return ITL_FAIL(error, ISITL_ERROR_DATA,
+                    "its metal lies above its gas: if that fraction is the gas's, name the metal's "
+                    "with --metal-array; if z does not point up, add --up");
+}
+
+/* Going up, the plate ends at the first gas. Powder and the bead raise that and the keyhole lowers
+ * it, but the plate is the level that most columns share. */
+isitl_status itl_find_plate(const itl_grid *grid, itl_placement *placement, itl_arena *arena,
+                            isitl_error *error)
+{
+    const int32_t *counts = grid->counts;
     double *heights;
     size_t count = 0, best = 0, most = 0;
     ITL_NEW(heights, (size_t)counts[0] * counts[1], arena, error);
     for (int32_t j = 0; j < counts[1]; j++)
         for (int32_t i = 0; i < counts[0]; i++) {
             int32_t k = 0;
-            while (!itl_is_gas(grid, i, j, k))
+            while (k < counts[2] && !itl_is_gas(grid, i, j, k))
                 k++;
-            if (!k)
+            if (!k || k == counts[2])
                 continue;
             const double *z = grid->axes[2] + k, below = itl_array_at(&grid->metal, i, j, k - 1);
             heights[count++] = z[-1] + (z[0] - z[-1]) * (below - 0.5) /
@@ -214,6 +272,11 @@ isitl_status itl_scan_check_closed(const itl_scan *scan, double level, isitl_err
         {"-x side", "+x side"}, {"-y side", "+y side"}, {"bottom"}};
     if (level > scan->cut_temperature)
         return ISITL_OK;
+    if (scan->cut_by)
+        return ITL_FAIL(
+            error, ISITL_ERROR_CLIPPED,
+            "the %g K isotherm is cut off by %s; the coldest level that closes is %.0f K", level,
+            scan->cut_by, floor(scan->cut_temperature) + 1);
     return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
                     "the %g K isotherm is cut off by the %s of the data; the coldest level that "
                     "closes is %.0f K, so raise the level or export a larger region",

@@ -14,6 +14,10 @@ typedef struct {
     /* The face that cuts the most: only levels above its temperature close inside the data. */
     double cut_temperature;
     int cut_axis, cut_side;
+    const char *cut_by;  /* what cuts instead of a face, or NULL */
+    const char *surface; /* what it was taken to be, in words */
+    double gas;          /* the constant temperature that was taken for gas, or 0 */
+    int32_t apart;       /* hot regions that are not connected to the pool */
 } itl_scan;
 
 /* The first finds the temperatures, and the second makes the rest from them. */
@@ -22,9 +26,21 @@ isitl_status itl_scan_values(const itl_grid *grid, itl_scan *scan, itl_arena *ar
 isitl_status itl_scan_faces(const itl_grid *grid, const itl_placement *placement, itl_scan *scan,
                             isitl_error *error);
 
-/* With no surface given and only gas at the top of the data, the surface is the plate's own. */
-isitl_status itl_scan_find_plate(const itl_grid *grid, const itl_scan *scan,
-                                 itl_placement *placement, itl_arena *arena, isitl_error *error);
+/* The first and last nodes along each axis that reach a level, which the peak must reach. */
+void itl_scan_box(const itl_grid *grid, const itl_scan *scan, double level, int32_t first[3],
+                  int32_t last[3]);
+
+bool itl_top_is_mostly_gas(const itl_grid *grid);
+
+/* Sets the surface to the height at which most of the plate ends, if it ends anywhere. */
+isitl_status itl_find_plate(const itl_grid *grid, itl_placement *placement, itl_arena *arena,
+                            isitl_error *error);
+
+/* Counts gas that reaches the bottom of the data as a face that cuts it. */
+void itl_scan_gaps(const itl_grid *grid, const char *what, itl_scan *scan);
+
+/* Fails if there is gas under the metal, and none above it. */
+isitl_status itl_scan_check_bottom(const itl_grid *grid, const itl_scan *scan, isitl_error *error);
 
 /* Fails if the top of the data is taken for the surface, but the heat is not there. */
 isitl_status itl_scan_check_top(const itl_grid *grid, const itl_scan *scan, isitl_error *error);

@@ -82,6 +82,18 @@ static double spacing_of(const isitl_field *field, const bounds *all, const boun
     return fmax(spacing, cbrt(volume_of(hot) / MAX_NODES));
 }
 
+/* The centres of cells stop short of the mesh's faces, and of a surface that lies just above. */
+static void extend_to_faces(const isitl_field *field, double spacing, bounds *all)
+{
+    const itl_placement *p = &field->placement;
+    for (int axis = 0; field->file.has_box && axis < 3; axis++) {
+        all->low[axis] = fmin(all->low[axis], field->file.box[0][axis]);
+        all->high[axis] = fmax(all->high[axis], field->file.box[1][axis]);
+    }
+    if (field->point_kind == ISITL_SAMPLES && p->has_surface && p->surface < all->high[2] + spacing)
+        all->high[2] = fmax(all->high[2], p->surface);
+}
+
 static isitl_status lay_out(resampler *r, const bounds *all, const bounds *hot, isitl_error *error)
 {
     const double spacing = spacing_of(r->field, all, hot);
@@ -339,6 +351,7 @@ isitl_status itl_scattered_to_grid(const isitl_field *field, const double *level
         return ITL_FAIL(error, ISITL_ERROR_DATA, "the points must fill a volume and include metal");
     const double warm = all.coldest + 0.05 * (all.peak - all.coldest);
     ITL_TRY(find_bounds(field, count ? fmin(levels[0], all.peak) : warm, &hot, error));
+    extend_to_faces(field, spacing_of(field, &all, &hot), &all);
 
     resampler r = {.field = field, .arena = arena, .grid = grid};
     ITL_TRY(lay_out(&r, &all, &hot, error));

@@ -41,8 +41,17 @@ static double continued(const itl_block *block, const double edge[3], const doub
     return ambient + (temperature - ambient) * pow(ratio, distance / step);
 }
 
-static isitl_status view_column(const itl_block *block, double solidus, double point[3],
-                                float *const pixel[ITL_STACKS], isitl_error *error)
+/* Whether a column's melt is there in the block that has only the pool left. */
+static bool is_of_pool(const itl_block *pool, const double top[3], double log_solidus)
+{
+    double reach;
+    itl_block_cast(pool, top, (double[]){0, 0, -1}, &log_solidus, 1, &reach);
+    return reach > 0;
+}
+
+/* The camera sees another pool too, so its temperatures stay, and its depths become unknown. */
+static isitl_status view_column(const itl_block *block, const itl_block *pool, double solidus,
+                                double point[3], float *const pixel[ITL_STACKS], isitl_error *error)
 {
     double outward[3], height, reach;
     const double beyond = move_onto(block, point, outward), log_solidus = log(solidus);
@@ -50,7 +59,9 @@ static isitl_status view_column(const itl_block *block, double solidus, double p
     point[2] = height;
     itl_block_cast(block, point, (double[]){0, 0, -1}, &log_solidus, 1, &reach);
     const bool outside = beyond > fmin(block->cell[0], block->cell[1]);
-    if (reach > 0 && (outside || height - reach <= block->axes[2][0] + 1e-3 * block->cell[2]))
+    const bool other = reach > 0 && block->apart && !is_of_pool(pool, point, log_solidus);
+    if (reach > 0 && !other &&
+        (outside || height - reach <= block->axes[2][0] + 1e-3 * block->cell[2]))
         return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
                         "the melt pool is cut off by %s of the data, %.0f um along and %.0f um "
                         "across from the beam, "
@@ -58,7 +69,7 @@ static isitl_status view_column(const itl_block *block, double solidus, double p
                         outside ? "a side" : "the bottom", 1e6 * point[0], 1e6 * point[1]);
     *pixel[ITL_IMAGES] =
         (float)(beyond > 0 ? continued(block, point, outward, beyond, temperature) : temperature);
-    *pixel[ISITL_MELT_DEPTH] = (float)(reach > 0 ? fmax(reach - height, 0) : 0);
+    *pixel[ISITL_MELT_DEPTH] = (float)(other ? NAN : reach > 0 ? fmax(reach - height, 0) : 0);
     *pixel[ISITL_KEYHOLE_DEPTH] = (float)(outside ? 0 : fmax(0 - height, 0));
     return ISITL_OK;
 }
@@ -74,16 +85,22 @@ static isitl_status add_view(isitl_frames *frames, const isitl_field *field, dou
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "its solidus is not known, and is never guessed");
     ITL_TRY(itl_levels_check(&solidus, 1, error));
-    itl_block block;
+    ITL_TRY(itl_alloy_override(field, solidus, error));
+    itl_block block, pool;
     ITL_TRY(itl_block_build_around(field, solidus, pixel * hypot(camera->columns, camera->rows) / 2,
-                                   &block, arena, error));
+                                   &block, &pool, arena, error));
+    if (field->file.is_read)
+        itl_note(arena->context, ISITL_NOTE_READING, "the surface is %s", block.surface);
+    if (block.apart)
+        itl_note(arena->context, ISITL_NOTE_WARNING,
+                 "molten regions that are separate from the pool at the beam are given no depths");
     float *maps;
     ITL_NEW(maps, ITL_STACKS * size, arena, error);
     for (size_t i = 0; i < size; i++) {
         const size_t row = i / camera->columns, column = i % camera->columns;
         double point[3] = {pixel * ((double)column - (camera->columns - 1) / 2.0),
                            pixel * ((double)row - (camera->rows - 1) / 2.0)};
-        ITL_TRY(view_column(&block, solidus, point,
+        ITL_TRY(view_column(&block, &pool, solidus, point,
                             (float *[]){maps + i, maps + size + i, maps + 2 * size + i}, error));
     }
     ITL_TRY(isitl_frames_add(frames, maps + ITL_IMAGES * size, maps, maps + size, error));

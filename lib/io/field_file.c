@@ -1,41 +1,13 @@
 /* A field in HDF5. */
 #include "core/text.h"
+#include "io/field_axes.h"
 #include "io/field_export.h"
-#include "io/h5.h"
-#include "io/source.h"
 
 static const char *const axis_names[3] = {"x", "y", "z"};
 
 static itl_hdf5_array on_grid(const char *name, itl_element element, const int32_t counts[3])
 {
     return (itl_hdf5_array){name, element, 3, {counts[2], counts[1], counts[0]}};
-}
-
-static isitl_status read_axes(itl_hdf5 *file, itl_source *source, isitl_error *error)
-{
-    double count = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        itl_hdf5_array array = {axis_names[axis]};
-        ITL_TRY(itl_hdf5_inspect(file, &array, error));
-        if (array.rank != 1 || array.dimensions[0] > 1 << 24)
-            return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                            "%s must be a list of at most 2^24 coordinates", array.name);
-        ITL_TRY(itl_hdf5_get_text(file, array.name, "units", source->length_units[axis],
-                                  sizeof source->length_units[axis], error));
-        count *= (double)(source->counts[axis] = (int64_t)array.dimensions[0]);
-        array.element = ITL_DOUBLES;
-        ITL_NEW(source->axes[axis], source->counts[axis], &source->arena, error);
-        ITL_TRY(itl_hdf5_get(file, &array, source->axes[axis], error));
-    }
-    if (count >= (double)ITL_MAX_VALUES)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "its axes claim %.0f values, and the limit is 2^31", count);
-    char centring[16] = "";
-    ITL_TRY(itl_hdf5_get_text(file, "/", "centring", centring, sizeof centring, error));
-    source->on_cells = !strcmp(centring, "cells");
-    source->count = (size_t)count;
-    *(source->on_cells ? &source->cell_count : &source->point_count) = (int64_t)count;
-    return ISITL_OK;
 }
 
 /* An array that cannot be opened is listed too, so that choosing it gives the reason. */
@@ -45,30 +17,69 @@ static isitl_status list_arrays(itl_hdf5 *file, itl_source *source, isitl_error 
     for (int32_t i = 0, number; itl_hdf5_name(file, i, name, sizeof name); i++) {
         itl_hdf5_array array = {name};
         const bool opens = !itl_hdf5_inspect(file, &array, NULL);
-        if (opens ? array.rank != 3 && strcmp(name, "temperature") != 0 : !source->reader)
+        if (opens ? array.rank < 3 && strcmp(name, "temperature") != 0 : !source->reader)
             continue;
         ITL_TRY(itl_source_list(source, name, source->on_cells, 1, &number, error));
         if (opens)
             ITL_TRY(itl_hdf5_get_text(file, name, "units", source->arrays[number].unit,
                                       sizeof source->arrays[number].unit, error));
     }
-    return itl_source_choose(source, error);
+    return ISITL_OK;
 }
 
-static isitl_status read_values(itl_hdf5 *file, itl_source *source, int32_t number, int column,
-                                isitl_error *error)
+/* The axes are those of the temperature or, for a listing, of the first array. */
+static isitl_status read_axes(itl_hdf5 *file, itl_source *source, isitl_error *error)
 {
-    const int32_t counts[3] = {(int32_t)source->counts[0], (int32_t)source->counts[1],
-                               (int32_t)source->counts[2]};
-    const itl_hdf5_array array = on_grid(source->arrays[number].label, ITL_FLOATS, counts);
-    itl_hdf5_array stored = {array.name};
-    ITL_TRY(itl_hdf5_inspect(file, &stored, error));
-    if (memcmp(stored.dimensions, array.dimensions, sizeof array.dimensions) != 0)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "%s must be [z][y][x], which by the axes is [%zu][%zu][%zu]", array.name,
-                        array.dimensions[0], array.dimensions[1], array.dimensions[2]);
-    ITL_TRY(itl_source_reserve(source, ITL_TEMPERATURE, source->count, error));
-    return itl_hdf5_get(file, &array, source->columns[column], error);
+    char centring[16] = "";
+    ITL_TRY(itl_hdf5_get_text(file, "/", "centring", centring, sizeof centring, error));
+    source->on_cells = !strcmp(centring, "cells");
+    ITL_TRY(list_arrays(file, source, error));
+    if (!source->array_count)
+        ITL_TRY(itl_field_axes_read(file, NULL, source, error));
+    ITL_TRY(itl_source_choose(source, error));
+    if (!source->array_count)
+        return ISITL_OK;
+    itl_field_layout layout;
+    ITL_TRY(itl_field_layout_find(
+        file, source->arrays[ITL_MAX(source->chosen[ITL_TEMPERATURE], 0)].label, &layout, error));
+    return itl_field_axes_read(file, &layout, source, error);
+}
+
+static isitl_status read_ranges(itl_hdf5 *file, itl_source *source, isitl_error *error)
+{
+    for (itl_listed *array = source->arrays; array < source->arrays + source->array_count;
+         array++) {
+        float *values;
+        ITL_TRY(itl_field_values_read(file, array->label, source, &values, error));
+        for (size_t i = 0; i < source->count; i++)
+            itl_range_include(array->range, values[i]);
+        itl_release(&source->arena, values);
+    }
+    return ISITL_OK;
+}
+
+static isitl_status read_chosen(itl_hdf5 *file, itl_source *source, isitl_error *error)
+{
+    float **temperature = &source->columns[ITL_TEMPERATURE], **metal = &source->columns[ITL_METAL];
+    const char *name = source->arrays[source->chosen[ITL_TEMPERATURE]].label;
+    ITL_TRY(itl_field_values_read(file, name, source, temperature, error));
+    const bool masked = itl_hdf5_is_masked(file, name);
+    for (int32_t part = 0; part < source->metal_count; part++) {
+        float *values;
+        ITL_TRY(itl_field_values_read(file, source->arrays[source->metals[part]].label, source,
+                                      &values, error));
+        for (size_t i = 0; part && i < source->count; i++)
+            (*metal)[i] += values[i];
+        if (part)
+            itl_release(&source->arena, values);
+        else
+            *metal = values;
+    }
+    /* Where a metal fraction says gas, the data goes on though it has no temperature. */
+    for (size_t i = 0; masked && !source->metal_is_regions && i < source->count; i++)
+        if (isnan((*temperature)[i]) && !(*metal && (*metal)[i] < 0.5f))
+            (*temperature)[i] = ITL_ABSENT_VALUE;
+    return ISITL_OK;
 }
 
 enum {
@@ -110,16 +121,11 @@ static isitl_status read_field(itl_hdf5 *file, void *user, isitl_error *error)
     const reading *r = user;
     itl_source *source = r->source;
     ITL_TRY(read_axes(file, source, error));
-    ITL_TRY(list_arrays(file, source, error));
-    for (int32_t array = 0; !source->reader && array < source->array_count; array++) {
-        ITL_TRY(read_values(file, source, array, ITL_TEMPERATURE, error));
-        for (size_t i = 0; i < source->count; i++)
-            itl_range_include(source->arrays[array].range, source->columns[ITL_TEMPERATURE][i]);
-    }
-    for (int column = ITL_TEMPERATURE; column < ITL_SOURCE_COLUMNS && source->chosen[column] >= 0;
-         column++)
-        ITL_TRY(read_values(file, source, source->chosen[column], column, error));
-    return r->field ? read_attributes(file, r->field, error) : ISITL_OK;
+    if (!r->field)
+        return read_ranges(file, source, error);
+    ITL_TRY(read_chosen(file, source, error));
+    r->field->points_down = itl_source_points_down(source, &(int){0});
+    return read_attributes(file, r->field, error);
 }
 
 isitl_status itl_read_hdf5_field(itl_source *source, const char *path, isitl_field *field,

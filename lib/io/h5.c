@@ -23,6 +23,43 @@ struct itl_hdf5 {
 /* Threads take turns in HDF5, which need not be thread-safe. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
+static void take_turn(void)
+{
+    pthread_mutex_lock(&turn);
+}
+
+static void end_turn(void)
+{
+    pthread_mutex_unlock(&turn);
+}
+
+/* A fork takes a turn too. Otherwise the child could inherit a lock that nothing will release, and
+ * HDF5 in the middle of a call. */
+__attribute__((constructor)) static void guard_forks(void)
+{
+    pthread_atfork(take_turn, end_turn, end_turn);
+}
+
+static herr_t find_version_error(unsigned number, const H5E_error2_t *entry, void *found)
+{
+    (void)number;
+    *(bool *)found |= entry->desc && strstr(entry->desc, "version") &&
+                      (strstr(entry->desc, "bad") || strstr(entry->desc, "out of bounds"));
+    return 0;
+}
+
+/* Fails if the last call to HDF5 met a format that a later release introduced. */
+static isitl_status check_version(const char *name, isitl_error *error)
+{
+    bool newer = false;
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, find_version_error, &newer);
+    return newer ? ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                            "%s needs a newer HDF5 than this build's %d.%d: save it again without "
+                            "libver='latest', or convert it with a newer h5repack --high=1",
+                            name, H5_VERS_MAJOR, H5_VERS_MINOR)
+                 : ISITL_OK;
+}
+
 static hid_t keep(itl_hdf5 *file, hid_t id)
 {
     if (id >= 0)
@@ -59,6 +96,7 @@ static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, i
     const hid_t access = keep(file, H5Pcreate(H5P_DATASET_ACCESS));
     H5Pset_elink_cb(access, refuse_link, NULL);
     *array = keep(file, H5Dopen2(file->id, name, access));
+    ITL_TRY(*array < 0 ? check_version(name, error) : ISITL_OK);
     const hid_t creation = keep(file, H5Dget_create_plist(*array));
     if (creation < 0 || H5Pget_external_count(creation) != 0 ||
         H5Pget_layout(creation) == H5D_VIRTUAL)
@@ -123,6 +161,144 @@ static void write_shape(const size_t *dimensions, int rank, char text[128])
         snprintf(text + strlen(text), 24, "[%zu]", dimensions[i]);
 }
 
+enum {
+    MAX_MISSING = 8
+};
+
+/* Reads a numeric attribute, and returns its number of values, 0 if it is absent or -1 if it is
+ * something else. `*is_float`, unless NULL, tells its type. */
+static int read_numbers(hid_t array, const char *name, double *values, int most, bool *is_float)
+{
+    if (H5Aexists(array, name) <= 0)
+        return 0;
+    const hid_t attribute = H5Aopen(array, name, H5P_DEFAULT), space = H5Aget_space(attribute),
+                type = H5Aget_type(attribute);
+    const hssize_t count = H5Sget_simple_extent_npoints(space);
+    const bool read =
+        count >= 1 && count <= most && H5Aread(attribute, H5T_NATIVE_DOUBLE, values) >= 0;
+    if (is_float)
+        *is_float = H5Tget_class(type) == H5T_FLOAT;
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return read ? (int)count : -1;
+}
+
+/* How the CF conventions, and so netCDF, pack an array. */
+typedef struct {
+    double scale, offset, missing[MAX_MISSING + 1], valid[2];
+    int missing_count;
+    bool has_range, range_is_unpacked;
+    double wrap; /* added to a negative value of a type that stands for an unsigned one */
+} packing;
+
+static isitl_status find_packing(itl_hdf5 *file, hid_t id, const char *name, packing *p,
+                                 isitl_error *error)
+{
+    *p = (packing){.scale = 1, .valid = {-INFINITY, INFINITY}};
+    bool float_range = false;
+    const int fills = read_numbers(id, "_FillValue", p->missing, 1, NULL),
+              more = read_numbers(id, "missing_value", p->missing + (fills > 0), MAX_MISSING, NULL),
+              range = read_numbers(id, "valid_range", p->valid, 2, &float_range),
+              low = read_numbers(id, "valid_min", p->valid, 1, &float_range),
+              high = read_numbers(id, "valid_max", p->valid + 1, 1, &float_range),
+              scale = read_numbers(id, "scale_factor", &p->scale, 1, NULL),
+              offset = read_numbers(id, "add_offset", &p->offset, 1, NULL);
+    if (fills < 0 || more < 0 || range < 0 || range == 1 || low < 0 || high < 0 || scale < 0 ||
+        offset < 0 || !isfinite(p->scale + p->offset) || p->scale == 0)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "the scale_factor, add_offset, _FillValue, missing_value or valid range of "
+                        "%s is not the number that the CF conventions ask for",
+                        name);
+    const hid_t type = keep(file, H5Dget_type(id));
+    const bool integers = H5Tget_class(type) == H5T_INTEGER;
+    p->missing_count = fills + more;
+    p->has_range = range || low || high;
+    p->range_is_unpacked = integers && float_range;
+    /* An attribute in double precision marks the nearest value that the array can hold. */
+    for (int i = 0; !integers && H5Tget_size(type) == 4 && i < p->missing_count; i++)
+        p->missing[i] = (float)p->missing[i];
+    char flag[8] = "";
+    const int bits = 8 * (int)H5Tget_size(type);
+    ITL_TRY(integers ? itl_hdf5_get_text(file, name, "_Unsigned", flag, sizeof flag, error)
+                     : ISITL_OK);
+    p->wrap = itl_same_letters(flag, "true") ? ldexp(1, bits) : 0;
+    for (int side = 0; side < 2; side++)
+        p->valid[side] += p->valid[side] < 0 && !float_range ? p->wrap : 0;
+    return ISITL_OK;
+}
+
+static double unpacked(const packing *p, double stored, bool single)
+{
+    for (int i = 0; i < p->missing_count; i++)
+        if (stored == (single ? (float)p->missing[i] : p->missing[i]))
+            return NAN;
+    stored += stored < 0 ? p->wrap : 0;
+    const double value = stored * p->scale + p->offset,
+                 tested = p->range_is_unpacked ? value : stored;
+    return tested < p->valid[0] || tested > p->valid[1] ? NAN : value;
+}
+
+static isitl_status unpack(itl_hdf5 *file, hid_t id, const itl_hdf5_array *array, size_t count,
+                           void *values, isitl_error *error)
+{
+    packing p;
+    ITL_TRY(find_packing(file, id, array->name, &p, error));
+    if (p.scale == 1 && p.offset == 0 && !p.missing_count && !p.has_range && !p.wrap)
+        return ISITL_OK;
+    for (size_t i = 0; array->element == ITL_FLOATS && i < count; i++)
+        ((float *)values)[i] = (float)unpacked(&p, ((float *)values)[i], true);
+    for (size_t i = 0; array->element == ITL_DOUBLES && i < count; i++)
+        ((double *)values)[i] = unpacked(&p, ((double *)values)[i], false);
+    return ISITL_OK;
+}
+
+bool itl_hdf5_is_masked(itl_hdf5 *file, const char *name)
+{
+    hid_t id;
+    packing p;
+    return !open_array(file, name, &id, NULL) && !find_packing(file, id, name, &p, NULL) &&
+           (p.missing_count || p.has_range);
+}
+
+/* An attribute with one item of variable length for each dimension. Returns their space, or a
+ * negative number. */
+static hid_t read_per_dimension(itl_hdf5 *file, const char *array, const char *name, hid_t type,
+                                void *items)
+{
+    if (H5Aexists_by_name(file->id, array, name, H5P_DEFAULT) <= 0)
+        return H5I_INVALID_HID;
+    const hid_t attribute =
+                    keep(file, H5Aopen_by_name(file->id, array, name, H5P_DEFAULT, H5P_DEFAULT)),
+                space = keep(file, H5Aget_space(attribute));
+    return H5Sget_simple_extent_npoints(space) <= ITL_MAX_RANK &&
+                   H5Aread(attribute, type, items) >= 0
+               ? space
+               : H5I_INVALID_HID;
+}
+
+bool itl_hdf5_dimension(itl_hdf5 *file, const char *array, int dimension, char *name, size_t size)
+{
+    hvl_t scales[ITL_MAX_RANK] = {0};
+    char *labels[ITL_MAX_RANK] = {0}, path[256] = "";
+    tidy(file);
+    const hid_t references = keep(file, H5Tvlen_create(H5T_STD_REF_OBJ));
+    if (read_per_dimension(file, array, "DIMENSION_LIST", references, scales) >= 0 &&
+        scales[dimension].len)
+        H5Rget_name(file->id, H5R_OBJECT, scales[dimension].p, path, sizeof path);
+    const hid_t text = keep(file, H5Tcopy(H5T_C_S1));
+    H5Tset_size(text, H5T_VARIABLE);
+    if (!*path && read_per_dimension(file, array, "DIMENSION_LABELS", text, labels) >= 0 &&
+        labels[dimension])
+        itl_text_copy(path, sizeof path, labels[dimension]);
+    for (int i = 0; i < ITL_MAX_RANK; i++) {
+        H5free_memory(scales[i].p);
+        H5free_memory(labels[i]);
+    }
+    itl_text_copy(name, size, path + (*path == '/'));
+    return *name;
+}
+
 isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size_t first,
                                size_t count, void *values, isitl_error *error)
 {
@@ -137,7 +313,7 @@ isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size
                         wanted);
     hsize_t start[ITL_MAX_RANK] = {first}, extent[ITL_MAX_RANK] = {count};
     for (int i = 1; i < stored.rank; i++)
-        extent[i] = stored.dimensions[i];
+        count *= extent[i] = stored.dimensions[i];
     const hid_t part = keep(file, H5Dget_space(id)),
                 memory = keep(file, H5Screate_simple(stored.rank, extent, NULL));
     if (H5Sselect_hyperslab(part, H5S_SELECT_SET, start, NULL, extent, NULL) < 0 ||
@@ -146,7 +322,9 @@ isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size
                         "%s cannot be read: it is damaged, is not numbers, or uses a filter that "
                         "this HDF5 lacks",
                         array->name);
-    return ISITL_OK;
+    return array->element == ITL_FLOATS || array->element == ITL_DOUBLES
+               ? unpack(file, id, array, count, values, error)
+               : ISITL_OK;
 }
 
 isitl_status itl_hdf5_get(itl_hdf5 *file, const itl_hdf5_array *array, void *values,
@@ -287,20 +465,38 @@ void itl_hdf5_put_numbers(itl_hdf5 *file, const char *name, const double *values
     put_attribute(file, "/", name, H5T_NATIVE_DOUBLE, count, values);
 }
 
+/* First with no locks, which fail on NFS and Lustre and on a file that another process holds. If
+ * the host has the file open, HDF5 insists on the host's own settings, so the others are tried. */
+static hid_t open_file(itl_hdf5 *file, const char *path)
+{
+    static const H5F_close_degree_t degrees[] = {H5F_CLOSE_DEFAULT, H5F_CLOSE_SEMI,
+                                                 H5F_CLOSE_STRONG};
+    const hid_t access = keep(file, H5Pcreate(H5P_FILE_ACCESS));
+    hid_t id = H5I_INVALID_HID;
+    for (size_t attempt = 0; id < 0 && attempt < 4 * ITL_LENGTH(degrees); attempt++) {
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+        const bool lock = attempt & 1, ignore_if_unsupported = !(attempt & 2);
+        H5Pset_file_locking(access, lock, ignore_if_unsupported);
+#endif
+        H5Pset_fclose_degree(access, degrees[attempt / 4]);
+        id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    }
+    return id;
+}
+
 static isitl_status read_quietly(const char *path, itl_hdf5_fn body, void *user, isitl_error *error)
 {
     itl_hdf5 file = {0};
-    const hid_t access = keep(&file, H5Pcreate(H5P_FILE_ACCESS));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
-    H5Pset_file_locking(access, false, true); /* it fails on NFS and Lustre */
-#endif
-    file.id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    file.id = open_file(&file, path);
+    const isitl_status too_new = file.id < 0 ? check_version("it", error) : ISITL_OK;
     const isitl_status status =
-        file.id >= 0 ? body(&file, user, error)
-                     : ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                                H5Fis_hdf5(path) > 0
-                                    ? "the HDF5 file is cut short, damaged, or still being written"
-                                    : "this is not an HDF5 file");
+        too_new ? too_new
+        : file.id >= 0
+            ? body(&file, user, error)
+            : ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                       H5Fis_hdf5(path) > 0
+                           ? "the HDF5 file is cut short, damaged, or still being written"
+                           : "this is not an HDF5 file");
     tidy(&file);
     H5Fclose(file.id);
     return status;
@@ -310,13 +506,13 @@ isitl_status itl_hdf5_read(const char *path, itl_hdf5_fn body, void *user, isitl
 {
     ITL_TRY(itl_file_check(path, error));
     isitl_status status;
-    pthread_mutex_lock(&turn);
+    take_turn();
     H5E_BEGIN_TRY
     {
         status = read_quietly(path, body, user, error);
     }
     H5E_END_TRY
-    pthread_mutex_unlock(&turn);
+    end_turn();
     ITL_TRY_IN(status, error, "%s", path);
     return ISITL_OK;
 }
@@ -395,13 +591,13 @@ isitl_status itl_hdf5_begin(itl_output *output, const char *path, itl_hdf5_fn bo
     itl_hdf5 file = {0};
     size_t size;
     isitl_status status;
-    pthread_mutex_lock(&turn);
+    take_turn();
     H5E_BEGIN_TRY
     {
         status = make_image(&file, &size, path, body, user, error);
     }
     H5E_END_TRY
-    pthread_mutex_unlock(&turn);
+    end_turn();
     if (status == ISITL_OK)
         status = write_image(&file, size, output, path, error);
     free(file.image);

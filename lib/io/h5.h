@@ -49,13 +49,22 @@ bool itl_hdf5_name(itl_hdf5 *file, int32_t index, char *name, size_t size);
 /* Fills in the rest of the array from its name. A number of 4 bytes or fewer counts as a float. */
 isitl_status itl_hdf5_inspect(itl_hdf5 *file, itl_hdf5_array *array, isitl_error *error);
 
-/* Converts to the array's element. Fails unless the stored one has its dimensions. */
+/* Converts to the array's element. Fails unless the stored one has its dimensions. Floats and
+ * doubles are unpacked by the CF conventions: `scale_factor` and `add_offset` are applied, and what
+ * `_FillValue`, `missing_value` or a valid range excludes is NaN. */
 isitl_status itl_hdf5_get(itl_hdf5 *file, const itl_hdf5_array *array, void *values,
                           isitl_error *error);
 
 /* The same for `count` items along the first dimension, from `first` on. */
 isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size_t first,
                                size_t count, void *values, isitl_error *error);
+
+/* Whether the array has attributes that mark values as missing. */
+bool itl_hdf5_is_masked(itl_hdf5 *file, const char *name);
+
+/* The name of the dimension scale on one of an array's dimensions, or else its label. False if it
+ * has neither. */
+bool itl_hdf5_dimension(itl_hdf5 *file, const char *array, int dimension, char *name, size_t size);
 
 /* The array's `units` attribute, which must convert to `si`. Without one it is `usual`. */
 isitl_status itl_hdf5_unit(itl_hdf5 *file, const char *name, const char *si, const char *usual,

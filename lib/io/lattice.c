@@ -80,12 +80,14 @@ static size_t scatter(const itl_source *source, const planes *axes, float *const
             node = node * axes[axis].count +
                    axes[axis].slots[slot_of(&axes[axis], source->columns[axis][i])].plane - 1;
         const float temperature = source->columns[ITL_TEMPERATURE][i];
-        if (seen[node]) {
-            *conflicts += fabsf(temperature - grids[0][node]) > 0.05f * fabsf(temperature);
+        /* A node that an absent element shares with a present one has the latter's value. */
+        if (seen[node] && grids[0][node] != ITL_ABSENT_VALUE) {
+            *conflicts += temperature != ITL_ABSENT_VALUE &&
+                          fabsf(temperature - grids[0][node]) > 0.05f * fabsf(temperature);
             continue;
         }
+        filled += !seen[node];
         seen[node] = true;
-        filled++;
         grids[0][node] = temperature;
         if (grids[1])
             grids[1][node] = source->columns[ITL_METAL][i];

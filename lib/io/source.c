@@ -28,6 +28,25 @@ isitl_status itl_source_list(itl_source *source, const char *label, bool on_cell
     return ISITL_OK;
 }
 
+/* In the patterns, the coordinate's letter is # and its number is %. */
+bool itl_names_axis(const char *name, int axis)
+{
+    static const char *const patterns[] = {
+        "#",         "points:%",      "points%",      "#coordinate", "coordinate#",
+        "#coord",    "coord#",        "coords:%",     "#location",   "#position",
+        "position#", "cellcenters:%", "cellcenters%", "centroid#",   "#centroid",
+        "#pos",      "pos#",          "#axis"};
+    for (size_t i = 0; i < ITL_LENGTH(patterns); i++) {
+        char spelt[24];
+        itl_text_copy(spelt, sizeof spelt, patterns[i]);
+        char *place = strpbrk(spelt, "#%");
+        *place = (*place == '#' ? "xyz" : "012")[axis];
+        if (itl_same_name(name, spelt))
+            return true;
+    }
+    return false;
+}
+
 static bool is_one_of(const char *name, const char *const *names)
 {
     while (*names && !itl_same_name(name, *names))
@@ -50,22 +69,50 @@ static int temperature_rank(const itl_listed *array)
     return !*array->unit && !strcmp(array->name, "t");
 }
 
-/* Any other phase fraction might be the metal's or the gas's, so 1 is never chosen. */
-static int metal_rank(const itl_listed *array)
+static bool has_array(const itl_source *source, const char *name)
 {
-    static const char *const usual[] = {"metal fraction",    "alpha.metal",    "alpha.material",
-                                        "fraction of fluid", "fluid fraction", NULL};
-    return is_one_of(array->name, usual)
-               ? 3
-               : !strncmp(array->name, "alpha.", 6) || strcasestr(array->name, "volume fraction") ||
-                     itl_same_name(array->name, "vof");
+    bool found = false;
+    for (int32_t i = 0; i < source->array_count; i++)
+        found |= itl_same_name(source->arrays[i].name, name);
+    return found;
 }
 
-static int rank_of(const itl_source *source, int column, int32_t index)
+/* As OpenFOAM, Fluent, CFX and STAR-CCM+ name the fraction of one phase. */
+static bool is_phase_fraction(const char *name)
+{
+    return (!strncasecmp(name, "alpha", 5) && strchr("._0123456789", name[5]) && name[5]) ||
+           strcasestr(name, "vof") || itl_same_name(name, "f") ||
+           (strcasestr(name, "vol") && strcasestr(name, "frac")) ||
+           (strcasestr(name, "fluid") && strcasestr(name, "frac")) ||
+           (strcasestr(name, "void") && strcasestr(name, "frac")) ||
+           (!strncasecmp(name, "alpha", 5) && strcasestr(name, "metal"));
+}
+
+/* Any other phase fraction might be the metal's or the gas's, so 1 is never chosen. FLOW-3D calls
+ * its temperature tn, and its fraction of fluid f. */
+static int metal_rank(const itl_source *source, const itl_listed *array)
+{
+    static const char *const usual[] = {"metal fraction",
+                                        "alpha.metal",
+                                        "alpha.material",
+                                        "alpha metal",
+                                        "fraction of fluid",
+                                        "fluid fraction",
+                                        "metal vof",
+                                        "vof metal",
+                                        "volume fraction of metal",
+                                        "metal volume fraction",
+                                        "metal.volume fraction",
+                                        NULL};
+    if (is_one_of(array->name, usual) ||
+        (itl_same_name(array->name, "f") && has_array(source, "tn")))
+        return 3;
+    return is_phase_fraction(array->name);
+}
+
+static int rank_of(const itl_source *source, int column, const char *asked, int32_t index)
 {
     const itl_listed *array = &source->arrays[index];
-    const char *asked =
-        source->reader->options[column == ITL_METAL ? ISITL_METAL_ARRAY : ISITL_TEMPERATURE_ARRAY];
     for (int other = 0; other < column; other++)
         if (source->chosen[other] == index)
             return 0;
@@ -75,11 +122,12 @@ static int rank_of(const itl_source *source, int column, int32_t index)
         return !strcmp(array->label, asked)         ? 4
                : itl_same_name(array->label, asked) ? 3
                                                     : 2 * itl_same_name(array->name, asked);
-    return column == ITL_METAL ? metal_rank(array) : temperature_rank(array);
+    return column == ITL_METAL ? metal_rank(source, array) : temperature_rank(array);
 }
 
 /* The arrays of one rank, or with a negative one all of them. Returns their number. */
-static int32_t name_arrays(const itl_source *source, int column, int rank, char *names, size_t size)
+static int32_t name_arrays(const itl_source *source, int column, const char *asked, int rank,
+                           char *names, size_t size)
 {
     int32_t count = 0;
     *names = 0;
@@ -87,7 +135,7 @@ static int32_t name_arrays(const itl_source *source, int column, int rank, char 
         bool again = false;
         for (int32_t earlier = 0; earlier < i; earlier++)
             again |= !strcmp(source->arrays[earlier].label, source->arrays[i].label);
-        if (!again && (rank < 0 || rank_of(source, column, i) == rank)) {
+        if (!again && (rank < 0 || rank_of(source, column, asked, i) == rank)) {
             itl_list_append(names, size, source->arrays[i].label);
             count++;
         }
@@ -96,16 +144,16 @@ static int32_t name_arrays(const itl_source *source, int column, int rank, char 
 }
 
 /* Where an array is on both, the cells have a solver's own values, and the points an average. */
-static isitl_status choose(itl_source *source, int column, isitl_error *error)
+static isitl_status choose(itl_source *source, int column, const char *asked, isitl_error *error)
 {
     const bool metal = column == ITL_METAL;
-    const char *asked =
-        source->reader->options[metal ? ISITL_METAL_ARRAY : ISITL_TEMPERATURE_ARRAY];
     const char *what = metal ? "metal fraction" : "temperature",
-               *flag = metal ? "--metal-array, which may be none" : "--array";
+               *flag = metal
+                           ? "--metal-array, which may be several with commas between them, or none"
+                           : "--array";
     int best = 0;
     for (int32_t i = 0; i < source->array_count; i++) {
-        const int rank = rank_of(source, column, i);
+        const int rank = rank_of(source, column, asked, i);
         if (rank > best ||
             (rank && rank == best && source->arrays[i].on_cells == (!metal || source->on_cells))) {
             best = rank;
@@ -113,7 +161,7 @@ static isitl_status choose(itl_source *source, int column, isitl_error *error)
         }
     }
     char names[600];
-    const int32_t count = name_arrays(source, column, best ? best : -1, names, sizeof names);
+    const int32_t count = name_arrays(source, column, asked, best ? best : -1, names, sizeof names);
     if (!best && *asked)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "it has no array of single numbers named %s, only: %s", asked,
@@ -132,17 +180,66 @@ static isitl_status choose(itl_source *source, int column, isitl_error *error)
     return ISITL_OK;
 }
 
+/* The option is one array's name, or several with commas or plus signs between them. */
+static isitl_status choose_metals(itl_source *source, isitl_error *error)
+{
+    char asked[ITL_LABEL], *next = asked;
+    memcpy(asked, source->reader->options[ISITL_METAL_ARRAY], sizeof asked);
+    const char *separators = has_array(source, asked) ? "" : ",+";
+    for (bool more = true; more;) {
+        char *name = next + strspn(next, " "), *end = name + strcspn(name, separators);
+        more = *end;
+        *end = 0;
+        next = end + more;
+        if (!*name && (more || source->metal_count))
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "a name is missing in --metal-array");
+        ITL_TRY(choose(source, ITL_METAL, name, error));
+        const int32_t array = source->chosen[ITL_METAL];
+        bool again = source->metal_count == ITL_MAX_METALS;
+        for (int32_t i = 0; i < source->metal_count; i++)
+            again |= source->metals[i] == array;
+        if (again)
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                            "--metal-array may name up to %d arrays, each once", ITL_MAX_METALS);
+        source->metals[source->metal_count] = array;
+        source->metal_count += array >= 0;
+    }
+    int32_t phases = 0;
+    for (int32_t i = 0; i < source->array_count; i++)
+        phases += source->arrays[i].on_cells == source->on_cells &&
+                  is_phase_fraction(source->arrays[i].name);
+    if (phases > source->metal_count + 1)
+        source->gaps = "a phase that --metal-array does not name, and which may be metal too";
+    return ISITL_OK;
+}
+
+/* A predicted pool is saved with a region for each temperature, and no metal fraction. */
+static void choose_regions(itl_source *source)
+{
+    const itl_listed *temperature = &source->arrays[source->chosen[ITL_TEMPERATURE]];
+    for (int32_t i = 0; !source->metal_count && i < source->array_count; i++)
+        if (!strcmp(source->arrays[i].label, "region") && source->arrays[i].components == 1 &&
+            source->arrays[i].on_cells == temperature->on_cells &&
+            !strcmp(temperature->name, "temperature")) {
+            source->metals[source->metal_count++] = source->chosen[ITL_METAL] = i;
+            source->metal_is_regions = true;
+        }
+}
+
 isitl_status itl_source_choose(itl_source *source, isitl_error *error)
 {
     if (!source->reader)
         return ISITL_OK;
-    ITL_TRY(choose(source, ITL_TEMPERATURE, error));
+    ITL_TRY(
+        choose(source, ITL_TEMPERATURE, source->reader->options[ISITL_TEMPERATURE_ARRAY], error));
     source->on_cells |= source->arrays[source->chosen[ITL_TEMPERATURE]].on_cells;
     for (int32_t i = 0; source->chosen[0] >= 0 && i < source->array_count; i++)
         source->arrays[i].on_cells = source->on_cells; /* a table's columns are all alike */
-    return itl_same_name(source->reader->options[ISITL_METAL_ARRAY], "none")
-               ? ISITL_OK
-               : choose(source, ITL_METAL, error);
+    if (itl_same_name(source->reader->options[ISITL_METAL_ARRAY], "none"))
+        return ISITL_OK;
+    ITL_TRY(choose_metals(source, error));
+    choose_regions(source);
+    return ISITL_OK;
 }
 
 isitl_status itl_source_reserve(itl_source *source, int first, size_t total, isitl_error *error)

@@ -22,25 +22,12 @@ typedef struct {
     int32_t arrays[ITL_MAX_ARRAYS]; /* each column's, or SKIPPED */
     double values[ITL_MAX_ARRAYS];  /* of one row, by array */
     int64_t line, promised;
+    char *header;        /* its line */
+    int32_t region;      /* the array that may hold the words for a predicted pool's regions */
+    int32_t marks, time; /* the arrays that mark absent rows and that number time steps, or -1 */
+    itl_marking marking;
+    double first_time;
 } reading;
-
-/* What programs call the coordinate whose letter is # and whose number is %. */
-static bool names_axis(const char *name, int axis)
-{
-    static const char *const patterns[] = {
-        "#",         "points:%",      "points%",      "#coordinate", "coordinate#",
-        "#coord",    "coord#",        "coords:%",     "#location",   "#position",
-        "position#", "cellcenters:%", "cellcenters%", "centroid#"};
-    for (size_t i = 0; i < ITL_LENGTH(patterns); i++) {
-        char spelt[24];
-        itl_text_copy(spelt, sizeof spelt, patterns[i]);
-        char *place = strpbrk(spelt, "#%");
-        *place = (*place == '#' ? "xyz" : "012")[axis];
-        if (itl_same_name(name, spelt))
-            return true;
-    }
-    return false;
-}
 
 /* Puts tabs between the names of a header that has only spaces, some of which lie inside a name. */
 static void tabulate(char *line)
@@ -75,7 +62,7 @@ static isitl_status try_header(reading *r, const char *line, char delimiter, cha
     int32_t axes[3] = {-1, -1, -1};
     for (int32_t i = 3 * count - 1; i >= 0; i--) {
         itl_text_copy(copy, ITL_LABEL, itl_table_text(r->head, 0, i / 3));
-        axes[i % 3] = names_axis(itl_name_and_unit(copy).name, i % 3) ? i / 3 : axes[i % 3];
+        axes[i % 3] = itl_names_axis(itl_name_and_unit(copy).name, i % 3) ? i / 3 : axes[i % 3];
     }
     if (axes[0] < 0 || axes[1] < 0 || axes[2] < 0)
         return ISITL_OK;
@@ -139,6 +126,7 @@ static isitl_status find_header(reading *r, itl_arena *scratch, isitl_error *err
     itl_input *in = r->input;
     char *line, *copy, first[81] = "";
     ITL_NEW(copy, HEAD, scratch, error);
+    ITL_NEW(r->header, HEAD, scratch, error);
     if (memchr(in->window, 0, itl_input_ready(in, HEAD)))
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                         "this is not HDF5, VTK or UTF-8 text: save it as one of those");
@@ -149,6 +137,7 @@ static isitl_status find_header(reading *r, itl_arena *scratch, isitl_error *err
         read_preamble(r, line);
         for (const char *delimiter = "\t;, "; *delimiter && !r->count; delimiter++)
             ITL_TRY(try_header(r, line, *delimiter, copy, error));
+        itl_text_copy(r->header, r->count ? HEAD : 1, line);
     }
     if (!r->count)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
@@ -165,6 +154,16 @@ static isitl_status find_header(reading *r, itl_arena *scratch, isitl_error *err
     return ISITL_OK;
 }
 
+/* The isitl_region that the text starts with, or NaN. */
+static double region_of(const char *text)
+{
+    static const char *const names[] = {"inside", "colder", "hotter", "gas"};
+    for (size_t i = 0; i < ITL_LENGTH(names); i++)
+        if (!strncmp(text, names[i], strlen(names[i])))
+            return (double)i;
+    return NAN;
+}
+
 /* False unless every wanted cell is a plain number, and the row has no more cells than columns. */
 static inline bool read_plain_row(reading *r, const char *at, const char *end)
 {
@@ -172,8 +171,10 @@ static inline bool read_plain_row(reading *r, const char *at, const char *end)
     for (int32_t column = 0; column < r->count; column++) {
         while (*at == ' ' || (spaced && *at == '\t'))
             at++;
-        if (r->arrays[column] == SKIPPED) {
+        if (r->arrays[column] == SKIPPED || r->arrays[column] == r->region) {
             const char *start = at;
+            if (r->arrays[column] != SKIPPED)
+                r->values[r->region] = region_of(at);
             while (*at && *at != r->delimiter && *at != '"' && (!spaced || *at != '\t'))
                 at++;
             if (spaced && at == start)
@@ -231,6 +232,10 @@ static isitl_status read_other_row(reading *r, char *line, bool *empty, isitl_er
         if (array == SKIPPED)
             continue;
         const char *text = itl_table_text(r->head, 0, column), *unit = source->arrays[array].unit;
+        if (array == r->region) {
+            r->values[array] = region_of(text);
+            continue;
+        }
         /* Gas often has no temperature, and a listing passes over text. */
         const bool missing =
             array == source->chosen[ITL_TEMPERATURE] && (!*text || itl_same_letters(text, "nan"));
@@ -243,14 +248,42 @@ static isitl_status read_other_row(reading *r, char *line, bool *empty, isitl_er
     return ISITL_OK;
 }
 
+/* ParaView writes all time steps to one file with a column that tells them apart. */
+static isitl_status check_time(reading *r, isitl_error *error)
+{
+    const double time = r->values[r->time];
+    if (r->source->point_count == 1)
+        r->first_time = time;
+    if (time == r->first_time)
+        return ISITL_OK;
+    if (r->source->point_count > 64)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "%s changes, so it holds several time steps: export one time step to each "
+                        "file",
+                        r->source->arrays[r->time].label);
+    r->time = -1; /* it is a quantity of each point, such as the time of melting */
+    return ISITL_OK;
+}
+
 static inline isitl_status keep_row(reading *r, isitl_error *error)
 {
     itl_source *source = r->source;
-    const size_t row = source->point_count++;
+    const size_t row = source->count;
+    source->point_count++;
     for (int32_t array = 0; !source->reader && array < source->array_count; array++)
         itl_range_include(source->arrays[array].range, r->values[array]);
     if (!source->reader)
         return ISITL_OK;
+    ITL_TRY(r->time >= 0 ? check_time(r, error) : ISITL_OK);
+    const itl_presence presence =
+        r->marks >= 0 ? itl_presence_of(r->marking, r->values[r->marks], source->on_cells)
+                      : ITL_PRESENT;
+    if (presence == ITL_REPEATED)
+        return ISITL_OK;
+    if (presence == ITL_HIDDEN)
+        r->values[source->chosen[ITL_TEMPERATURE]] = ITL_ABSENT_VALUE;
+    for (int32_t i = 0; i < source->metal_count - 1; i++)
+        r->values[source->chosen[ITL_METAL]] += r->values[source->metals[i]];
     if (row == source->capacity) {
         /* From the rows so far, a little more than the whole file should need. */
         const double share = (double)itl_input_tell(r->input) / (double)r->input->size;
@@ -273,6 +306,50 @@ static inline isitl_status keep_row(reading *r, isitl_error *error)
     return ISITL_OK;
 }
 
+/* Skips the columns that are not needed. */
+static void select_columns(reading *r)
+{
+    const itl_source *source = r->source;
+    r->region = source->metal_is_regions ? source->chosen[ITL_METAL] : ITL_MAX_ARRAYS;
+    r->marks = r->time = -1;
+    for (int32_t i = 0; source->reader && i < source->array_count; i++) {
+        const itl_listed *array = &source->arrays[i];
+        if (itl_marking_of(array->label) > r->marking) {
+            r->marking = itl_marking_of(array->label);
+            r->marks = i;
+        }
+        if (!strcmp(array->label, "TimeStep") || !strcmp(array->label, "Time"))
+            r->time = i;
+    }
+    for (int32_t column = 0; column < r->count; column++) {
+        const int32_t array = r->arrays[column];
+        bool wanted = !source->reader || array == r->marks || array == r->time;
+        for (int i = 0; i < ITL_SOURCE_COLUMNS; i++)
+            wanted |= source->chosen[i] == array;
+        for (int32_t i = 0; i < source->metal_count; i++)
+            wanted |= source->metals[i] == array;
+        r->arrays[column] = wanted ? array : SKIPPED;
+        if (wanted && array != SKIPPED && array != source->chosen[ITL_TEMPERATURE])
+            r->needed = column + 1;
+    }
+}
+
+/* A row that cannot be read may be the title of the next time step, or its header. */
+static isitl_status explain_row(reading *r, bool is_header, isitl_status status, isitl_error *error)
+{
+    const int64_t row = r->line;
+    char *line;
+    while (!is_header && r->line < row + 16 && next_line(r, &line))
+        is_header = !strcmp(line, r->header);
+    if (is_header)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "row %lld repeats the header, so it holds several time steps or blocks: "
+                        "export one time step to each file, under one header",
+                        (long long)r->line);
+    itl_error_prefix(error, "row %lld", (long long)row);
+    return status;
+}
+
 static isitl_status read_text(reading *r, itl_arena *scratch, isitl_error *error)
 {
     itl_source *source = r->source;
@@ -281,20 +358,16 @@ static isitl_status read_text(reading *r, itl_arena *scratch, isitl_error *error
     ITL_NEW(r->head->text, HEAD + 2, scratch, error);
     ITL_TRY(find_header(r, scratch, error));
     ITL_TRY(itl_source_choose(source, error));
-    for (int32_t column = 0; column < r->count; column++) {
-        bool wanted = !source->reader;
-        for (int i = 0; i < ITL_SOURCE_COLUMNS; i++)
-            wanted |= source->chosen[i] >= 0 && source->chosen[i] == r->arrays[column];
-        r->arrays[column] = wanted ? r->arrays[column] : SKIPPED;
-        r->needed =
-            wanted && r->arrays[column] != source->chosen[ITL_TEMPERATURE] ? column + 1 : r->needed;
-    }
+    select_columns(r);
     char *line;
     for (const char *end; (end = next_line(r, &line));) {
         bool empty = false;
-        if (!read_plain_row(r, line, end))
-            ITL_TRY_IN(read_other_row(r, line, &empty, error), error, "row %lld",
-                       (long long)r->line);
+        if (!read_plain_row(r, line, end)) {
+            const bool is_header = !strcmp(line, r->header);
+            const isitl_status status = read_other_row(r, line, &empty, error);
+            if (status != ISITL_OK || is_header)
+                return explain_row(r, is_header, status, error);
+        }
         ITL_TRY_IN(empty ? ISITL_OK : keep_row(r, error), error, "row %lld", (long long)r->line);
     }
     for (int axis = 0; axis < 3; axis++)

@@ -60,24 +60,33 @@ isitl_status itl_vtk_count_elements(itl_vtk_piece *piece, isitl_error *error)
     return itl_vtk_count("cells", piece->point_count ? cells : 0, &piece->cell_count, error);
 }
 
-/* Surfaces beside a volume are its boundary patches, which repeat it. Returns the pieces kept. */
-static size_t keep_volumes(itl_vtk_index *index)
+/* Surfaces beside a volume are its boundary patches, which repeat it. A listing passes over only
+ * those that are polydata. */
+static isitl_status keep_volumes(const itl_source *source, itl_vtk_index *index, isitl_error *error)
 {
-    bool volumes = false;
+    bool *surfaces, volumes = false;
     size_t kept = 0;
+    ITL_NEW(surfaces, index->piece_count + 1, index->arena, error);
+    for (size_t i = 0; i < index->piece_count; i++) {
+        const itl_vtk_piece *piece = &index->pieces[i];
+        surfaces[i] = piece->kind == ITL_POLYDATA;
+        if (source->reader && index->piece_count > 1 && !surfaces[i] && piece->point_count)
+            ITL_TRY(itl_vtk_is_surface(index->arena->context, piece, &surfaces[i], error));
+        volumes |= !surfaces[i] && piece->point_count;
+    }
     for (size_t i = 0; i < index->piece_count; i++)
-        volumes |= index->pieces[i].kind != ITL_POLYDATA && index->pieces[i].point_count;
-    for (size_t i = 0; i < index->piece_count; i++)
-        if (index->pieces[i].point_count && (!volumes || index->pieces[i].kind != ITL_POLYDATA))
+        if (index->pieces[i].point_count && !(volumes && surfaces[i]))
             index->pieces[kept++] = index->pieces[i];
-    return index->piece_count = kept;
+    index->piece_count = kept;
+    return ISITL_OK;
 }
 
 static isitl_status list_pieces(itl_source *source, itl_vtk_index *index, isitl_error *error)
 {
     for (size_t i = 0; i < index->piece_count; i++)
         ITL_TRY(itl_vtk_count_elements(&index->pieces[i], error));
-    keep_volumes(index);
+    ITL_TRY(keep_volumes(source, index, error));
+    source->pieces_overlap = index->piece_count > 1;
     for (const itl_vtk_piece *piece = index->pieces; piece < index->pieces + index->piece_count;
          piece++) {
         ITL_TRY(itl_vtk_count("points", (double)(source->point_count + piece->point_count),

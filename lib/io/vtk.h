@@ -65,6 +65,7 @@ typedef struct {
     double origin[3], spacing[3], direction[3][3];
     int64_t point_count, cell_count;
     itl_vtk_numbers coordinates[3], points, cell_types;
+    bool lists_faces; /* a polyhedron's connectivity is that of its faces, as in legacy files */
     itl_vtk_cells cells[4]; /* polydata has vertices, lines, polygons and strips, in that order */
     itl_vtk_array *arrays;
     int32_t array_count;
@@ -127,6 +128,10 @@ isitl_status itl_vtk_decode(itl_vtk_decoder *decoder, size_t count, double *valu
 void itl_vtk_close(itl_vtk_decoder *decoder);
 
 /* ---- vtk_piece.c ---- */
+
+/* Whether the piece is made of lines and faces, as a boundary patch is. */
+isitl_status itl_vtk_is_surface(const isitl_context *context, const itl_vtk_piece *piece,
+                                bool *is_surface, isitl_error *error);
 
 /* Adds the piece's chosen values and their places to the source, or with no reader its ranges.
  * The `only` piece may stay a grid. */

@@ -297,6 +297,7 @@ isitl_status itl_vtk_index_legacy(itl_input *input, void *index, isitl_error *er
                         p.words[0], p.words[1]);
     ITL_TRY(itl_vtk_add_piece(index, ITL_IMAGE + kind, (itl_vtk_syntax){.big_endian = true},
                               &p.piece, error));
+    p.piece->lists_faces = true;
     for (; next_words(&p); skip_metadata(&p, 3))
         ITL_TRY(take_section(&p, error));
     return ISITL_OK;

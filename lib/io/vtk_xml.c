@@ -122,6 +122,8 @@ static itl_vtk_numbers *geometry_slot(parser *p, const char *name)
     static const char *const lists[] = {"Verts", "Lines", "Polys", "Strips", "Cells"};
     if (!strcmp(p->parent, "Points"))
         return &p->piece->points;
+    if (!strcmp(p->parent, "Cells") && !strcmp(name, "types"))
+        return &p->piece->cell_types;
     if (!strcmp(p->parent, "Coordinates") && p->arrays_seen < 3)
         return &p->piece->coordinates[p->arrays_seen++];
     for (size_t i = 0; i < ITL_LENGTH(lists); i++) {
@@ -234,6 +236,7 @@ static isitl_status parse(parser *p, itl_input *input)
     for (itl_vtk_piece *piece = p->index->pieces + first;
          piece < p->index->pieces + p->index->piece_count; piece++) {
         locate_appended(p, &piece->points);
+        locate_appended(p, &piece->cell_types);
         for (int i = 0; i < 4; i++) {
             locate_appended(p, &piece->cells[i].connectivity);
             locate_appended(p, &piece->cells[i].offsets);
