@@ -185,7 +185,7 @@ START_TEST(values_that_cannot_be_right_are_refused)
     OK(isitl_field_set_grid(s.field, s.counts, (double[]){-0.232, -0.101, -0.085},
                             (double[]){5e-3, 5e-3, 5e-3}, ISITL_NODES, &error));
     OK(isitl_field_set_temperature(s.field, ISITL_FLOAT64, s.temperature, NULL, &error));
-    expect_refusal(&s, ISITL_ERROR_DATA, "in mm");
+    expect_refusal(&s, ISITL_ERROR_DATA, "unit of its lengths");
 }
 END_TEST
 

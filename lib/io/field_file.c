@@ -36,6 +36,8 @@ static isitl_status read_axes(itl_hdf5 *file, itl_source *source, isitl_error *e
     ITL_TRY(list_arrays(file, source, error));
     if (!source->array_count)
         ITL_TRY(itl_field_axes_read(file, NULL, source, error));
+    else if (itl_hdf5_has(file, "x"))
+        ITL_TRY(itl_hdf5_inspect(file, &(itl_hdf5_array){"x"}, error));
     ITL_TRY(itl_source_choose(source, error));
     if (!source->array_count)
         return ISITL_OK;

@@ -1,4 +1,5 @@
 /* From a source to a field, in SI units and with z up. */
+#include "imaging/scan.h"
 #include "io/source.h"
 
 #include <stdio.h>
@@ -132,6 +133,19 @@ static void place_cells(const itl_source *source, const itl_conversion *c, doubl
     }
 }
 
+/* A table does not say whether its points are the centres of cells. A top plane that lies half a
+ * step under zero is such a layer, and zero is its surface. */
+static void place_unlabelled_cells(isitl_field *field)
+{
+    const itl_grid *grid = &field->grid;
+    if (!itl_field_is_grid(field) || grid->cell_centred || field->file.is_plane ||
+        field->placement.has_surface)
+        return;
+    const double *top = grid->axes[2] + grid->counts[2] - 1;
+    if (fabs(top[0] / (top[0] - top[-1]) + 0.5) < 0.1 && !itl_top_is_mostly_gas(grid))
+        field->placement.has_surface = field->placement.surface_is_top = true;
+}
+
 /* Into kelvins. Finite element codes write 0 K where there is no material yet. */
 static isitl_status convert_temperatures(itl_source *source, size_t *absent, isitl_error *error)
 {
@@ -196,6 +210,7 @@ isitl_status itl_source_to_field(itl_source *source, isitl_field *field, isitl_e
                                                strides, error));
     ITL_TRY(c.assumed ? itl_check_assumed_metres(field, cell, error) : ISITL_OK);
     place_cells(source, &c, cell, field);
+    place_unlabelled_cells(field);
     field->file.is_read = true;
     field->file.gaps = source->gaps;
     memcpy(field->file.known, known, sizeof known);
