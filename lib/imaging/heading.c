@@ -3,7 +3,8 @@
 #include "imaging/components.h"
 
 enum {
-    SAMPLES = 1 << 16 /* that are looked at, of a larger grid */
+    SAMPLES = 1 << 16, /* that are looked at first, of a larger grid */
+    ENOUGH = 300 /* molten ones */
 };
 
 /* Every node whose indices are multiples of `step`, or every point. */
@@ -142,17 +143,27 @@ static double heading_of(const shape *s, bool whole)
     return off < (whole ? ITL_PI / 180 : ITL_PI / 9) || widening < 0.01 ? square + 0 : angle;
 }
 
+/* Takes the molten samples, at a finer step if the pool is a small part of the grid. */
+static isitl_status gather_molten(view *v, double *molten, isitl_error *error)
+{
+    for (;; v->step = (v->step + 1) / 2) {
+        ITL_TRY(gather(v, INFINITY, error));
+        *molten = itl_likely_solidus(v->field, v->coldest, v->peak);
+        ITL_TRY(gather(v, *molten, error));
+        if (v->count >= ENOUGH || v->step == 1)
+            return ISITL_OK;
+    }
+}
+
 static isitl_status find_heading(view *v, double *heading, isitl_error *error)
 {
-    ITL_TRY(gather(v, INFINITY, error));
-    const double range = v->peak - v->coldest, warm = v->coldest + fmin(0.3 * range, 1300),
-                 molten = itl_likely_solidus(v->field, v->coldest, v->peak);
-    double cell[3];
+    double molten, cell[3];
+    ITL_TRY(gather_molten(v, &molten, error));
+    const double range = v->peak - v->coldest, warm = v->coldest + fmin(0.3 * range, 1300);
     if (!(range > 0))
         return ISITL_OK;
     /* The warm region is longer than the pool and so shows the axis better, but it may also hold
      * another pool. */
-    ITL_TRY(gather(v, molten, error));
     const size_t all = v->count;
     find_cell(v, cell);
     ITL_TRY(
@@ -177,7 +188,7 @@ isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_e
 {
     itl_arena arena = itl_arena_on(field->arena.context);
     const double size = (double)itl_grid_size(field->grid.counts);
-    view v = {field, itl_field_is_grid(field) ? (int32_t)ceil(cbrt(size / SAMPLES / 4)) : 1, &arena,
+    view v = {field, itl_field_is_grid(field) ? (int32_t)ceil(cbrt(size / SAMPLES)) : 1, &arena,
               .coldest = INFINITY};
     *heading = 0;
     return itl_arena_end(&arena, find_heading(&v, heading, error));
