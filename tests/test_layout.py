@@ -23,7 +23,7 @@ LAYERS = [
     "io",
 ]
 WRAPPERS = {
-    "hdf5.h": {"io/h5.c"},
+    "hdf5.h": {"io/h5_private.h"},
     "csv.h": {"io/table.c"},
     "jansson.h": {"io/material_file.c"},
     "fast_float/fast_float.h": {"io/fast_float.cpp"},

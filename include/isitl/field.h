@@ -65,7 +65,8 @@ ISITL_API isitl_status isitl_field_set_temperature(isitl_field *field, isitl_sca
                                                    const void *values, const int64_t *strides,
                                                    isitl_error *error);
 
-/* Optional. Below 0.5 is gas, whose temperature is never read. */
+/* Optional. Below 0.5 is gas, whose temperature is never read. Without it, a constant cold value
+ * that lies directly on hot metal is taken for gas on a grid, and refused among points. */
 ISITL_API isitl_status isitl_field_set_metal_fraction(isitl_field *field, isitl_scalar type,
                                                       const void *values, const int64_t *strides,
                                                       isitl_error *error);
@@ -79,8 +80,8 @@ ISITL_API isitl_status isitl_field_set_heading(isitl_field *field, double headin
                                                isitl_error *error);
 ISITL_API double isitl_field_heading(const isitl_field *field);
 
-/* The height of the substrate surface. Default: the top of the data or, if that is all gas, of the
- * plate under it. */
+/* The height of the substrate surface. Default: the top of the data or, if that is mostly gas, of
+ * the plate under it. */
 ISITL_API isitl_status isitl_field_set_surface(isitl_field *field, double z, isitl_error *error);
 
 typedef enum isitl_reduction {
@@ -102,12 +103,14 @@ typedef int32_t (*isitl_reduce_fn)(void *user, isitl_reduction reduction, double
  *
  * isitl_field_measure, isitl_imager_survey and isitl_dataset_add are then collective: every rank
  * calls them, with the same beam, surface, levels and settings, and gets the same result. A failure
- * on one rank is ISITL_ERROR_ELSEWHERE on the rest. Other calls refuse a part. */
+ * on one rank is ISITL_ERROR_ELSEWHERE on the rest. Other calls refuse a part. In a part, spatter
+ * and other pools are not told from the pool: mark them as gas. */
 ISITL_API isitl_status isitl_field_set_part(isitl_field *field, const double low[3],
                                             const double high[3], isitl_reduce_fn reduce,
                                             void *user, isitl_error *error);
 
-/* What is not known is NULL or 0, as it is by default. */
+/* What is not known is NULL or 0, as it is by default. A solidus that replaces the one in the
+ * field's file gets a note, and one that is the file's in Celsius is refused. */
 ISITL_API isitl_status isitl_field_set_alloy(isitl_field *field, const char *name, double solidus,
                                              double liquidus, isitl_error *error);
 ISITL_API double isitl_field_solidus(const isitl_field *field);
@@ -121,6 +124,10 @@ ISITL_API int32_t isitl_field_has_metal_fraction(const isitl_field *field);
 
 /* Measures isotherms to a fraction of a cell. `levels` rise; `sizes` is [count][3], with zeros for
  * a level that is not reached. `keyhole_depth` and `peak` may be NULL.
+ *
+ * They are those of the pool: the connected region at the beam or, with no beam position, the
+ * largest. Other regions are left out, with a note. Levels above the field's solidus may have
+ * several parts within the pool. A single plane from a file has NaN for its depths.
  *
  * A side face along the scan is mirrored if it passes through the beam or, with no beam position,
  * holds the hottest value. Any other side that cuts a level gives ISITL_ERROR_CLIPPED. */

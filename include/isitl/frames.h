@@ -34,9 +34,10 @@ ISITL_API isitl_status isitl_frames_add(isitl_frames *frames, const float *frame
 
 /* Adds a field as the camera would see it from above, centred on the beam and heading along the
  * rising columns. Metal that does not touch the plate is left out, as spatter. The melt pool is
- * what is hotter than `solidus`, or with 0 than the field's own. Beyond the data the temperature
- * goes on falling as at its edge. A pool that is cut off inside the frame gives
- * ISITL_ERROR_CLIPPED. */
+ * what is hotter than `solidus`, or with 0 than the field's own. Another solidus than its own gets
+ * a note, and its own in Celsius is refused. The melt depth of any other pool is NaN. Beyond the
+ * data the temperature goes on falling as at its edge. A pool that is cut off inside the frame
+ * gives ISITL_ERROR_CLIPPED. */
 ISITL_API isitl_status isitl_frames_add_field(isitl_frames *frames, const isitl_field *field,
                                               double solidus, isitl_error *error);
 

@@ -32,7 +32,8 @@ ISITL_API void isitl_imager_destroy(isitl_imager *imager);
 ISITL_API isitl_status isitl_imager_set_levels(isitl_imager *imager, const double *levels,
                                                int32_t count, isitl_error *error);
 
-/* `name` may be NULL and `liquidus` 0. Default: what the surveyed fields say. */
+/* `name` may be NULL and `liquidus` 0. Default: what the surveyed fields say. A field with
+ * another solidus gets a note, and is refused if this one is its own in Celsius. */
 ISITL_API isitl_status isitl_imager_set_alloy(isitl_imager *imager, const char *name,
                                               double solidus, double liquidus, isitl_error *error);
 

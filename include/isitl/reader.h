@@ -16,7 +16,7 @@ typedef enum isitl_reader_option {
     ISITL_LENGTH_UNIT = 0,       /* such as "mm", for a file that has none; default "m" */
     ISITL_TEMPERATURE_UNIT = 1,  /* "K", the default, or "C" */
     ISITL_TEMPERATURE_ARRAY = 2, /* its name; default: the one that is named like a temperature */
-    ISITL_METAL_ARRAY = 3,       /* the same, or "none" */
+    ISITL_METAL_ARRAY = 3,       /* the same, several to add up as "a,b", or "none" */
     ISITL_UP = 4,  /* the file's axis that points up: "z", the default, "-y" and so on */
     ISITL_BEAM = 5 /* "hottest" takes the hottest metal for the beam's position */
 } isitl_reader_option;
@@ -34,7 +34,8 @@ ISITL_API int32_t isitl_reader_assumed(const isitl_reader *reader, isitl_reader_
 
 /* The field owns its values and is named after the path. Its x and y are the file's other two axes,
  * in order. A surface that is set on it is a coordinate of the file's along the vertical one. If
- * the file gives no heading, it is +x unless the pool clearly lies another way. */
+ * the file gives no heading, it is +x unless the pool clearly lies another way. The
+ * context's notes say which arrays were read, and which options the file made needless. */
 ISITL_API isitl_status isitl_reader_field(const isitl_reader *reader, const char *path,
                                           isitl_field **field, isitl_error *error);
 

@@ -1,10 +1,9 @@
 /* Building a block from a field. */
 #include "imaging/block.h"
 
-#include "imaging/isolate.h"
 #include "imaging/nearest.h"
 #include "imaging/part.h"
-#include "imaging/scattered.h"
+#include "imaging/views.h"
 
 enum {
     MARGIN = 3 /* nodes beyond the hot ones: one to cross in and two for the cubic */
@@ -171,125 +170,6 @@ static isitl_status copy_values(const itl_grid *grid, int32_t *const sources[3],
     return ISITL_OK;
 }
 
-/* A field on a grid, as it is and with only its pool left. Both have the pool's frame. */
-typedef struct {
-    itl_grid grid;
-    itl_scan scan;
-} scanned;
-
-typedef struct {
-    scanned all, pool;
-    itl_placement placement;
-} views;
-
-static isitl_status make_grid(const isitl_field *field, const double *levels, int32_t count,
-                              itl_grid *grid, itl_arena *arena, isitl_error *error)
-{
-    if (!field->grid.temperature.data)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "it has no temperature yet");
-    if (field->point_kind == ISITL_ISOSURFACES)
-        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
-                        "isosurfaces can only be imaged for the paper recipe");
-    *grid = field->grid;
-    return itl_field_is_grid(field)
-               ? ISITL_OK
-               : itl_scattered_to_grid(field, levels, count, grid, arena, error);
-}
-
-/* Finds the gas if nothing marks it, and then the surface. */
-static isitl_status find_metal(const isitl_field *field, views *v, itl_arena *arena,
-                               isitl_error *error)
-{
-    itl_grid *grid = &v->all.grid;
-    itl_scan *scan = &v->all.scan;
-    const bool given = v->placement.has_surface && !v->placement.surface_is_top;
-    const double gas = itl_cold_gas_find(grid, scan);
-    if (gas && !itl_field_is_grid(field))
-        return ITL_FAIL(error, ISITL_ERROR_DATA,
-                        "points at %g K lie directly on hot metal, so they are gas: give a metal "
-                        "fraction",
-                        gas);
-    if (gas) {
-        v->placement.has_surface = given;
-        ITL_TRY(itl_cold_gas_mark(grid, gas, &v->placement, arena, error));
-        ITL_TRY(itl_scan_values(grid, scan, arena, error));
-    }
-    ITL_TRY(itl_scan_check_bottom(grid, scan, error));
-    /* Spatter or a bead may reach the top of the data, which is then still not the surface. */
-    const bool plate = !given && (gas || itl_top_is_mostly_gas(grid));
-    if (plate && !v->placement.has_surface)
-        ITL_TRY(itl_find_plate(grid, &v->placement, arena, error));
-    scan->gas = gas;
-    scan->surface = given                               ? "as the file or the user gives it"
-                    : plate && v->placement.has_surface ? "where most of the plate meets the gas"
-                                                        : "the top of the data";
-    return ISITL_OK;
-}
-
-static isitl_status scan_edges(const isitl_field *field, const itl_placement *placement, scanned *s,
-                               isitl_error *error)
-{
-    ITL_TRY(itl_scan_faces(&s->grid, placement, &s->scan, error));
-    if (field->file.gaps && s->grid.metal.data)
-        itl_scan_gaps(&s->grid, field->file.gaps, &s->scan);
-    /* The coldest value that is known lies a little inside the coldest level. */
-    if (0.995 * field->file.known[0] > s->scan.cut_temperature) {
-        s->scan.cut_temperature = 0.995 * field->file.known[0];
-        s->scan.cut_by = "the coldest level of the model that predicted it";
-    }
-    return ISITL_OK;
-}
-
-/* For a field that is on a grid already, in `v->all`. */
-static isitl_status scan_field(const isitl_field *field, double solidus, const double *levels,
-                               int32_t count, views *v, itl_arena *arena, isitl_error *error)
-{
-    itl_scan *all = &v->all.scan, *pool = &v->pool.scan;
-    v->placement = field->placement;
-    v->placement.has_no_bottom = field->file.is_plane;
-    ITL_TRY(itl_scan_values(&v->all.grid, all, arena, error));
-    ITL_TRY(find_metal(field, v, arena, error));
-    ITL_TRY(scan_edges(field, &v->placement, &v->all, error));
-    v->pool = v->all;
-    ITL_TRY(itl_isolate_pool(&v->pool.grid, all, &v->placement, solidus, levels, count, &all->apart,
-                             arena, error));
-    if (all->apart) {
-        ITL_TRY(itl_scan_values(&v->pool.grid, pool, arena, error));
-        ITL_TRY(scan_edges(field, &v->placement, &v->pool, error));
-        pool->surface = all->surface;
-        pool->apart = all->apart;
-        memcpy(all->origin, pool->origin, sizeof all->origin);
-    }
-    ITL_TRY(itl_scan_check_top(&v->pool.grid, pool, error));
-    if (all->gas)
-        itl_note(field->arena.context, ISITL_NOTE_WARNING,
-                 "there is no metal fraction, so the constant %g K on top of the metal is taken "
-                 "for gas",
-                 all->gas);
-    return ISITL_OK;
-}
-
-isitl_status itl_field_scan(const isitl_field *field, double solidus, itl_scan *scan,
-                            itl_arena *arena, isitl_error *error)
-{
-    if (!field->share.reduce) {
-        views v;
-        ITL_TRY(make_grid(field, NULL, 0, &v.all.grid, arena, error));
-        ITL_TRY(scan_field(field, solidus, NULL, 0, &v, arena, error));
-        *scan = v.pool.scan;
-        /* Where a side cuts another pool, the colder levels that join the two do not close. */
-        if (scan->apart && v.all.scan.cut_temperature >= solidus &&
-            scan->cut_temperature > 0.99 * ITL_COOLED_SHARE * solidus)
-            scan->cut_temperature = fmax(scan->cut_temperature, 0.975 * solidus);
-        return ISITL_OK;
-    }
-    itl_part *part;
-    ITL_NEW(part, 1, arena, error);
-    ITL_TRY(itl_part_scan(part, field, 0, arena, error));
-    *scan = part->scan;
-    return ISITL_OK;
-}
-
 itl_block itl_block_frame_of(const isitl_field *field, const itl_scan *scan)
 {
     return (itl_block){.field = field,
@@ -301,7 +181,7 @@ itl_block itl_block_frame_of(const isitl_field *field, const itl_scan *scan)
                        .apart = scan->apart};
 }
 
-static isitl_status crop(const isitl_field *field, const scanned *s, double level, double reach,
+static isitl_status crop(const isitl_field *field, const itl_scanned *s, double level, double reach,
                          itl_block *block, itl_arena *arena, isitl_error *error)
 {
     const itl_grid *grid = &s->grid;
@@ -324,11 +204,11 @@ static isitl_status crop(const isitl_field *field, const scanned *s, double leve
 isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
                              itl_block *block, itl_arena *arena, isitl_error *error)
 {
-    views v;
+    itl_views v;
     if (field->share.reduce)
         return itl_part_build(field, levels, count, block, arena, error);
-    ITL_TRY(make_grid(field, levels, count, &v.all.grid, arena, error));
-    ITL_TRY(scan_field(field, field->alloy.solidus, levels, count, &v, arena, error));
+    ITL_TRY(itl_field_grid(field, levels, count, &v.all.grid, arena, error));
+    ITL_TRY(itl_views_find(field, field->alloy.solidus, levels, count, &v, arena, error));
     if (v.pool.scan.peak >= levels[0])
         ITL_TRY(itl_scan_check_closed(&v.pool.scan, levels[0], error));
     if (field->file.known[1] && levels[count - 1] > 1.005 * field->file.known[1])
@@ -343,11 +223,11 @@ isitl_status itl_block_build_around(const isitl_field *field, double solidus, do
                                     itl_block *block, itl_block *pool, itl_arena *arena,
                                     isitl_error *error)
 {
-    views v;
+    itl_views v;
     ITL_TRY(itl_require_whole(field, error));
     /* Scattered points are gridded only around the first of these. */
-    ITL_TRY(make_grid(field, (double[]){solidus / 3, solidus}, 2, &v.all.grid, arena, error));
-    ITL_TRY(scan_field(field, solidus, NULL, 0, &v, arena, error));
+    ITL_TRY(itl_field_grid(field, (double[]){solidus / 3, solidus}, 2, &v.all.grid, arena, error));
+    ITL_TRY(itl_views_find(field, solidus, NULL, 0, &v, arena, error));
     ITL_TRY(crop(field, &v.all, solidus, reach, block, arena, error));
     *pool = *block;
     return block->apart ? crop(field, &v.pool, solidus, reach, pool, arena, error) : ISITL_OK;
@@ -356,10 +236,10 @@ isitl_status itl_block_build_around(const isitl_field *field, double solidus, do
 isitl_status itl_block_build_wide(const isitl_field *field, const double *levels, int32_t count,
                                   itl_block *block, itl_arena *arena, isitl_error *error)
 {
-    views v;
+    itl_views v;
     double wider[ISITL_MAX_LEVELS + 2] = {levels[0] / 2};
     memcpy(wider + 1, levels, count * sizeof *levels);
-    ITL_TRY(make_grid(field, wider, count + 1, &v.all.grid, arena, error));
-    ITL_TRY(scan_field(field, field->alloy.solidus, levels, count, &v, arena, error));
+    ITL_TRY(itl_field_grid(field, wider, count + 1, &v.all.grid, arena, error));
+    ITL_TRY(itl_views_find(field, field->alloy.solidus, levels, count, &v, arena, error));
     return crop(field, &v.all, wider[0], 0, block, arena, error);
 }

@@ -2,7 +2,8 @@
 #include "imaging/components.h"
 
 enum {
-    MAX_CELLS = 256 /* along one side of the grid that samples are binned on */
+    MAX_CELLS = 256, /* along one side of the grid that samples are binned on */
+    BINS = 1024      /* in which their coordinates are counted */
 };
 
 static int32_t root_of(itl_run *runs, int32_t run)
@@ -129,16 +130,62 @@ isitl_status itl_components_choose(const itl_components *found, const itl_grid *
     return ISITL_OK;
 }
 
+static void find_range(const itl_sample *samples, size_t count, int axis, double range[2])
+{
+    range[0] = INFINITY, range[1] = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        range[0] = ITL_MIN(range[0], samples[i].at[axis]);
+        range[1] = ITL_MAX(range[1], samples[i].at[axis]);
+    }
+}
+
+/* The largest step between the planes of a mesh, in bins. Such a step has a like one, or the end,
+ * beyond the plane on one of its sides. The gap around a droplet has not. */
+static int largest_step(const bool occupied[BINS])
+{
+    int starts[BINS + 1], ends[BINS + 1], count = 0, largest = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        if (occupied[bin] && (!bin || !occupied[bin - 1]))
+            starts[count++] = bin;
+        if (occupied[bin] && count)
+            ends[count - 1] = bin;
+    }
+    for (int i = 0; i + 1 < count; i++) {
+        const int step = starts[i + 1] - ends[i];
+        const bool before = ends[i] - starts[i] < 2 && (!i || 3 * (starts[i] - ends[i - 1]) > step),
+                   after = ends[i + 1] - starts[i + 1] < 2 &&
+                           (i + 2 == count || 3 * (starts[i + 2] - ends[i + 1]) > step);
+        largest = before || after ? ITL_MAX(largest, step) : largest;
+    }
+    return largest;
+}
+
+void itl_samples_cell(const itl_sample *samples, size_t count, double cell[3])
+{
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        bool occupied[BINS] = {false};
+        double range[2];
+        find_range(samples, count, axis, range);
+        const double bin = (range[1] - range[0]) / (BINS - 1);
+        for (size_t i = 0; i < count; i++)
+            occupied[(int)itl_clamp((samples[i].at[axis] - range[0]) / bin, 0, BINS - 1)] = true;
+        cell[axis] = 1.01 * bin * (largest_step(occupied) + 2);
+        volume *= range[1] - range[0];
+    }
+    /* A pool fills about half of its box. */
+    for (int axis = 0; axis < 3; axis++)
+        cell[axis] = fmax(cell[axis], 1.5 * cbrt(volume / 2 / (double)count));
+}
+
 /* An even grid around the samples, with a node on the lowest of them. */
 static isitl_status lay_out(const itl_sample *samples, size_t count, const double cell[3],
                             itl_grid *grid, itl_arena *arena, isitl_error *error)
 {
     for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (size_t i = 0; i < count; i++) {
-            low = ITL_MIN(low, samples[i].at[axis]);
-            high = ITL_MAX(high, samples[i].at[axis]);
-        }
+        double range[2];
+        find_range(samples, count, axis, range);
+        const double low = range[0], high = range[1];
         const double step = fmax(fmax(cell[axis], (high - low) / MAX_CELLS), 1e-9);
         grid->counts[axis] = (int32_t)itl_clamp((high - low) / step, 0, MAX_CELLS) + 2;
         ITL_NEW(grid->axes[axis], grid->counts[axis], arena, error);
@@ -160,6 +207,29 @@ static size_t nearest_node(const itl_grid *grid, const double point[3])
     return node;
 }
 
+/* Empties the cells of the components that are not the pool's. `occupied` counts their samples. */
+static isitl_status clear_others(const itl_components *found, int32_t pool, const int32_t counts[3],
+                                 float *occupied, itl_arena *arena, isitl_error *error)
+{
+    struct {
+        double samples, cells;
+    } * sums;
+    const itl_run *end = found->runs + found->run_count;
+    ITL_NEW(sums, found->run_count, arena, error);
+    for (const itl_run *run = found->runs; run < end; run++)
+        for (int32_t i = run->first; i <= run->last; i++) {
+            sums[run->component].samples += occupied[itl_grid_index(counts, i, run->j, run->k)];
+            sums[run->component].cells++;
+        }
+    const double sparse = fmin(0.5 * sums[pool].samples / sums[pool].cells, 1.4);
+    for (const itl_run *run = found->runs; run < end; run++)
+        if (run->component != pool &&
+            sums[run->component].samples >= sparse * sums[run->component].cells)
+            memset(occupied + itl_grid_index(counts, run->first, run->j, run->k), 0,
+                   (run->last - run->first + 1) * sizeof *occupied);
+    return ISITL_OK;
+}
+
 isitl_status itl_samples_keep_pool(itl_sample *samples, size_t *count, const double cell[3],
                                    const itl_placement *placement, itl_arena *arena,
                                    isitl_error *error)
@@ -172,7 +242,7 @@ isitl_status itl_samples_keep_pool(itl_sample *samples, size_t *count, const dou
     const int32_t *counts = grid.counts;
     ITL_NEW(occupied, itl_grid_size(counts), arena, error);
     for (size_t i = 0; i < *count; i++)
-        occupied[nearest_node(&grid, samples[i].at)] = 1;
+        occupied[nearest_node(&grid, samples[i].at)]++;
     const itl_array values = itl_dense_array(occupied, counts);
     itl_components found;
     int32_t pool;
@@ -182,9 +252,7 @@ isitl_status itl_samples_keep_pool(itl_sample *samples, size_t *count, const dou
     ITL_TRY(itl_components_choose(&found, &grid, placement,
                                   placement->has_surface ? placement->surface : INFINITY, &pool,
                                   arena, error));
-    for (const itl_run *run = found.runs; run < found.runs + found.run_count; run++)
-        for (int32_t i = run->first; run->component != pool && i <= run->last; i++)
-            occupied[itl_grid_index(counts, i, run->j, run->k)] = 0;
+    ITL_TRY(clear_others(&found, pool, counts, occupied, arena, error));
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (occupied[nearest_node(&grid, samples[i].at)] > 0)

@@ -33,8 +33,12 @@ typedef struct {
     double at[3], temperature, area;
 } itl_sample;
 
+/* For scattered samples: cells large enough to bridge the gaps of their mesh. */
+void itl_samples_cell(const itl_sample *samples, size_t count, double cell[3]);
+
 /* Moves the samples of the pool to the front, and sets `*count` to their number. Those in
- * neighbouring cells of this size are connected. */
+ * neighbouring cells of this size are connected, and so is a region that is far more sparsely
+ * sampled than the pool, since that is the coarse part of a graded mesh. */
 isitl_status itl_samples_keep_pool(itl_sample *samples, size_t *count, const double cell[3],
                                    const itl_placement *placement, itl_arena *arena,
                                    isitl_error *error);

@@ -4,7 +4,7 @@
 
 enum {
     SAMPLES = 1 << 16, /* that are looked at first, of a larger grid */
-    ENOUGH = 300 /* molten ones */
+    ENOUGH = 300       /* molten ones */
 };
 
 /* Every node whose indices are multiples of `step`, or every point. */
@@ -74,14 +74,17 @@ static void find_bounds(view *v)
 /* The largest step between neighbouring samples. */
 static void find_cell(const view *v, double cell[3])
 {
+    if (!itl_field_is_grid(v->field)) {
+        itl_samples_cell(v->samples, v->count, cell);
+        return;
+    }
     double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < v->count; i++)
         include(low, high, v->samples[i].at);
-    const double volume = (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
     for (int axis = 0; axis < 3; axis++) {
         const double *at = v->field->grid.axes[axis];
-        cell[axis] = at ? 0 : 1.5 * cbrt(volume / 2 / (double)v->count);
-        for (int32_t i = 1; at && i < v->field->grid.counts[axis]; i++)
+        cell[axis] = 0;
+        for (int32_t i = 1; i < v->field->grid.counts[axis]; i++)
             if (at[i] >= low[axis] && at[i - 1] <= high[axis])
                 cell[axis] = fmax(cell[axis], v->step * (at[i] - at[i - 1]));
     }

@@ -124,13 +124,11 @@ static isitl_status find_pool(itl_outline *o, double level, box *pool, double ho
         samples[all].temperature = point_of(o, i, (double[]){1, 0}, samples[all].at);
         all += samples[all].temperature >= level - 0.5;
     }
-    /* Cells this large bridge the gaps in all but a strongly graded mesh. */
-    const double cell = 2 * o->spacing;
+    double cell[3];
     size_t count = all;
-    ITL_TRY(itl_samples_keep_pool(samples, &count, (double[]){cell, cell, cell},
-                                  &o->field->placement, arena, error));
-    /* So small a share is one layer of a mesh whose layers lie far apart. */
-    if (count == all || 5 * count < all)
+    itl_samples_cell(samples, count, cell);
+    ITL_TRY(itl_samples_keep_pool(samples, &count, cell, &o->field->placement, arena, error));
+    if (count == all)
         return ISITL_OK;
     *pool = empty;
     o->peak = 0;

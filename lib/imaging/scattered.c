@@ -1,8 +1,8 @@
 #include "imaging/scattered.h"
 
+#include "imaging/isolate.h"
 #include "imaging/local_fit.h"
 #include "imaging/nearest.h"
-#include "imaging/scan.h"
 
 enum {
     MARGIN = 6,          /* cells around the hot points */
@@ -94,6 +94,23 @@ static void extend_to_faces(const isitl_field *field, double spacing, bounds *al
         all->high[2] = fmax(all->high[2], p->surface);
 }
 
+/* Nodes take the metal fraction of the nearest point, so a flat surface stays in its place only if
+ * it lies midway between two planes of them. Returns the top of such a grid. */
+static double align_with_surface(const isitl_field *field, double low, double high, double *spacing)
+{
+    if (!field->grid.metal.data || field->point_kind != ISITL_SAMPLES)
+        return high;
+    double surface = field->placement.surface;
+    if (!field->placement.has_surface) {
+        surface = itl_scattered_surface(field, (low + high) / 2, (high - low) / 4);
+        surface = itl_scattered_surface(field, surface, *spacing);
+    }
+    if (!(surface > low + 3 * *spacing && surface < high - 1.5 * *spacing))
+        return high;
+    *spacing = (surface - low) / (floor((surface - low) / *spacing) + 0.5);
+    return low + *spacing * floor((high - low) / *spacing);
+}
+
 static isitl_status lay_out(resampler *r, const bounds *all, const bounds *hot, isitl_error *error)
 {
     const double spacing = spacing_of(r->field, all, hot);
@@ -104,9 +121,10 @@ static isitl_status lay_out(resampler *r, const bounds *all, const bounds *hot, 
     *r->grid = (itl_grid){.cell_centred = r->field->point_kind == ISITL_PARTICLES};
     for (int axis = 0; axis < 3; axis++) {
         const double low = fmax(hot->low[axis] - margin, all->low[axis]);
-        const double high =
-            axis == 2 ? all->high[2] : fmin(hot->high[axis] + margin, all->high[axis]);
-        const double count = fmax(round((high - low) / spacing) + 1, 4);
+        double step = spacing;
+        const double high = axis == 2 ? align_with_surface(r->field, low, all->high[2], &step)
+                                      : fmin(hot->high[axis] + margin, all->high[axis]);
+        const double count = fmax(round((high - low) / step) + 1, 4);
         if (!((nodes *= count) <= 4.0 * MAX_NODES))
             return ITL_FAIL(
                 error, ISITL_ERROR_DATA,
@@ -342,6 +360,56 @@ static isitl_status interpolate_near(const resampler *r, const double *levels, i
     return ISITL_OK;
 }
 
+double itl_scattered_surface(const isitl_field *field, double near, double cell)
+{
+    enum {
+        BINS = 128
+    };
+    struct {
+        double count, height, metal;
+    } bins[BINS] = {0};
+    for (int32_t i = 0; i < field->grid.counts[0]; i++) {
+        const double z = itl_array_at(&field->positions[2], i, 0, 0),
+                     place = ((z - near) / cell + 2) / 4 * BINS;
+        if (!(place >= 0 && place < BINS))
+            continue;
+        bins[(int)place].count++;
+        bins[(int)place].height += z;
+        bins[(int)place].metal += itl_array_at(&field->grid.metal, i, 0, 0) - 0.5;
+    }
+    /* The cut with the most metal under it, and the most gas over it. */
+    int below = -1, above;
+    double sum = 0, most = 0;
+    for (int bin = 0; bin < BINS; bin++)
+        if ((sum += bins[bin].metal) > most) {
+            most = sum;
+            below = bin;
+        }
+    for (above = below + 1; above < BINS && !bins[above].count;)
+        above++;
+    if (below < 0 || above == BINS)
+        return near;
+    const double low = bins[below].height / bins[below].count,
+                 high = bins[above].height / bins[above].count,
+                 excess = bins[below].metal / bins[below].count;
+    return low + (high - low) * excess / (excess - bins[above].metal / bins[above].count);
+}
+
+/* Interpolation would smear such gas into the metal, and hide it. */
+static isitl_status refuse_cold_gas(const resampler *r, isitl_error *error)
+{
+    itl_scan scan;
+    if (r->metal)
+        return ISITL_OK;
+    ITL_TRY(itl_scan_values(r->grid, &scan, r->arena, error));
+    const double gas = itl_cold_gas_find(r->grid, &scan);
+    return gas ? ITL_FAIL(error, ISITL_ERROR_DATA,
+                          "points at %g K lie directly on hot metal, so they are gas: give a "
+                          "metal fraction",
+                          gas)
+               : ISITL_OK;
+}
+
 isitl_status itl_scattered_to_grid(const isitl_field *field, const double *levels, int32_t count,
                                    itl_grid *grid, itl_arena *arena, isitl_error *error)
 {
@@ -356,5 +424,6 @@ isitl_status itl_scattered_to_grid(const isitl_field *field, const double *level
     resampler r = {.field = field, .arena = arena, .grid = grid};
     ITL_TRY(lay_out(&r, &all, &hot, error));
     ITL_TRY(take_nearest(&r, error));
+    ITL_TRY(refuse_cold_gas(&r, error));
     return count ? interpolate_near(&r, levels, count, error) : ISITL_OK;
 }

@@ -14,4 +14,8 @@ isitl_status itl_scattered_to_grid(const isitl_field *field, const double *level
 isitl_status itl_point_read(const isitl_field *field, int32_t index, double at[3],
                             double *temperature, isitl_error *error);
 
+/* The height at which the points' own metal fraction falls through 0.5, within two cells of the
+ * height that their grid gives. */
+double itl_scattered_surface(const isitl_field *field, double near, double cell);
+
 #endif

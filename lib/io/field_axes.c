@@ -17,6 +17,7 @@ static int axis_of(itl_hdf5 *file, char name[ITL_LABEL])
             itl_text_copy(name, ITL_LABEL, axis_names[axis]);
             return axis;
         }
+    itl_hdf5_get_text(file, name, "NAME", letter, sizeof letter, NULL);
     itl_hdf5_get_text(file, name, "axis", letter, sizeof letter, NULL);
     for (int axis = 0; axis < 3; axis++)
         if (itl_same_letters(letter, axis_names[axis]))

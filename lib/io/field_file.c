@@ -19,6 +19,9 @@ static isitl_status list_arrays(itl_hdf5 *file, itl_source *source, isitl_error 
         const bool opens = !itl_hdf5_inspect(file, &array, NULL);
         if (opens ? array.rank < 3 && strcmp(name, "temperature") != 0 : !source->reader)
             continue;
+        itl_field_layout layout;
+        if (!source->reader && array.rank > 3 && itl_field_layout_find(file, name, &layout, NULL))
+            continue;
         ITL_TRY(itl_source_list(source, name, source->on_cells, 1, &number, error));
         if (opens)
             ITL_TRY(itl_hdf5_get_text(file, name, "units", source->arrays[number].unit,

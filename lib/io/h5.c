@@ -1,23 +1,13 @@
-#include "io/h5.h"
+#include "io/h5_private.h"
 
 #include "core/numeric.h"
 #include "core/text.h"
 
-#include <hdf5.h>
 #include <pthread.h>
 #include <stdio.h>
 
 enum {
     CHUNK_ELEMENTS = 1 << 18
-};
-
-struct itl_hdf5 {
-    hid_t id;
-    hid_t kept[16]; /* what the current operation has open */
-    int kept_count;
-    bool failed; /* in writing */
-    void *image; /* of a file in memory, once it is closed */
-    size_t image_size;
 };
 
 /* Threads take turns in HDF5, which need not be thread-safe. */
@@ -60,15 +50,14 @@ static isitl_status check_version(const char *name, isitl_error *error)
                  : ISITL_OK;
 }
 
-static hid_t keep(itl_hdf5 *file, hid_t id)
+hid_t itl_hdf5_keep(itl_hdf5 *file, hid_t id)
 {
     if (id >= 0)
         file->kept[file->kept_count++] = id;
     return id;
 }
 
-/* Each operation starts by closing what the one before it opened. */
-static void tidy(itl_hdf5 *file)
+void itl_hdf5_tidy(itl_hdf5 *file)
 {
     while (file->kept_count)
         file->failed |= H5Idec_ref(file->kept[--file->kept_count]) < 0;
@@ -82,9 +71,7 @@ static herr_t refuse_link(const char *from_file, const char *from_group, const c
     return -1;
 }
 
-/* Fails for an array that lies in another file, by link, by external storage or as a
- * virtual one. */
-static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, isitl_error *error)
+isitl_status itl_hdf5_open_array(itl_hdf5 *file, const char *name, hid_t *array, isitl_error *error)
 {
     if (!itl_hdf5_has(file, name)) {
         char names[400] = "", found[64];
@@ -93,11 +80,11 @@ static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, i
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "it has no array named %s, only: %s", name,
                         names);
     }
-    const hid_t access = keep(file, H5Pcreate(H5P_DATASET_ACCESS));
+    const hid_t access = itl_hdf5_keep(file, H5Pcreate(H5P_DATASET_ACCESS));
     H5Pset_elink_cb(access, refuse_link, NULL);
-    *array = keep(file, H5Dopen2(file->id, name, access));
+    *array = itl_hdf5_keep(file, H5Dopen2(file->id, name, access));
     ITL_TRY(*array < 0 ? check_version(name, error) : ISITL_OK);
-    const hid_t creation = keep(file, H5Dget_create_plist(*array));
+    const hid_t creation = itl_hdf5_keep(file, H5Dget_create_plist(*array));
     if (creation < 0 || H5Pget_external_count(creation) != 0 ||
         H5Pget_layout(creation) == H5D_VIRTUAL)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
@@ -107,7 +94,7 @@ static isitl_status open_array(itl_hdf5 *file, const char *name, hid_t *array, i
 
 bool itl_hdf5_has(itl_hdf5 *file, const char *name)
 {
-    tidy(file);
+    itl_hdf5_tidy(file);
     return H5Lexists(file->id, name, H5P_DEFAULT) > 0;
 }
 
@@ -119,7 +106,7 @@ bool itl_hdf5_name(itl_hdf5 *file, int32_t index, char *name, size_t size)
 
 static hid_t text_type(itl_hdf5 *file, size_t size)
 {
-    const hid_t type = keep(file, H5Tcopy(H5T_C_S1));
+    const hid_t type = itl_hdf5_keep(file, H5Tcopy(H5T_C_S1));
     H5Tset_size(type, size);
     H5Tset_cset(type, H5T_CSET_UTF8);
     return type;
@@ -135,8 +122,9 @@ static hid_t element_type(itl_hdf5 *file, const itl_hdf5_array *array)
 
 static isitl_status inspect(itl_hdf5 *file, itl_hdf5_array *array, hid_t *id, isitl_error *error)
 {
-    ITL_TRY(open_array(file, array->name, id, error));
-    const hid_t space = keep(file, H5Dget_space(*id)), type = keep(file, H5Dget_type(*id));
+    ITL_TRY(itl_hdf5_open_array(file, array->name, id, error));
+    const hid_t space = itl_hdf5_keep(file, H5Dget_space(*id)),
+                type = itl_hdf5_keep(file, H5Dget_type(*id));
     hsize_t dimensions[H5S_MAX_RANK];
     array->rank = H5Sget_simple_extent_dims(space, dimensions, NULL);
     if (array->rank < 1 || array->rank > ITL_MAX_RANK)
@@ -161,142 +149,20 @@ static void write_shape(const size_t *dimensions, int rank, char text[128])
         snprintf(text + strlen(text), 24, "[%zu]", dimensions[i]);
 }
 
-enum {
-    MAX_MISSING = 8
-};
-
-/* Reads a numeric attribute, and returns its number of values, 0 if it is absent or -1 if it is
- * something else. `*is_float`, unless NULL, tells its type. */
-static int read_numbers(hid_t array, const char *name, double *values, int most, bool *is_float)
+static isitl_status check_filters(itl_hdf5 *file, hid_t id, const char *name, isitl_error *error)
 {
-    if (H5Aexists(array, name) <= 0)
-        return 0;
-    const hid_t attribute = H5Aopen(array, name, H5P_DEFAULT), space = H5Aget_space(attribute),
-                type = H5Aget_type(attribute);
-    const hssize_t count = H5Sget_simple_extent_npoints(space);
-    const bool read =
-        count >= 1 && count <= most && H5Aread(attribute, H5T_NATIVE_DOUBLE, values) >= 0;
-    if (is_float)
-        *is_float = H5Tget_class(type) == H5T_FLOAT;
-    H5Tclose(type);
-    H5Sclose(space);
-    H5Aclose(attribute);
-    return read ? (int)count : -1;
-}
-
-/* How the CF conventions, and so netCDF, pack an array. */
-typedef struct {
-    double scale, offset, missing[MAX_MISSING + 1], valid[2];
-    int missing_count;
-    bool has_range, range_is_unpacked;
-    double wrap; /* added to a negative value of a type that stands for an unsigned one */
-} packing;
-
-static isitl_status find_packing(itl_hdf5 *file, hid_t id, const char *name, packing *p,
-                                 isitl_error *error)
-{
-    *p = (packing){.scale = 1, .valid = {-INFINITY, INFINITY}};
-    bool float_range = false;
-    const int fills = read_numbers(id, "_FillValue", p->missing, 1, NULL),
-              more = read_numbers(id, "missing_value", p->missing + (fills > 0), MAX_MISSING, NULL),
-              range = read_numbers(id, "valid_range", p->valid, 2, &float_range),
-              low = read_numbers(id, "valid_min", p->valid, 1, &float_range),
-              high = read_numbers(id, "valid_max", p->valid + 1, 1, &float_range),
-              scale = read_numbers(id, "scale_factor", &p->scale, 1, NULL),
-              offset = read_numbers(id, "add_offset", &p->offset, 1, NULL);
-    if (fills < 0 || more < 0 || range < 0 || range == 1 || low < 0 || high < 0 || scale < 0 ||
-        offset < 0 || !isfinite(p->scale + p->offset) || p->scale == 0)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "the scale_factor, add_offset, _FillValue, missing_value or valid range of "
-                        "%s is not the number that the CF conventions ask for",
-                        name);
-    const hid_t type = keep(file, H5Dget_type(id));
-    const bool integers = H5Tget_class(type) == H5T_INTEGER;
-    p->missing_count = fills + more;
-    p->has_range = range || low || high;
-    p->range_is_unpacked = integers && float_range;
-    /* An attribute in double precision marks the nearest value that the array can hold. */
-    for (int i = 0; !integers && H5Tget_size(type) == 4 && i < p->missing_count; i++)
-        p->missing[i] = (float)p->missing[i];
-    char flag[8] = "";
-    const int bits = 8 * (int)H5Tget_size(type);
-    ITL_TRY(integers ? itl_hdf5_get_text(file, name, "_Unsigned", flag, sizeof flag, error)
-                     : ISITL_OK);
-    p->wrap = itl_same_letters(flag, "true") ? ldexp(1, bits) : 0;
-    for (int side = 0; side < 2; side++)
-        p->valid[side] += p->valid[side] < 0 && !float_range ? p->wrap : 0;
-    return ISITL_OK;
-}
-
-static double unpacked(const packing *p, double stored, bool single)
-{
-    for (int i = 0; i < p->missing_count; i++)
-        if (stored == (single ? (float)p->missing[i] : p->missing[i]))
-            return NAN;
-    stored += stored < 0 ? p->wrap : 0;
-    const double value = stored * p->scale + p->offset,
-                 tested = p->range_is_unpacked ? value : stored;
-    return tested < p->valid[0] || tested > p->valid[1] ? NAN : value;
-}
-
-static isitl_status unpack(itl_hdf5 *file, hid_t id, const itl_hdf5_array *array, size_t count,
-                           void *values, isitl_error *error)
-{
-    packing p;
-    ITL_TRY(find_packing(file, id, array->name, &p, error));
-    if (p.scale == 1 && p.offset == 0 && !p.missing_count && !p.has_range && !p.wrap)
-        return ISITL_OK;
-    for (size_t i = 0; array->element == ITL_FLOATS && i < count; i++)
-        ((float *)values)[i] = (float)unpacked(&p, ((float *)values)[i], true);
-    for (size_t i = 0; array->element == ITL_DOUBLES && i < count; i++)
-        ((double *)values)[i] = unpacked(&p, ((double *)values)[i], false);
-    return ISITL_OK;
-}
-
-bool itl_hdf5_is_masked(itl_hdf5 *file, const char *name)
-{
-    hid_t id;
-    packing p;
-    return !open_array(file, name, &id, NULL) && !find_packing(file, id, name, &p, NULL) &&
-           (p.missing_count || p.has_range);
-}
-
-/* An attribute with one item of variable length for each dimension. Returns their space, or a
- * negative number. */
-static hid_t read_per_dimension(itl_hdf5 *file, const char *array, const char *name, hid_t type,
-                                void *items)
-{
-    if (H5Aexists_by_name(file->id, array, name, H5P_DEFAULT) <= 0)
-        return H5I_INVALID_HID;
-    const hid_t attribute =
-                    keep(file, H5Aopen_by_name(file->id, array, name, H5P_DEFAULT, H5P_DEFAULT)),
-                space = keep(file, H5Aget_space(attribute));
-    return H5Sget_simple_extent_npoints(space) <= ITL_MAX_RANK &&
-                   H5Aread(attribute, type, items) >= 0
-               ? space
-               : H5I_INVALID_HID;
-}
-
-bool itl_hdf5_dimension(itl_hdf5 *file, const char *array, int dimension, char *name, size_t size)
-{
-    hvl_t scales[ITL_MAX_RANK] = {0};
-    char *labels[ITL_MAX_RANK] = {0}, path[256] = "";
-    tidy(file);
-    const hid_t references = keep(file, H5Tvlen_create(H5T_STD_REF_OBJ));
-    if (read_per_dimension(file, array, "DIMENSION_LIST", references, scales) >= 0 &&
-        scales[dimension].len)
-        H5Rget_name(file->id, H5R_OBJECT, scales[dimension].p, path, sizeof path);
-    const hid_t text = keep(file, H5Tcopy(H5T_C_S1));
-    H5Tset_size(text, H5T_VARIABLE);
-    if (!*path && read_per_dimension(file, array, "DIMENSION_LABELS", text, labels) >= 0 &&
-        labels[dimension])
-        itl_text_copy(path, sizeof path, labels[dimension]);
-    for (int i = 0; i < ITL_MAX_RANK; i++) {
-        H5free_memory(scales[i].p);
-        H5free_memory(labels[i]);
+    const hid_t creation = itl_hdf5_keep(file, H5Dget_create_plist(id));
+    for (int i = 0; i < H5Pget_nfilters(creation); i++) {
+        char label[32] = "";
+        const H5Z_filter_t filter =
+            H5Pget_filter2(creation, i, NULL, NULL, NULL, sizeof label, label, NULL);
+        if (H5Zfilter_avail(filter) <= 0)
+            return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                            "%s is compressed with filter %d (%.31s), which this HDF5 lacks: save "
+                            "it with gzip",
+                            name, filter, label);
     }
-    itl_text_copy(name, size, path + (*path == '/'));
-    return *name;
+    return ISITL_OK;
 }
 
 isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size_t first,
@@ -311,19 +177,18 @@ isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size
     if (strcmp(found, wanted) != 0)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is %s but should be %s", array->name, found,
                         wanted);
+    ITL_TRY(check_filters(file, id, array->name, error));
     hsize_t start[ITL_MAX_RANK] = {first}, extent[ITL_MAX_RANK] = {count};
     for (int i = 1; i < stored.rank; i++)
         count *= extent[i] = stored.dimensions[i];
-    const hid_t part = keep(file, H5Dget_space(id)),
-                memory = keep(file, H5Screate_simple(stored.rank, extent, NULL));
+    const hid_t part = itl_hdf5_keep(file, H5Dget_space(id)),
+                memory = itl_hdf5_keep(file, H5Screate_simple(stored.rank, extent, NULL));
     if (H5Sselect_hyperslab(part, H5S_SELECT_SET, start, NULL, extent, NULL) < 0 ||
         H5Dread(id, element_type(file, array), memory, part, H5P_DEFAULT, values) < 0)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "%s cannot be read: it is damaged, is not numbers, or uses a filter that "
-                        "this HDF5 lacks",
-                        array->name);
+                        "%s cannot be read: it is damaged, or is not numbers", array->name);
     return array->element == ITL_FLOATS || array->element == ITL_DOUBLES
-               ? unpack(file, id, array, count, values, error)
+               ? itl_hdf5_unpack(file, id, array, count, values, error)
                : ISITL_OK;
 }
 
@@ -352,16 +217,16 @@ static hid_t create_array(itl_hdf5 *file, const itl_hdf5_array *array, hid_t cre
     for (int i = 0; i < array->rank; i++)
         dimensions[i] = array->dimensions[i];
     H5Pset_obj_track_times(creation, false);
-    const hid_t space =
-        keep(file, H5Screate_simple(array->rank - (array->element == ITL_TEXT), dimensions, NULL));
-    return keep(file, H5Dcreate2(file->id, array->name, element_type(file, array), space,
-                                 H5P_DEFAULT, creation, H5P_DEFAULT));
+    const hid_t space = itl_hdf5_keep(
+        file, H5Screate_simple(array->rank - (array->element == ITL_TEXT), dimensions, NULL));
+    return itl_hdf5_keep(file, H5Dcreate2(file->id, array->name, element_type(file, array), space,
+                                          H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
 uint64_t itl_hdf5_reserve(itl_hdf5 *file, const itl_hdf5_array *array, const char *units)
 {
-    tidy(file);
-    const hid_t creation = keep(file, H5Pcreate(H5P_DATASET_CREATE));
+    itl_hdf5_tidy(file);
+    const hid_t creation = itl_hdf5_keep(file, H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
     const haddr_t offset = H5Dget_offset(create_array(file, array, creation));
@@ -374,7 +239,7 @@ uint64_t itl_hdf5_reserve(itl_hdf5 *file, const itl_hdf5_array *array, const cha
 void itl_hdf5_put(itl_hdf5 *file, const itl_hdf5_array *array, const void *values,
                   const char *units)
 {
-    tidy(file);
+    itl_hdf5_tidy(file);
     const int rank = array->rank - (array->element == ITL_TEXT);
     hsize_t chunk[ITL_MAX_RANK], room = CHUNK_ELEMENTS;
     bool empty = false;
@@ -386,7 +251,7 @@ void itl_hdf5_put(itl_hdf5 *file, const itl_hdf5_array *array, const void *value
         chunk[i] = ITL_MAX((length + pieces - 1) / pieces, 1);
         room = ITL_MAX(room / chunk[i], 1);
     }
-    const hid_t creation = keep(file, H5Pcreate(H5P_DATASET_CREATE));
+    const hid_t creation = itl_hdf5_keep(file, H5Pcreate(H5P_DATASET_CREATE));
     if (!empty && (H5Pset_chunk(creation, rank, chunk) < 0 || H5Pset_fletcher32(creation) < 0))
         file->failed = true;
     const hid_t id = create_array(file, array, creation);
@@ -400,12 +265,13 @@ void itl_hdf5_put(itl_hdf5 *file, const itl_hdf5_array *array, const void *value
 static isitl_status open_attribute(itl_hdf5 *file, const char *owner, const char *name,
                                    hid_t *attribute, isitl_error *error)
 {
-    tidy(file);
+    itl_hdf5_tidy(file);
     *attribute = H5I_INVALID_HID;
     if (H5Aexists_by_name(file->id, owner, name, H5P_DEFAULT) == 0)
         return ISITL_OK;
-    *attribute = keep(file, H5Aopen_by_name(file->id, owner, name, H5P_DEFAULT, H5P_DEFAULT));
-    if (H5Sget_simple_extent_npoints(keep(file, H5Aget_space(*attribute))) != 1)
+    *attribute =
+        itl_hdf5_keep(file, H5Aopen_by_name(file->id, owner, name, H5P_DEFAULT, H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(itl_hdf5_keep(file, H5Aget_space(*attribute))) != 1)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the attribute %s of %s must be a single value",
                         name, owner);
     return ISITL_OK;
@@ -418,7 +284,7 @@ isitl_status itl_hdf5_get_text(itl_hdf5 *file, const char *owner, const char *na
     ITL_TRY(open_attribute(file, owner, name, &attribute, error));
     if (attribute < 0)
         return ISITL_OK;
-    const hid_t stored = keep(file, H5Aget_type(attribute));
+    const hid_t stored = itl_hdf5_keep(file, H5Aget_type(attribute));
     const bool variable = H5Tis_variable_str(stored) > 0;
     const hid_t type = text_type(file, variable ? H5T_VARIABLE : size);
     H5Tset_cset(type, H5Tget_cset(stored));
@@ -447,21 +313,22 @@ static void put_attribute(itl_hdf5 *file, const char *owner, const char *name, h
                           hsize_t count, const void *values)
 {
     const hid_t space =
-        keep(file, count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
-    const hid_t attribute = keep(file, H5Acreate_by_name(file->id, owner, name, type, space,
-                                                         H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+        itl_hdf5_keep(file, count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
+    const hid_t attribute =
+        itl_hdf5_keep(file, H5Acreate_by_name(file->id, owner, name, type, space, H5P_DEFAULT,
+                                              H5P_DEFAULT, H5P_DEFAULT));
     file->failed |= H5Awrite(attribute, type, values) < 0;
 }
 
 void itl_hdf5_put_text(itl_hdf5 *file, const char *owner, const char *name, const char *text)
 {
-    tidy(file);
+    itl_hdf5_tidy(file);
     put_attribute(file, owner, name, text_type(file, H5T_VARIABLE), 1, &text);
 }
 
 void itl_hdf5_put_numbers(itl_hdf5 *file, const char *name, const double *values, int32_t count)
 {
-    tidy(file);
+    itl_hdf5_tidy(file);
     put_attribute(file, "/", name, H5T_NATIVE_DOUBLE, count, values);
 }
 
@@ -471,7 +338,7 @@ static hid_t open_file(itl_hdf5 *file, const char *path)
 {
     static const H5F_close_degree_t degrees[] = {H5F_CLOSE_DEFAULT, H5F_CLOSE_SEMI,
                                                  H5F_CLOSE_STRONG};
-    const hid_t access = keep(file, H5Pcreate(H5P_FILE_ACCESS));
+    const hid_t access = itl_hdf5_keep(file, H5Pcreate(H5P_FILE_ACCESS));
     hid_t id = H5I_INVALID_HID;
     for (size_t attempt = 0; id < 0 && attempt < 4 * ITL_LENGTH(degrees); attempt++) {
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
@@ -497,7 +364,7 @@ static isitl_status read_quietly(const char *path, itl_hdf5_fn body, void *user,
                        H5Fis_hdf5(path) > 0
                            ? "the HDF5 file is cut short, damaged, or still being written"
                            : "this is not an HDF5 file");
-    tidy(&file);
+    itl_hdf5_tidy(&file);
     H5Fclose(file.id);
     return status;
 }
@@ -564,8 +431,8 @@ static isitl_status make_image(itl_hdf5 *file, size_t *length, const char *path,
                                              .udata_copy = share_user,
                                              .udata_free = leave_user,
                                              .udata = file};
-    const hid_t access = keep(file, H5Pcreate(H5P_FILE_ACCESS)),
-                creation = keep(file, H5Pcreate(H5P_FILE_CREATE));
+    const hid_t access = itl_hdf5_keep(file, H5Pcreate(H5P_FILE_ACCESS)),
+                creation = itl_hdf5_keep(file, H5Pcreate(H5P_FILE_CREATE));
     H5Pset_fapl_core(access, 1 << 20, false);
     H5Pset_file_image_callbacks(access, &callbacks);
     H5Pset_meta_block_size(access, 1 << 14); /* so that all of it comes before any reserved array */
@@ -575,7 +442,7 @@ static isitl_status make_image(itl_hdf5 *file, size_t *length, const char *path,
     snprintf(name, sizeof name, "/dev/null/%p", (void *)file);
     file->id = H5Fcreate(name, H5F_ACC_TRUNC, creation, access);
     isitl_status status = file->id < 0 ? ISITL_OK : body(file, user, error);
-    tidy(file);
+    itl_hdf5_tidy(file);
     /* A flush would fill the memory up to this size. */
     const ssize_t size = H5Fget_file_image(file->id, NULL, 0);
     file->failed |= H5Fclose(file->id) < 0 || size < 0 || !file->image;

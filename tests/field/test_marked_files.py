@@ -47,6 +47,12 @@ class Cells(FieldTest):
         header = "x-coordinate,y-coordinate,z-coordinate,temperature,cellnumber"
         self.is_true(table(header, centres, lambda *p: [temperature(*p), 1]))
 
+    def test_a_refined_mesh_with_gas_above_it(self):
+        coarse = points(steps(-310, 90, 20), (-110, -90, 90, 110), steps(-90, 30, 20))
+        fine = points(steps(-315, 95, 10), steps(-75, 75, 10), steps(-95, 35, 10))
+        text = table("x,y,z,T,alpha.metal", coarse + fine, lambda *p: [temperature(*p), p[2] < 0])
+        self.assertLess(self.is_true(text)["keyhole_depth_m"], 1e-7)
+
     def test_unlabelled_centres_under_zero(self):
         self.is_true(table("x,y,z,T", CUBES))
 

@@ -40,6 +40,24 @@ class Connected(FieldTest):
             self.assertLess(found["peak_K"], 3001)
             self.assertIn("spatter", self.notes())
 
+    def test_an_outline_on_an_uneven_mesh_stays_in_one_piece(self):
+        fine = steps(-88, 88, 4), steps(-72, 0, 4)
+        for axes, length in (
+            ((steps(-320, 80, 40), *fine), 280e-6),
+            ((steps(-300, -140, 40) + steps(-100, 100, 4), *fine), 280e-6),
+            ((X, Y, steps(-70, 0, 2)), 300e-6),
+        ):
+            molten = [p for p in points(*axes) if temperature(*p) > 1657.9]
+            self.is_true(table("x,y,z,T", molten), sizes=(length, 120e-6))
+            self.assertNotIn("separate", self.notes())
+
+    def test_scattered_points_with_gas(self):
+        chance = random.Random(3)
+        cloud = [tuple(map(chance.uniform, (-320, -90, -75), (190, 90, 85))) for _ in range(40000)]
+        self.is_true(table("x,y,z,T,alpha.metal", cloud, with_droplet))
+        cold = table("x,y,z,T", cloud, lambda *p: [300 if p[2] > 0 else temperature(*p)])
+        self.refuses(cold, "they are gas", options="--surface-z 0")
+
     def test_any_heading(self):
         square = steps(-300, 300, 15)
         for heading in (10, -6, 17, 45, 80, -172):

@@ -204,7 +204,7 @@ class Field(Handle):
         return bool(c.isitl_field_has_metal_fraction(self))
 
     def measure(self, levels: Sequence[float] | None = None) -> Measurement:
-        """Of rising isotherms; by default, of the solidus."""
+        """Of rising isotherms around the connected pool; by default, of the solidus."""
         temperatures = doubles([self.solidus] if levels is None else levels)
         sizes, keyhole, peak = (
             np.empty((len(temperatures), 3)),
