@@ -8,7 +8,8 @@ isitl_status itl_check_value(double temperature, double metal, const double at[3
     if (!itl_value_plausible(300, metal))
         itl_error_set(error, "the metal fraction is %g, outside 0 to 1", metal);
     else if (isnan(temperature))
-        itl_error_set(error, "the temperature is NaN; if that is gas, give a metal fraction");
+        itl_error_set(error, "the temperature is NaN or empty, as it may be only where a metal "
+                             "fraction is below 0.5");
     else if (temperature < 250)
         itl_error_set(error,
                       "metal at %g K cannot be right; if the values are in Celsius add "

@@ -1,4 +1,5 @@
 /* Values that a file marks as absent, and those that a predicted pool gives only as bounds. */
+#include "core/text.h"
 #include "io/source.h"
 
 #include <isitl/pool.h>
@@ -13,10 +14,11 @@ enum {
 
 itl_marking itl_marking_of(const char *label)
 {
-    return !strcmp(label, "vtkGhostType")                                        ? ITL_GHOST_BITS
-           : !strcmp(label, "vtkValidPointMask")                                 ? ITL_VALID_MASK
-           : !strcmp(label, "vtkGhostLevels") || !strcmp(label, "avtGhostZones") ? ITL_GHOST_LEVELS
-                                                                                 : ITL_NO_MARKING;
+    if (itl_same_name(label, "vtkGhostLevels") || itl_same_name(label, "avtGhostZones"))
+        return ITL_GHOST_LEVELS;
+    return itl_same_name(label, "vtkGhostType")        ? ITL_GHOST_BITS
+           : itl_same_name(label, "vtkValidPointMask") ? ITL_VALID_MASK
+                                                       : ITL_NO_MARKING;
 }
 
 itl_presence itl_presence_of(itl_marking marking, double value, bool on_cells)

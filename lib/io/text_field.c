@@ -241,6 +241,11 @@ static isitl_status read_other_row(reading *r, char *line, bool *empty, isitl_er
             array == source->chosen[ITL_TEMPERATURE] && (!*text || itl_same_letters(text, "nan"));
         if (missing || itl_cell_number(r->head, text, unit, unit, &r->values[array], error)) {
             r->values[array] = NAN;
+            if (array == r->time) { /* it is no number of a time step */
+                r->arrays[column] = SKIPPED;
+                r->time = -1;
+                continue;
+            }
             ITL_TRY_IN(missing || !source->reader ? ISITL_OK : ISITL_ERROR_DATA, error, "%s",
                        source->arrays[array].label);
         }
@@ -248,21 +253,20 @@ static isitl_status read_other_row(reading *r, char *line, bool *empty, isitl_er
     return ISITL_OK;
 }
 
-/* ParaView writes all time steps to one file with a column that tells them apart. */
+/* ParaView writes all time steps to one file, with a column that tells them apart. A time may also
+ * be each point's own, as that of melting is, but then the first point does not come again. */
 static isitl_status check_time(reading *r, isitl_error *error)
 {
-    const double time = r->values[r->time];
-    if (r->source->point_count == 1)
-        r->first_time = time;
-    if (time == r->first_time)
-        return ISITL_OK;
-    if (r->source->point_count > 64)
-        return ITL_FAIL(error, ISITL_ERROR_DATA,
-                        "%s changes, so it holds several time steps: export one time step to each "
-                        "file",
-                        r->source->arrays[r->time].label);
-    r->time = -1; /* it is a quantity of each point, such as the time of melting */
-    return ISITL_OK;
+    const itl_source *source = r->source;
+    bool again = source->count && r->values[r->time] != r->first_time;
+    r->first_time = source->count ? r->first_time : r->values[r->time];
+    for (int axis = 0; again && axis < 3; axis++)
+        again = r->values[source->chosen[axis]] == source->origin[axis];
+    return again ? ITL_FAIL(error, ISITL_ERROR_DATA,
+                            "the first point comes again with another %s, so it holds several time "
+                            "steps: export one time step to each file",
+                            source->arrays[r->time].label)
+                 : ISITL_OK;
 }
 
 static inline isitl_status keep_row(reading *r, isitl_error *error)
@@ -318,7 +322,8 @@ static void select_columns(reading *r)
             r->marking = itl_marking_of(array->label);
             r->marks = i;
         }
-        if (!strcmp(array->label, "TimeStep") || !strcmp(array->label, "Time"))
+        if (i != source->chosen[ITL_TEMPERATURE] && i != source->chosen[ITL_METAL] &&
+            (itl_same_name(array->name, "time step") || itl_same_name(array->name, "time")))
             r->time = i;
     }
     for (int32_t column = 0; column < r->count; column++) {

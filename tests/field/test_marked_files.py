@@ -181,10 +181,11 @@ class Text(FieldTest):
         self.refuses(2 * step, "several time steps")
         self.refuses(2 * table("x,y,z,T", points()), "several time steps")
         first, second = (
-            table("x,y,z,T,Time", points()[time:], lambda *p, time=time: [temperature(*p), time])
+            table("x,y,z,T,Time", points()[1:], lambda *p, time=time: [temperature(*p), time])
             for time in (0, 1)
         )
         self.is_true(first)
+        self.is_true(table("x,y,z,T,time", points(), lambda *p: [temperature(*p), p[2] == 0]))
         self.refuses(first + second.partition("\n")[2], "several time steps")
 
 

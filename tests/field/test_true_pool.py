@@ -40,6 +40,13 @@ class Connected(FieldTest):
             self.assertLess(found["peak_K"], 3001)
             self.assertIn("spatter", self.notes())
 
+    def test_the_hottest_metal_is_not_a_droplet(self):
+        places = points(steps(-310, 190, 20), CENTRES[1], steps(-75, 95, 10))
+        self.write("field", table("x,y,z,T,alpha.metal", places, with_droplet))
+        self.write("runs.csv", "file,power\nfield,100\n")
+        self.run_ok("depth frames runs.csv --material 316L --beam hottest --side 8 -o frames.h5")
+        self.assertGreater(self.result("info frames.h5")["min"], 2500)
+
     def test_an_outline_on_an_uneven_mesh_stays_in_one_piece(self):
         fine = steps(-88, 88, 4), steps(-72, 0, 4)
         for axes, length in (
