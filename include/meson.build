@@ -20,6 +20,7 @@ header_files = files(
   'isitl/pool.h',
   'isitl/reader.h',
   'isitl/runs.h',
+  'isitl/settings_table.h',
   'isitl/simulation.h',
   'isitl/status.h',
   'isitl/table.h',

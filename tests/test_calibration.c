@@ -1,6 +1,7 @@
 /* Calibration, on tracks made by distorting a model's own sizes in a known way. */
 #include "core/random.h"
 #include "fixtures.h"
+#include "model/model.h"
 
 static isitl_model *base_model(isitl_recipe recipe)
 {
@@ -184,6 +185,28 @@ START_TEST(a_second_calibration_builds_on_the_first_and_survives_a_file)
     isitl_model_destroy(base);
 }
 
+START_TEST(a_model_with_no_history_knows_its_table_by_its_figures)
+{
+    isitl_model *base = base_model(ISITL_RECIPE_NESTED);
+    track *tracks = measure_many(base, 8, 200, 0.1);
+    isitl_model *first = calibrate(base, tracks, 8, NULL);
+    first->correction->with_history.history = (itl_history){0};
+    for (int changed = 0; changed < 2; changed++) {
+        for (int i = 0; i < 8; i++)
+            tracks[i].sizes[ISITL_DEPTH] *= changed ? 1.1 : 1;
+        isitl_model *second = calibrate(first, tracks, 8, NULL);
+        double before[3][3], after[3][3];
+        predict(first, (double[]){140, 0.9}, before);
+        predict(second, (double[]){140, 0.9}, after);
+        NEAR(after[0][ISITL_WIDTH], before[0][ISITL_WIDTH], 0);
+        ck_assert_int_eq(after[0][ISITL_DEPTH] > before[0][ISITL_DEPTH], changed);
+        ck_assert_int_eq(isitl_model_calibration_inherited(second, ISITL_DEPTH), !changed);
+        isitl_model_destroy(second);
+    }
+    isitl_model_destroy(first);
+    isitl_model_destroy(base);
+}
+
 static isitl_status load(isitl_tracks *tracks, const char *text)
 {
     return isitl_tracks_add_table(tracks, scratch_file("t.csv", text), &error);
@@ -249,6 +272,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_left_out_track_is_predicted_as_if_it_and_its_repeat_had_not_been_given);
     tcase_add_test(tests, intervals_hold_new_tracks_and_widen_away_from_the_old);
     tcase_add_test(tests, a_second_calibration_builds_on_the_first_and_survives_a_file);
+    tcase_add_test(tests, a_model_with_no_history_knows_its_table_by_its_figures);
     tcase_add_test(tests, a_table_may_have_blanks_and_rows_for_other_settings);
     tcase_add_test(tests, bad_tracks_are_refused_and_add_nothing);
 }

@@ -51,8 +51,9 @@ class Process(ProgramTest):
 
     def test_calibration_moves_a_prediction_and_may_replace_its_parent(self):
         before = self.result(f"predict 316L {TRACK}")
+        widths = ((1.3 + 0.001 * i) * before["width_m"] for i in range(-4, 5))
         self.write(
-            "t.csv", "power,speed,spot,width\n" + f"200,0.8,8e-5,{1.3 * before['width_m']}\n" * 9
+            "t.csv", "power,speed,spot,width\n" + "".join(f"200,0.8,8e-5,{w}\n" for w in widths)
         )
         report = self.result("calibrate 316L t.csv -o mine.h5 --plot c.svg")
         self.assertAlmostEqual(report["width"]["error_before"], 0.3 / 1.3, 6)

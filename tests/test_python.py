@@ -33,6 +33,25 @@ class Package(ProgramTest):
         cls.model.save(cls.folder / "model.h5")
         cls.pool = cls.model.predict(power=101, speed=0.72)
 
+    def test_tables_take_settings_that_have_no_column(self):
+        self.write("own.csv", "P_W,speed (mm/s),melt width (um)\n200,800,130\n9000,800,130\n")
+        path = self.folder / "own.csv"
+        table = isitl.Table(path)
+        self.assertEqual(table.kind, isitl.TableKind.TRACKS)
+        self.assertEqual(table.columns[0], ("P_W", "W", "power"))
+        self.assertEqual(table.column("width", "m")[0], 130e-6)
+        rows = isitl.SettingsTable("316L", path, spot=np.float64(80e-6))
+        self.assertEqual(rows[0], {"power": 200, "speed": 0.8, "spot": 80e-6, "powder": 0})
+        self.assertRaisesRegex(isitl.RangeError, "row 3", rows.__getitem__, 1)
+        with self.assertWarnsRegex(isitl.DataWarning, "1 of the rows is left out"):
+            model = isitl.calibrate("316L", path, spot="80um")
+        self.assertEqual(model.inherited_calibration, ["depth"])
+        runs = isitl.Runs(self.table, hatch="90um")
+        self.assertEqual(runs.settings[-1], "hatch")
+        self.write("own.csv", "power,depth (um)\n70,20\n")
+        frames = runs.add_to(isitl.Frames(isitl.Camera(32, 32, 10e-6)))
+        self.assertEqual(np.nansum(isitl.match_tracks(frames, path, speed=0.6)), 20e-6)
+
     def test_every_function_has_a_wrapper(self):
         """But for those that hand the library raw memory or native threads."""
         source = "".join(path.read_text() for path in Path(isitl.__file__).parent.glob("[!_]*.py"))

@@ -1,5 +1,7 @@
 /* isitl calibrate. */
+#include "plan.h"
 #include "plot.h"
+#include "settings.h"
 
 json_t *describe_calibration(const isitl_model *model)
 {
@@ -15,6 +17,7 @@ json_t *describe_calibration(const isitl_model *model)
         json_t *figures = json_pack("{sI}", keys[0], tracks);
         for (int figure = 1; figure < ISITL_CALIBRATION_FIGURES; figure++)
             put(figures, keys[figure], number(isitl_model_calibration(model, size, figure)));
+        put(figures, "inherited", json_boolean(isitl_model_calibration_inherited(model, size)));
         put(all, size_names[size], figures);
     }
     return all;
@@ -26,15 +29,20 @@ void print_calibration(const isitl_model *model)
         return;
     printf("%-12s%s\n\n%-14s%7s%14s%22s%21s\n", "calibrated", isitl_model_calibration_origin(model),
            "", "tracks", "error before", "leave-one-out after", "in the 90% interval");
+    bool inherited = false;
     for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
+        inherited |= isitl_model_calibration_inherited(model, size);
         const double tracks = isitl_model_calibration(model, size, ISITL_CALIBRATION_TRACKS);
         if (tracks > 0)
-            printf("%-14s%7.0f%13.1f%%%21.1f%%%20.0f%%\n", size_names[size], tracks,
+            printf("%-14s%7.0f%13.1f%%%21.1f%%%20.0f%%%s\n", size_names[size], tracks,
                    100 * isitl_model_calibration(model, size, ISITL_CALIBRATION_BEFORE),
                    100 * isitl_model_calibration(model, size, ISITL_CALIBRATION_AFTER),
-                   100 * isitl_model_calibration(model, size, ISITL_CALIBRATION_COVERAGE));
+                   100 * isitl_model_calibration(model, size, ISITL_CALIBRATION_COVERAGE),
+                   isitl_model_calibration_inherited(model, size) ? "  inherited" : "");
     }
     puts("Errors are medians against the measurements.");
+    if (inherited)
+        puts("Inherited figures are from an earlier calibration: the last had nothing new there.");
 }
 
 static outcome calibrate(app *a)
@@ -43,8 +51,10 @@ static outcome calibrate(app *a)
     TRY(require_target(a, "NEW.h5", ISITL_FILE_MODEL));
     CALL(isitl_model_load(a->context, a->operands[0], &a->parent, &a->error));
     CALL(isitl_tracks_create(a->parent, &a->tracks, &a->error));
-    CALL(isitl_tracks_add_table(a->tracks, a->operands[1], &a->error));
-    fputs(isitl_tracks_remarks(a->tracks), stderr);
+    given_settings given;
+    TRY(collect_given(a, &given));
+    TRY(outcome_of(isitl_tracks_add_table_with(a->tracks, a->operands[1], given.texts, given.count,
+                                               &a->error)));
     double(*comparison)[ISITL_TRACK_SIZES][3] =
         own(a, isitl_tracks_count(a->tracks), sizeof *comparison);
     TRY(comparison ? DONE : FAILED);
@@ -68,6 +78,8 @@ const command calibrate_command = {
         {"output", "NEW.h5", "the model to write"},
         {"origin", "WORDS", "about the tracks, for the model to carry; default: the file's name"},
         {"plot", "FILE.png", "measured against predicted; also .svg or .pdf"},
+        {"alloy", "NAME", "the rows to use, by their column of alloys; default: the model's alloy"},
+        GIVEN_OPTIONS,
         {0}},
     "isitl calibrate 316L tracks.csv -o mine.h5",
     calibrate};

@@ -1,5 +1,6 @@
 /* isitl depth frames, train and calibrate. */
 #include "depth.h"
+#include "plan.h"
 #include "plot.h"
 #include "settings.h"
 
@@ -121,7 +122,10 @@ static outcome calibrate(app *a)
     TRY(open_frames(a, a->operands[1], &a->frames));
     double *depths = own(a, isitl_frames_count(a->frames), sizeof *depths);
     TRY(depths ? DONE : FAILED);
-    CALL(isitl_frames_match_tracks(a->frames, a->operands[2], depths, &a->error));
+    given_settings given;
+    TRY(collect_given(a, &given));
+    TRY(outcome_of(isitl_frames_match_tracks_with(a->frames, a->operands[2], given.texts,
+                                                  given.count, depths, &a->error)));
     CALL(isitl_depth_model_calibrate(a->depth_parent, a->frames, depths, &a->depth_model,
                                      &a->error));
     return save_model(a);
@@ -171,6 +175,10 @@ const command depth_calibrate_command = {
     "Fit a depth model to a camera's frames of a few measured tracks",
     "MODEL FRAMES.h5 TRACKS.csv -o NEW.h5",
     3,
-    (const option[]){{"output", "NEW.h5", "the model to write"}, CAMERA_OPTIONS, {0}},
+    (const option[]){{"output", "NEW.h5", "the model to write"},
+                     {"power", "P", "to match tracks by, if the table has no column for it"},
+                     {"speed", "V", "the same"},
+                     CAMERA_OPTIONS,
+                     {0}},
     "isitl depth calibrate depth.h5 camera.h5 tracks.csv -o machine.h5",
     calibrate};

@@ -1,4 +1,5 @@
 /* isitl evaluate: a model's errors on a table of runs, beside those of the nearest training run. */
+#include "plan.h"
 #include "plot.h"
 #include "settings.h"
 
@@ -101,7 +102,7 @@ static outcome evaluate(app *a)
 {
     CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
     TRY(open_runs(a, a->operands[1], &a->runs));
-    CALL(isitl_runs_evaluate(a->runs, a->model, &a->evaluation, &a->error));
+    TRY(outcome_of(isitl_runs_evaluate(a->runs, a->model, &a->evaluation, &a->error)));
     const int32_t count = isitl_evaluation_count(a->evaluation),
                   seen = isitl_evaluation_seen(a->evaluation);
     if (seen)

@@ -1,6 +1,8 @@
 /* isitl info: what a file holds. */
 #include "reading.h"
 
+#include <sys/stat.h>
+
 static const char *recipe_name(isitl_recipe recipe)
 {
     return recipe == ISITL_RECIPE_PAPER ? "paper" : "nested";
@@ -78,12 +80,17 @@ void print_model(const isitl_model *model)
     print_calibration(model);
 }
 
-static outcome model_info(app *a)
+static void show_model(app *a)
 {
-    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
     a->result = describe_model(a->model);
     if (!a->json)
         print_model(a->model);
+}
+
+static outcome model_info(app *a)
+{
+    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    show_model(a);
     return DONE;
 }
 
@@ -171,22 +178,12 @@ static outcome field_info(app *a)
     return DONE;
 }
 
-/* Text is a table of runs if it has their column of files, and otherwise a field. */
-static outcome text_info(app *a)
+static outcome list_settings(app *a)
 {
-    isitl_error as_field;
-    bool field = !isitl_contents_load(a->context, a->operands[0], &a->contents, &as_field);
-    for (int32_t i = 0; i < isitl_contents_array_count(a->contents); i++)
-        field &= strcasecmp(isitl_contents_array_name(a->contents, i), "file") != 0;
-    if (field)
-        return field_info(a);
-    if (isitl_table_load(a->context, a->operands[0], "file", &a->table, &a->error))
-        return FAIL(a, "as a field, %s\nas a table of runs, %s",
-                    a->contents ? "it lists files" : as_field.message, a->error.message);
-    CALL(isitl_runs_load(a->context, a->operands[0], &a->runs, &a->error));
     json_t *names = json_array();
-    a->result = json_pack("{ss si so}", "kind", "runs", "snapshots", isitl_runs_count(a->runs),
-                          "settings", names);
+    put(a->result, "settings", names);
+    CALL(isitl_runs_load(a->context, a->operands[0], &a->runs, &a->error));
+    put(a->result, "snapshots", json_integer(isitl_runs_count(a->runs)));
     if (!a->json)
         printf("%-12s%d snapshots\n", "runs", isitl_runs_count(a->runs));
     for (int32_t i = 0; i < isitl_runs_setting_count(a->runs); i++) {
@@ -195,6 +192,117 @@ static outcome text_info(app *a)
             printf("%-12s%s\n", "setting", isitl_runs_setting_name(a->runs, i));
     }
     return DONE;
+}
+
+static outcome table_info(app *a)
+{
+    static const char *const kinds[][2] = {
+        [ISITL_TABLE_UNKNOWN] = {"table", "for no command"},
+        [ISITL_TABLE_RUNS] = {"runs", ""},
+        [ISITL_TABLE_TRACKS] = {"tracks", "of measured sizes, for calibrate"},
+        [ISITL_TABLE_SECTIONS] = {"sections", "of measured depths, for depth calibrate"},
+        [ISITL_TABLE_SETTINGS] = {"settings", "for predict --table"},
+        [ISITL_TABLE_POINTS] = {"points", "for predict --at"},
+        [ISITL_TABLE_CAMERA] = {"camera", "of a camera's temperatures, for depth's --table"}};
+    const isitl_table_kind kind = isitl_table_identify(a->table);
+    const long long rows = isitl_table_row_count(a->table);
+    const bool print = !a->json && kind != ISITL_TABLE_RUNS;
+    json_t *columns = json_array();
+    a->result = json_pack("{ss sI so}", "kind", kinds[kind][0], "rows", (json_int_t)rows, "columns",
+                          columns);
+    if (print)
+        printf("%-12s%lld row%s %s\n", kinds[kind][0], rows, rows == 1 ? "" : "s", kinds[kind][1]);
+    for (int32_t i = 0; i < isitl_table_column_count(a->table); i++) {
+        const char *name = isitl_table_column_name(a->table, i),
+                   *unit = isitl_table_column_unit(a->table, i),
+                   *meaning = isitl_table_column_meaning(a->table, i);
+        json_array_append_new(columns,
+                              json_pack("{sososo}", "name", text(name), "unit", text(unit),
+                                        "meaning", *meaning ? text(meaning) : json_null()));
+        if (print && *name)
+            printf("%-12s'%s'%s%s: %s\n", "column", name, *unit ? " in " : "", unit,
+                   *meaning ? meaning : "other");
+    }
+    return kind == ISITL_TABLE_RUNS ? list_settings(a) : DONE;
+}
+
+/* Text with coordinates and something more is a field, unless it lists files or measured sizes. */
+static outcome text_info(app *a)
+{
+    isitl_error as_field;
+    bool field = !isitl_contents_load(a->context, a->operands[0], &a->contents, &as_field) &&
+                 isitl_contents_array_count(a->contents) > 3;
+    for (int32_t i = 0; i < isitl_contents_array_count(a->contents); i++) {
+        const char *name = isitl_contents_array_name(a->contents, i);
+        field &= strcasecmp(name, "file") != 0 && strcasecmp(name, "power") != 0;
+    }
+    if (field)
+        return field_info(a);
+    const bool table = !isitl_table_inspect(a->context, a->operands[0], &a->table, &a->error);
+    const isitl_table_kind kind = isitl_table_identify(a->table);
+    if (a->contents && kind == ISITL_TABLE_UNKNOWN)
+        return field_info(a);
+    if (!table)
+        return FAIL(a, "as a field, %s\nas a table, %s", as_field.message, a->error.message);
+    /* Coordinates with something more are a field that could not be read. */
+    if (!a->contents && kind == ISITL_TABLE_POINTS && isitl_table_column_count(a->table) > 3)
+        return FAIL(a, "%s", as_field.message);
+    return table_info(a);
+}
+
+static outcome material_info(app *a)
+{
+    CALL(isitl_material_load(a->context, a->operands[0], &a->material, &a->error));
+    const char *name = isitl_material_name(a->material);
+    const double solidus = isitl_material_solidus(a->material),
+                 liquidus = isitl_material_liquidus(a->material);
+    a->result = json_pack("{ss so sf sf}", "kind", "material", "name", text(name), "solidus_K",
+                          solidus, "liquidus_K", liquidus);
+    if (!a->json)
+        printf("%-12s%s\n%-12s%g K\n%-12s%g K\n", "material", name, "solidus", solidus, "liquidus",
+               liquidus);
+    return DONE;
+}
+
+/* What `isitl export` writes. */
+static outcome blob_info(app *a, FILE *file, size_t size, bool depth)
+{
+    if (size > 1 << 28)
+        return FAIL(a, "%s has %zu bytes, and a model has at most 2^28", a->operands[0], size);
+    void *blob = own(a, size, 1);
+    TRY(blob ? DONE : FAILED);
+    size = fseek(file, 0, SEEK_SET) ? 0 : fread(blob, 1, size, file);
+    if (depth ? isitl_depth_model_open_blob(a->context, blob, size, &a->depth_model, &a->error)
+              : isitl_model_open_blob(a->context, blob, size, &a->model, &a->error))
+        return FAIL(a, "%s: %s", a->operands[0], a->error.message);
+    if (!a->json)
+        printf("%-12s%zu bytes, exported for firmware\n", "blob", size);
+    if (depth)
+        show_depth_model(a, a->depth_model);
+    else
+        show_model(a);
+    put(a->result, "blob_bytes", json_integer((json_int_t)size));
+    return DONE;
+}
+
+/* Files that isitl_file_identify does not tell apart. */
+static outcome other_info(app *a)
+{
+    struct stat status;
+    char head[256] = "";
+    FILE *file = !stat(a->operands[0], &status) && S_ISREG(status.st_mode)
+                     ? fopen(a->operands[0], "rbe")
+                     : NULL;
+    if (!file)
+        return text_info(a);
+    head[fread(head, 1, sizeof head - 1, file)] = 0;
+    const bool depth = !strncmp(head, "ISITLDPT", 8);
+    const outcome result = depth || !strncmp(head, "ISITLMDL", 8)
+                               ? blob_info(a, file, (size_t)status.st_size, depth)
+                           : head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '{' ? material_info(a)
+                                                                              : text_info(a);
+    fclose(file);
+    return result;
 }
 
 static outcome depth_model_info(app *a)
@@ -223,7 +331,7 @@ static outcome depths_info(app *a)
 
 static outcome info(app *a)
 {
-    static outcome (*const by_kind[])(app *) = {[ISITL_FILE_OTHER] = text_info,
+    static outcome (*const by_kind[])(app *) = {[ISITL_FILE_OTHER] = other_info,
                                                 [ISITL_FILE_FIELD] = field_info,
                                                 [ISITL_FILE_DATASET] = dataset_info,
                                                 [ISITL_FILE_MODEL] = model_info,
@@ -236,7 +344,7 @@ static outcome info(app *a)
 }
 
 const command info_command = {"info",
-                              "Say what a model, dataset, field, stack of frames or table holds",
+                              "Say what a model, dataset, field, stack, table or material holds",
                               "FILE",
                               1,
                               (const option[]){READER_OPTIONS, {0}},

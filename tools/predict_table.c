@@ -1,56 +1,14 @@
 /* isitl predict --table: a pool for each row of a table of settings. */
+#include "plan.h"
 #include "predict.h"
 #include "settings.h"
 
-static outcome open_settings(app *a, const double *fixed, int32_t *columns)
-{
-    const char *path = option_text(a, "table");
-    const int32_t count = isitl_model_input_count(a->model);
-    int32_t key = 0;
-    while (key < count && !isnan(fixed[key]))
-        key++;
-    if (key == count)
-        return MISUSE(a, "every input is given as an option, which leaves none for the table");
-    CALL(isitl_table_load(a->context, path, isitl_model_setting_name(a->model, key), &a->table,
-                          &a->error));
-    for (int32_t i = 0; i < isitl_model_setting_count(a->model); i++) {
-        const char *name = isitl_model_setting_name(a->model, i);
-        columns[i] = isitl_table_find(a->table, name);
-        if (i < count && columns[i] >= 0 && !isnan(fixed[i]))
-            return MISUSE(a, "%s is both an option and a column of %s", name, path);
-        if (i < count && columns[i] < 0 && isnan(fixed[i]) &&
-            isnan(isitl_model_setting_default(a->model, i)))
-            return FAIL(a, "%s has no column named %s, which is an input of the model", path, name);
-    }
-    for (const char *const *name =
-             (const char *const[]){"spot", "powder", "time", "preheat", "absorptivity", NULL};
-         *name; name++)
-        if (isitl_table_find(a->table, *name) >= 0 && isitl_model_find_setting(a->model, *name) < 0)
-            note("the column %s has no effect, because the model's runs did not record it", *name);
-    return DONE;
-}
-
-static outcome predict_row(app *a, int64_t row, const int32_t *columns, double *values,
+static outcome predict_row(app *a, const isitl_settings_table *table, int64_t row, double *values,
                            json_t *entry)
 {
-    outcome result = DONE;
-    for (int32_t i = 0; i < isitl_model_setting_count(a->model); i++) {
-        /* The first fault is reported, and the other cells are still read, to be echoed. */
-        isitl_error *error = result == DONE ? &a->error : NULL;
-        if (columns[i] < 0) {
-            values[i] = isnan(values[i]) ? isitl_model_setting_default(a->model, i) : values[i];
-            continue;
-        }
-        if (isitl_table_number(a->table, row, columns[i], isitl_model_setting_unit(a->model, i),
-                               &values[i], error)) {
-            values[i] = NAN;
-            result = FAILED;
-        } else if (isitl_model_check_setting(a->model, i, values[i], error)) {
-            result = FAILED;
-        }
-    }
-    TRY(result);
-    CALL(isitl_pool_predict(a->pool, values, isitl_model_input_count(a->model), &a->error));
+    const int32_t count = isitl_model_input_count(a->model);
+    CALL(isitl_settings_table_row(table, row, values, count, &a->error));
+    CALL(isitl_pool_predict(a->pool, values, count, &a->error));
     return describe_pool(a, false, entry);
 }
 
@@ -89,20 +47,17 @@ static void write_row(const app *a, const double *values, const json_t *entry)
     fputc('\n', a->stream);
 }
 
-outcome predict_table(app *a, const double *inputs, const char *path)
+static outcome predict_rows(app *a, const isitl_settings_table *table, const char *path)
 {
-    int32_t columns[ISITL_MAX_SETTINGS] = {0};
-    TRY(open_settings(a, inputs, columns));
     TRY(begin_text(a));
     write_header(a);
     a->result = json_array();
-    const int64_t count = isitl_table_row_count(a->table);
+    const int64_t count = isitl_settings_table_row_count(table);
     long long refused = 0, extrapolated = 0;
     for (int64_t row = 0; row < count; row++) {
-        double values[ISITL_MAX_SETTINGS] = {0};
-        memcpy(values, inputs, ISITL_MAX_INPUTS * sizeof *inputs);
+        double values[ISITL_MAX_INPUTS];
         json_t *entry = json_object();
-        if (predict_row(a, row, columns, values, entry) != DONE) {
+        if (predict_row(a, table, row, values, entry) != DONE) {
             put(entry, "error", text(a->error.message));
             refused++;
         }
@@ -118,4 +73,21 @@ outcome predict_table(app *a, const double *inputs, const char *path)
         note("of %lld rows, %lld are refused and %lld extrapolated", (long long)count, refused,
              extrapolated);
     return path || !a->json ? end_text(a, path) : DONE;
+}
+
+outcome predict_table(app *a, const double *inputs, const char *path)
+{
+    int32_t open = 0;
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++)
+        open += isnan(inputs[i]) != 0;
+    if (!open)
+        return MISUSE(a, "every input is given as an option, which leaves none for the table");
+    given_settings given;
+    isitl_settings_table *table;
+    TRY(collect_given(a, &given));
+    TRY(outcome_of(isitl_settings_table_load(a->model, option_text(a, "table"), given.texts,
+                                             given.count, &table, &a->error)));
+    const outcome result = predict_rows(a, table, path);
+    isitl_settings_table_destroy(table);
+    return result;
 }

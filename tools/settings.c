@@ -1,11 +1,45 @@
 #include "settings.h"
 
-static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time"};
+#include "plan.h"
+
+static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time", "preheat"};
+
+static bool gives_setting(const char *name)
+{
+    bool found = !strcmp(name, "alloy");
+    for (size_t i = 0; i < sizeof named_settings / sizeof *named_settings; i++)
+        found |= !strcmp(name, named_settings[i]);
+    return found;
+}
+
+outcome collect_given(app *a, given_settings *given)
+{
+    size_t size = 1;
+    for (int i = 0; i < a->given_count; i++)
+        size += strlen(a->given[i].name) + strlen(a->given[i].value) + 2;
+    char *next = own(a, size, 1);
+    TRY(next ? DONE : FAILED);
+    const char *end = next + size;
+    given->count = 0;
+    for (int i = 0; i < a->given_count; i++) {
+        const char *name = a->given[i].name, *value = a->given[i].value;
+        if (!strcmp(name, "set")) {
+            given->texts[given->count++] = value;
+        } else if (gives_setting(name)) {
+            given->texts[given->count++] = next;
+            next += snprintf(next, (size_t)(end - next), "%s=%s", name, value) + 1;
+        }
+    }
+    return DONE;
+}
 
 outcome open_runs(app *a, const char *path, isitl_runs **runs)
 {
+    given_settings given;
     TRY(make_reader(a));
-    CALL(isitl_runs_load(a->context, path, runs, &a->error));
+    TRY(collect_given(a, &given));
+    TRY(outcome_of(
+        isitl_runs_load_with(a->context, path, given.texts, given.count, runs, &a->error)));
     isitl_runs_set_reader(*runs, a->reader);
     return DONE;
 }

@@ -5,10 +5,27 @@
 #include "reading.h"
 
 /* clang-format off */
+#define GIVEN_OPTIONS \
+    {"power", "P", "settings that the table has no column for"}, \
+    {"speed", "V", ""}, \
+    {"spot", "D", ""}, \
+    {"powder", "THICKNESS", ""}, \
+    {"preheat", "T", ""}, \
+    {"set", "NAME=VALUE", "any other; may be repeated"}
+
 #define RUNS_OPTIONS \
+    GIVEN_OPTIONS, \
     READER_OPTIONS, \
     {"beam", "hottest", "for runs with no laser_x and laser_y: take the hottest metal"}
 /* clang-format on */
+
+/* The options that give settings, as the library's readers of tables take them. */
+typedef struct {
+    const char *texts[MAX_GIVEN];
+    int32_t count;
+} given_settings;
+
+outcome collect_given(app *a, given_settings *given);
 
 outcome open_runs(app *a, const char *path, isitl_runs **runs);
 

@@ -66,8 +66,9 @@ static outcome image_tables(app *a, const char *path)
 static outcome load_dataset(app *a, const char *path)
 {
     static const char *const fixed[] = {
-        "material",         "solidus", "levels",      "window", "inputs", "length-unit",
-        "temperature-unit", "array",   "metal-array", "up",     "beam"};
+        "material", "solidus",     "levels", "window", "inputs", "length-unit", "temperature-unit",
+        "array",    "metal-array", "up",     "beam",   "power",  "speed",       "spot",
+        "powder",   "preheat",     "set"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
         if (option_text(a, fixed[i]))
             return MISUSE(a, "%s is already imaged, so --%s cannot change it", path, fixed[i]);

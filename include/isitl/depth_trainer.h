@@ -61,5 +61,11 @@ ISITL_API isitl_status isitl_depth_trainer_train(const isitl_depth_trainer *trai
                                                  const isitl_frames *frames,
                                                  isitl_depth_model **model, isitl_error *error);
 
+/* isitl_frames_match_tracks, with a power or a speed that has no column, as table.h describes
+ * `given`. */
+ISITL_API isitl_status isitl_frames_match_tracks_with(const isitl_frames *frames, const char *path,
+                                                      const char *const *given, int32_t given_count,
+                                                      double *track_depths, isitl_error *error);
+
 ISITL_END_DECLS
 #endif

@@ -21,6 +21,7 @@
 #include <isitl/pool.h>
 #include <isitl/reader.h>
 #include <isitl/runs.h>
+#include <isitl/settings_table.h>
 #include <isitl/simulation.h>
 #include <isitl/status.h>
 #include <isitl/table.h>

@@ -1,4 +1,4 @@
-/* A material: an alloy's melting range and thermal properties. docs/formats.md has the
+/* A material: an alloy's melting range and thermal properties. docs/materials.md has the
  * file format. */
 #ifndef ISITL_MATERIAL_H
 #define ISITL_MATERIAL_H

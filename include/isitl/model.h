@@ -68,11 +68,13 @@ ISITL_API void isitl_model_setting_range(const isitl_model *model, int32_t setti
 /* What a setting is if it is not given: a constant's value, and no powder. Otherwise NaN. */
 ISITL_API double isitl_model_setting_default(const isitl_model *model, int32_t setting);
 
-/* The setting's number, or -1. Case and separators do not count, and "velocity" finds "speed". */
+/* The setting's number, or -1. Case and separators do not count, "velocity" finds "speed", and
+ * "layer" finds "powder" if there is no layer. */
 ISITL_API int32_t isitl_model_find_setting(const isitl_model *model, const char *name);
 
 /* Fails with ISITL_ERROR_RANGE for another value of a constant, or for an input that lies beyond
- * its range by more than half of that range (in logarithms, if it is positive). */
+ * its range by more than half of that range (in logarithms, if it is positive). A temperature
+ * within 10 K of a constant is that constant. */
 ISITL_API isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting,
                                                  double value, isitl_error *error);
 
@@ -104,6 +106,10 @@ ISITL_API const char *isitl_model_calibration_origin(const isitl_model *model);
  * figures are NaN. */
 ISITL_API double isitl_model_calibration(const isitl_model *model, int32_t dimension,
                                          isitl_calibration_figure figure);
+
+/* Whether those figures are from an earlier calibration, because the last had no new track with
+ * that size. It is not in the firmware's runtime. */
+ISITL_API int32_t isitl_model_calibration_inherited(const isitl_model *model, int32_t dimension);
 
 /* The largest share of a training pool's volume that its images misrepresent. */
 ISITL_API double isitl_model_misrepresented(const isitl_model *model);

@@ -15,6 +15,11 @@ typedef struct isitl_runs isitl_runs;
  * threads. */
 ISITL_API isitl_status isitl_runs_load(const isitl_context *context, const char *path,
                                        isitl_runs **runs, isitl_error *error);
+
+/* The same with settings that have no column, as table.h describes `given`. */
+ISITL_API isitl_status isitl_runs_load_with(const isitl_context *context, const char *path,
+                                            const char *const *given, int32_t given_count,
+                                            isitl_runs **runs, isitl_error *error);
 ISITL_API void isitl_runs_destroy(isitl_runs *runs);
 
 /* The reader is borrowed; NULL restores a reader's defaults. */
@@ -25,7 +30,8 @@ ISITL_API int32_t isitl_runs_count(const isitl_runs *runs);
 /* A row's file, as the table gives it. */
 ISITL_API const char *isitl_runs_file(const isitl_runs *runs, int32_t row);
 
-/* The numeric columns, other than the beam's place and the run's number. */
+/* The numeric columns, other than the beam's place and the run's number. One that holds a known
+ * setting under another heading, such as "spot_um", has that setting's name. */
 ISITL_API int32_t isitl_runs_setting_count(const isitl_runs *runs);
 ISITL_API const char *isitl_runs_setting_name(const isitl_runs *runs, int32_t setting);
 
@@ -48,7 +54,9 @@ ISITL_API isitl_status isitl_runs_survey(const isitl_runs *runs, isitl_imager *i
 ISITL_API isitl_status isitl_runs_image(const isitl_runs *runs, const isitl_imager *imager,
                                         isitl_dataset **dataset, isitl_error *error);
 
-/* Adds every row as isitl_frames_add_field does, with its run, power, speed and time. */
+/* Adds every row as isitl_frames_add_field does, with its run, power, speed and time. Runs keep
+ * the table's numbers if those are whole and above any that the frames have. Otherwise they are
+ * counted on from the frames' last, or from 0. */
 ISITL_API isitl_status isitl_runs_frames(const isitl_runs *runs, double solidus,
                                          isitl_frames *frames, isitl_error *error);
 

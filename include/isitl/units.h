@@ -7,7 +7,8 @@
 ISITL_BEGIN_DECLS
 
 /* Reads "800mm/s", "70 um" or a bare number, which is SI, into `unit`: "m", "m/s", "W", "s", "K"
- * or "rad"; "" for a pure number; any other text for a unit that is only a label. */
+ * or "rad"; "" for a pure number; any other text for a unit that is only a label. Units may be
+ * spelled in any ordinary way (docs/tables.md). A range, a list or grouped digits are refused. */
 ISITL_API isitl_status isitl_quantity_parse(const char *text, const char *unit, double *value,
                                             isitl_error *error);
 

@@ -18,13 +18,15 @@
       "laser power|beam power", \
       .nouns = "power|pwr", \
       .qualifiers = "laser|beam|nominal|set|actual|measured|incident|input|average|avg|mean|p", \
-      .fallbacks = "p|pl") \
+      .ambiguous = "p|pl", \
+      .hints = "power|watt") \
     X(SPEED, "speed", "m/s", 0, 30, NAN, \
       "scan speed|scanning speed|velocity|scan velocity", \
       .nouns = "speed|velocity|vel|scanrate|scanningrate", \
       .qualifiers = "laser|beam|scan|scanning|scanner|travel|traverse|mark|marking|welding|" \
                     "nominal|set|actual|v|vs", \
-      .fallbacks = "v|vs|vscan") \
+      .ambiguous = "v|vs|vscan", \
+      .hints = "speed|veloc") \
     X(SPOT, "spot", "m", 1e-6, 0.02, NAN, \
       "spot size|spot diameter|beam diameter", \
       .nouns = "spot|beamdia|beamdiam|beamdiameter|beamsize|laserdiameter|focusdiameter|" \
@@ -37,9 +39,10 @@
       "powder thickness|layer thickness", \
       .nouns = "powder", \
       .qualifiers = "layer|bed|thickness|height|depth|nominal|of|t", \
-      .fallbacks = "layer|layerthickness|layerheight|nominallayerthickness|layerthicknesst|" \
+      .fallbacks = "layerthickness|layerheight|nominallayerthickness|layerthicknesst|" \
                    "thicknessoflayer", \
-      .hints = "layer|thickness") \
+      .ambiguous = "layer", \
+      .hints = "layer|thickness|powder") \
     X(TIME, "time", "s", 0, 1e5, NAN, \
       "", \
       .nouns = "time") \
@@ -50,8 +53,8 @@
                "basetemp|basetemperature|initialtemp|initialtemperature|tplate|tsubstrate|tbed|" \
                "temperatureofplate|temperatureofbaseplate|temperatureofsubstrate", \
       .qualifiers = "base|build|plate|platform|substrate|powder|bed|temperature|temp|t|t0", \
-      .fallbacks = "t0", \
-      .hints = "temp|heat|plate|substrate") \
+      .ambiguous = "t0", \
+      .hints = "temp|preheat") \
     X(ABSORPTIVITY, "absorptivity", "", 1e-3, 1, NAN, \
       "", \
       .nouns = "absorptivity", \

@@ -8,7 +8,7 @@
 
 typedef struct {
     int32_t index;   /* in the order of data/meson.build, or -1 */
-    char names[256]; /* with -1, all that there are */
+    char names[256]; /* its name and aliases, separated by '|'; with -1, a list of the alloys */
 } itl_alloy_choice;
 
 isitl_status itl_find_built_in_alloy(const char *name, itl_alloy_choice *choice,

@@ -1,10 +1,14 @@
 /* Materials in JSON. The built-in ones are the files of data/materials, compiled in as text. */
 #include "core/text.h"
+#include "core/units.h"
 #include "io/built_in.h"
 #include "io/bytes.h"
+#include "io/mist.h"
+#include "io/spelling.h"
 #include "sim/material.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 #include "materials.inc"
 
@@ -14,24 +18,67 @@ typedef struct {
     double low, high;
 } property;
 
-/* A property is its value, or an object that holds the value beside its unit and source. */
-static isitl_status find_value(const json_t *root, const property *p, const json_t **value,
-                               isitl_error *error)
+static const char material_keys[] =
+    "version|name|aliases|solidus|liquidus|absorptivity|density|specific_heat|conductivity|"
+    "latent_heat_of_fusion|latent_heat_of_vaporisation|boiling_point|molar_mass|viscosity|"
+    "surface_tension|surface_tension_slope|melt_absorptivity|accommodation";
+static const char remark_keys[] =
+    "source|sources|reference|references|note|notes|remark|remarks|comment|comments|"
+    "description|uncertainty|url|doi|author|date|license|licence";
+
+/* A misspelt key would silently leave out a property, or its unit. */
+static isitl_status check_keys(const json_t *object, const char *known, isitl_error *error)
 {
-    *value = json_object_get(root, p->key);
-    const char *unit = json_string_value(json_object_get(*value, "unit"));
-    if (unit && strcmp(unit, p->unit) != 0)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s must be in '%s', not '%s'", p->key, p->unit,
-                        unit);
-    if (json_is_object(*value))
-        *value = json_object_get(*value, "value");
-    return *value ? ISITL_OK : ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is missing", p->key);
+    const char *key;
+    const json_t *value;
+    json_object_foreach((json_t *)object, key, value)
+    {
+        char nearest[64];
+        if (*key == '_' || *key == '$' || itl_name_among(key, remark_keys) ||
+            !itl_nearest_word(key, known, nearest, sizeof nearest))
+            continue;
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "the key '%s' is unknown, and the nearest is '%s'; a remark's key may "
+                        "start with _",
+                        key, nearest);
+    }
+    return ISITL_OK;
 }
 
-static isitl_status to_number(const json_t *value, const property *p, double *number,
-                              isitl_error *error)
+/* A property as the file gives it. */
+typedef struct {
+    const json_t *value;
+    const char *unit;
+} stated;
+
+/* A property is its value, or an object that holds the value beside its unit and source. */
+static isitl_status find_value(const json_t *root, const property *p, stated *s, isitl_error *error)
 {
+    *s = (stated){json_object_get(root, p->key), p->unit};
+    if (json_is_object(s->value)) {
+        ITL_TRY_IN(check_keys(s->value, "value|unit", error), error, "in %s", p->key);
+        const json_t *unit = json_object_get(s->value, "unit");
+        if (unit && !json_is_null(unit) && !(s->unit = json_string_value(unit)))
+            return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the unit of %s must be text", p->key);
+        s->value = json_object_get(s->value, "value");
+    }
+    if (!itl_unit_convert(s->unit, p->unit, &(double){0}))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s must be in '%s' or a unit that converts to it, not '%s'", p->key,
+                        p->unit, s->unit);
+    return s->value ? ISITL_OK : ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is missing", p->key);
+}
+
+static isitl_status to_number(const json_t *value, const char *unit, const property *p,
+                              double *number, isitl_error *error)
+{
+    if (json_is_string(value))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s is text: write a number without quotes, with any unit as in "
+                        "{\"value\": 1, \"unit\": \"%s\"}",
+                        p->key, p->unit);
     *number = json_number_value(value);
+    itl_unit_convert(unit, p->unit, number);
     if (!json_is_number(value) || *number < p->low || *number > p->high)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s must be a number from %g to %g %s", p->key,
                         p->low, p->high, p->unit);
@@ -40,18 +87,19 @@ static isitl_status to_number(const json_t *value, const property *p, double *nu
 
 static isitl_status read_number(const json_t *root, property p, double *number, isitl_error *error)
 {
-    const json_t *value;
-    ITL_TRY(find_value(root, &p, &value, error));
-    return to_number(value, &p, number, error);
+    stated s;
+    ITL_TRY(find_value(root, &p, &s, error));
+    return to_number(s.value, s.unit, &p, number, error);
 }
 
 static isitl_status read_curve(const json_t *root, property p, itl_curve *curve, isitl_error *error)
 {
-    const json_t *value;
-    ITL_TRY(find_value(root, &p, &value, error));
+    stated s;
+    ITL_TRY(find_value(root, &p, &s, error));
+    const json_t *value = s.value;
     curve->count = 1;
     if (!json_array_size(value))
-        return to_number(value, &p, curve->values, error);
+        return to_number(value, s.unit, &p, curve->values, error);
     if (json_array_size(value) > ITL_MAX_CURVE_POINTS)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s has more than %d points", p.key,
                         ITL_MAX_CURVE_POINTS);
@@ -64,7 +112,7 @@ static isitl_status read_curve(const json_t *root, property p, itl_curve *curve,
             return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                             "point %d of %s must be [kelvins, value], in order of temperature",
                             i + 1, p.key);
-        ITL_TRY(to_number(json_array_get(pair, 1), &p, &curve->values[i], error));
+        ITL_TRY(to_number(json_array_get(pair, 1), s.unit, &p, &curve->values[i], error));
     }
     return ISITL_OK;
 }
@@ -100,6 +148,7 @@ static isitl_status read_properties(const json_t *root, itl_properties *m, isitl
     if (json_number_value(json_object_get(root, "version")) > 1)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                         "the material's format is newer than this library: upgrade it");
+    ITL_TRY(check_keys(root, material_keys, error));
     if (!name)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "name is missing");
     double solidus, liquidus;
@@ -115,23 +164,145 @@ static isitl_status read_properties(const json_t *root, itl_properties *m, isitl
                       error);
 }
 
-static bool is_called(const json_t *root, const char *name)
+/* ---- ORNL's Mist format, which is rewritten as ours ---- */
+
+static const char mist_section[] = "thermophysical_properties";
+
+static isitl_status read_mist_law(const json_t *properties, const char *key, const char *unit,
+                                  itl_mist_law *law, isitl_error *error)
 {
-    bool found = itl_same_name(json_string_value(json_object_get(root, "name")), name);
-    const json_t *aliases = json_object_get(root, "aliases");
-    for (size_t i = 0; i < json_array_size(aliases); i++)
-        found |= itl_same_name(json_string_value(json_array_get(aliases, i)), name);
-    return found;
+    const json_t *entry = json_object_get(properties, key),
+                 *value = json_object_get(entry, "value"),
+                 *terms = json_object_get(entry, "value_laurent_poly");
+    const char *own = json_string_value(json_object_get(entry, "unit")),
+               *scale = json_string_value(json_object_get(entry, "dependent_variable_unit"));
+    *law = (itl_mist_law){key, .factor = 1, .scale = itl_unit_find(scale && terms ? scale : "K")};
+    bool valid =
+        json_is_number(value) != (terms != NULL) && json_array_size(terms) <= ITL_MIST_TERMS;
+    if (json_is_number(value))
+        law->coefficients[law->count++] = json_number_value(value);
+    for (; valid && (size_t)law->count < json_array_size(terms); law->count++)
+        valid = !json_unpack(json_array_get(terms, law->count), "[FF!]",
+                             &law->coefficients[law->count], &law->powers[law->count]);
+    if (!valid || !law->count)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s needs a value, or a value_laurent_poly of up to %d pairs", key,
+                        ITL_MIST_TERMS);
+    if (!law->scale || strcmp(law->scale->si, "K") != 0)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s must depend on a temperature", key);
+    if (own && !itl_unit_convert(own, unit, &law->factor))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s must be in '%s' or a unit that converts to it, not '%s'", key, unit,
+                        own);
+    return ISITL_OK;
 }
 
-static isitl_status parse(const char *text, itl_properties *properties, isitl_error *error)
+static isitl_status set_member(json_t *object, const char *key, json_t *value, isitl_error *error)
+{
+    return json_object_set_new(object, key, value) ? ITL_OUT_OF_MEMORY(error) : ISITL_OK;
+}
+
+static isitl_status translate_curve(const isitl_context *context, const json_t *properties,
+                                    const itl_mist_curve *names, const double melting[2],
+                                    json_t *ours, isitl_error *error)
+{
+    itl_mist_law solid, liquid;
+    ITL_TRY(read_mist_law(properties, names->solid, names->unit, &solid, error));
+    const bool phases = json_object_get(properties, names->liquid);
+    ITL_TRY(read_mist_law(properties, phases ? names->liquid : names->solid, names->unit, &liquid,
+                          error));
+    itl_curve curve;
+    ITL_TRY(itl_mist_tabulate(context, solid, liquid, melting, &curve, error));
+    ITL_TRY(set_member(ours, names->ours, json_array(), error));
+    for (int32_t i = 0; i < curve.count; i++)
+        if (json_array_append_new(json_object_get(ours, names->ours),
+                                  json_pack("[ff]", curve.temperatures[i], curve.values[i])))
+            return ITL_OUT_OF_MEMORY(error);
+    return ISITL_OK;
+}
+
+/* A number that depends on the temperature is taken at the liquidus. */
+static isitl_status translate_number(const json_t *properties, const itl_mist_number *names,
+                                     json_t *ours, isitl_error *error)
+{
+    const json_t *entry = json_object_get(properties, names->theirs);
+    if (!entry && names->required)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is missing", names->theirs);
+    if (!entry)
+        return ISITL_OK;
+    const char *unit = json_string_value(json_object_get(entry, "unit"));
+    const bool temperature = !strcmp(names->unit, "K");
+    itl_mist_law law;
+    ITL_TRY(read_mist_law(properties, names->theirs, names->unit, &law, error));
+    law.factor = temperature ? 1 : law.factor;
+    double value = itl_mist_value(&law, json_number_value(json_object_get(ours, "liquidus")));
+    if (temperature && unit)
+        itl_unit_convert(unit, "K", &value);
+    if (!isfinite(value))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is not finite", names->theirs);
+    return set_member(ours, names->ours, json_real(value), error);
+}
+
+static isitl_status translate_mist(const isitl_context *context, const json_t *root, json_t *ours,
+                                   isitl_error *error)
+{
+    const json_t *properties = json_object_get(root, mist_section);
+    json_t *name = json_object_get(root, "name");
+    ITL_TRY(name ? set_member(ours, "name", json_incref(name), error) : ISITL_OK);
+    for (const itl_mist_number *names = itl_mist_numbers; names->ours; names++)
+        ITL_TRY(translate_number(properties, names, ours, error));
+    const double melting[2] = {json_number_value(json_object_get(ours, "solidus")),
+                               json_number_value(json_object_get(ours, "liquidus"))};
+    for (const itl_mist_curve *names = itl_mist_curves; names->ours; names++)
+        ITL_TRY(translate_curve(context, properties, names, melting, ours, error));
+    char ignored[512] = "";
+    const char *key;
+    const json_t *value;
+    json_object_foreach((json_t *)properties, key, value)
+    {
+        if (!itl_mist_uses(key))
+            itl_list_append(ignored, sizeof ignored, key);
+    }
+    itl_note(context, ISITL_NOTE_READING, "the material is in ORNL's Mist format%s%s",
+             *ignored ? "; ignored " : "", ignored);
+    return ISITL_OK;
+}
+
+static isitl_status read_mist(const isitl_context *context, const json_t *root, itl_properties *m,
+                              isitl_error *error)
+{
+    json_t *ours = json_object();
+    isitl_status status =
+        ours ? translate_mist(context, root, ours, error) : ITL_OUT_OF_MEMORY(error);
+    if (status == ISITL_OK)
+        status = read_properties(ours, m, error);
+    json_decref(ours);
+    return status;
+}
+
+/* ---- Loading ---- */
+
+/* Its name and aliases, separated by '|'. */
+static void list_names(const json_t *root, char *names, size_t size)
+{
+    const json_t *aliases = json_object_get(root, "aliases");
+    snprintf(names, size, "%s", json_string_value(json_object_get(root, "name")));
+    for (size_t i = 0; i < json_array_size(aliases); i++)
+        snprintf(strchr(names, 0), size - strlen(names), "|%s",
+                 json_string_value(json_array_get(aliases, i)));
+}
+
+static isitl_status parse(const char *text, isitl_material *material, isitl_error *error)
 {
     json_error_t fault;
     json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
     if (!root)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "not JSON at line %d: %s", fault.line,
                         fault.text);
-    const isitl_status status = read_properties(root, properties, error);
+    const isitl_status status =
+        json_object_get(root, mist_section)
+            ? read_mist(material->arena.context, root, &material->properties, error)
+            : read_properties(root, &material->properties, error);
     json_decref(root);
     return status;
 }
@@ -143,7 +314,7 @@ isitl_status isitl_material_parse(const isitl_context *context, const char *json
     *material = NULL;
     ITL_REQUIRE(context && json, error);
     isitl_material *made = itl_handle_create(context, sizeof *made);
-    ITL_HAND_OVER(made, parse(json, &made->properties, error), material, error);
+    ITL_HAND_OVER(made, parse(json, made, error), material, error);
 }
 
 isitl_status itl_find_built_in_alloy(const char *name, itl_alloy_choice *choice, isitl_error *error)
@@ -153,9 +324,14 @@ isitl_status itl_find_built_in_alloy(const char *name, itl_alloy_choice *choice,
         json_t *root = json_loads(built_in[i].bytes, 0, NULL);
         if (!root)
             return ITL_OUT_OF_MEMORY(error);
-        choice->index = is_called(root, name) ? (int32_t)i : -1;
+        char names[sizeof choice->names];
+        list_names(root, names, sizeof names);
         itl_list_append(choice->names, sizeof choice->names,
                         json_string_value(json_object_get(root, "name")));
+        if (itl_name_among(name, names)) {
+            choice->index = (int32_t)i;
+            memcpy(choice->names, names, sizeof names);
+        }
         json_decref(root);
     }
     return ISITL_OK;
@@ -166,13 +342,13 @@ static isitl_status load(const char *name, isitl_material *material, isitl_error
     itl_alloy_choice choice;
     ITL_TRY(itl_find_built_in_alloy(name, &choice, error));
     if (choice.index >= 0)
-        return parse(built_in[choice.index].bytes, &material->properties, error);
+        return parse(built_in[choice.index].bytes, material, error);
     ITL_TRY_IN(itl_file_check(name, error), error, "%s is not a built-in material (%s)", name,
                choice.names);
     char *text;
     size_t size;
     ITL_TRY(itl_file_read(name, 1 << 20, &text, &size, &material->arena, error));
-    ITL_TRY_IN(parse(itl_skip_mark(text), &material->properties, error), error, "%s", name);
+    ITL_TRY_IN(parse(itl_skip_mark(text), material, error), error, "%s", name);
     return ISITL_OK;
 }
 

@@ -11,25 +11,33 @@ static const char *const placement_names[ITL_PLACEMENT_COLUMNS] = {"laser_x", "l
                                                                    "surface_z", "heading"};
 static const char *const group_names[] = {"run", "case", "id"};
 
-static bool is_reserved(const char *name)
+/* A column that only numbers the rows, as spreadsheets and pandas add. */
+static bool is_index(const char *name)
 {
-    bool reserved = !*name || itl_same_name(name, "file");
+    return !*name || itl_name_among(name, "index|row|no|no.|nr|nr.|Unnamed: 0|case id|case no");
+}
+
+bool itl_runs_is_reserved(const isitl_runs *runs, int32_t column)
+{
+    const char *name = runs->table->columns[column].name;
+    bool reserved = !*name || column == runs->file || column == runs->group;
     for (size_t i = 0; i < ITL_LENGTH(placement_names); i++)
-        reserved |= itl_same_name(name, placement_names[i]);
+        reserved |= column == runs->placement[i];
     for (size_t i = 0; i < ITL_LENGTH(group_names); i++)
         reserved |= itl_same_name(name, group_names[i]);
     return reserved;
 }
 
-/* The unit in the header, or else after the first number. */
+/* Unless the column was taken in one, the unit in the header or else after the first number. */
 const char *itl_runs_unit(const isitl_runs *runs, int32_t column)
 {
     const itl_column *header = &runs->table->columns[column];
-    const char *usual = isitl_setting_unit(header->name),
-               *first = itl_table_text(runs->table, 0, column);
+    if (header->unit)
+        return header->unit;
+    const char *first = header->given ? header->fill : itl_table_text(runs->table, 0, column);
     const itl_unit *unit = itl_unit_find(
         *header->symbol ? header->symbol : first + strspn(first, "+-0123456789.,eE "));
-    return usual ? usual : unit ? unit->si : header->symbol;
+    return unit ? unit->si : header->symbol;
 }
 
 /* A column that is mostly numbers is a setting, so that one bad cell is an error and does not
@@ -37,27 +45,77 @@ const char *itl_runs_unit(const isitl_runs *runs, int32_t column)
 static bool is_setting(const isitl_runs *runs, int32_t column)
 {
     const itl_column *header = &runs->table->columns[column];
+    const char *unit = itl_runs_unit(runs, column);
     int32_t numbers = 0, filled = 0;
     bool grouped = false;
     for (int32_t row = 0; row < runs->count; row++) {
         double value;
-        numbers += !isitl_table_number(runs->table, row, column, itl_runs_unit(runs, column),
-                                       &value, NULL);
+        numbers += !isitl_table_number(runs->table, row, column, unit, &value, NULL);
         const char *text = itl_table_text(runs->table, row, column);
-        filled += *text != 0;
+        filled += *text || header->fill;
         grouped |= strchr(text, ',') && !text[strspn(text, "+-0123456789.,")];
     }
-    return !is_reserved(header->name) && filled &&
-           (isitl_setting_unit(header->name) || *header->symbol || grouped || 2 * numbers > filled);
+    /* A layer beside a powder cannot be an input, because a model would take it for the powder. */
+    const bool outranked = !header->role && itl_setting_find(header->name) >= 0;
+    return !itl_runs_is_reserved(runs, column) && !is_index(header->name) && !outranked && filled &&
+           (header->role || *header->symbol || grouped || 2 * numbers > filled);
+}
+
+/* The known settings, and then those of the user's own naming that were given. */
+static isitl_status take_settings(isitl_runs *runs, bool *taken, isitl_error *error)
+{
+    isitl_table *table = runs->table;
+    int32_t column;
+    for (const itl_known_setting *s = itl_known_settings;
+         s < itl_known_settings + ITL_SETTING_COUNT; s++) {
+        ITL_TRY(itl_table_take(table, s->name, s->unit, &column, error));
+        if (column >= 0)
+            taken[column] = true;
+    }
+    table->absent_count = 0; /* a column that is not recognised is still a setting */
+    for (int32_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].given && !table->columns[i].role) {
+            ITL_TRY(itl_table_take(table, table->columns[i].name, itl_runs_unit(runs, i), &column,
+                                   error));
+            if (column >= 0)
+                taken[column] = true;
+        }
+    return ISITL_OK;
+}
+
+static isitl_status find_settings(isitl_runs *runs, isitl_error *error)
+{
+    isitl_table *table = runs->table;
+    bool *taken;
+    ITL_NEW(taken, table->column_count, &table->arena, error);
+    ITL_NEW(runs->settings, table->column_count, &table->arena, error);
+    ITL_TRY(take_settings(runs, taken, error));
+    for (int32_t column = 0; column < table->column_count; column++) {
+        itl_column *c = &table->columns[column];
+        if ((c->given && !taken[column]) || !is_setting(runs, column))
+            continue;
+        runs->settings[runs->setting_count++] = column;
+        if (c->role)
+            continue;
+        if (c->meaning.rank > ITL_AMBIGUOUS &&
+            itl_name_among(c->meaning.quantity->name, "length|width|depth|keyhole_depth"))
+            itl_note(table->arena.context, ISITL_NOTE_WARNING,
+                     "%s: '%s' is read as a setting; if it is a result, remove it or name the "
+                     "inputs",
+                     table->path, c->name);
+        c->unit = itl_runs_unit(runs, column);
+        c->role = c->name;
+        c->meaning = (itl_meaning){0};
+    }
+    return ISITL_OK;
 }
 
 static isitl_status number_runs(isitl_runs *runs, isitl_error *error)
 {
-    int32_t column = -1, count = 0, *firsts;
-    for (size_t i = 0; i < ITL_LENGTH(group_names) && column < 0; i++)
-        column = isitl_table_find(runs->table, group_names[i]);
-    ITL_NEW(runs->numbers, runs->count, &runs->arena, error);
-    ITL_NEW(firsts, runs->count, &runs->arena, error);
+    const int32_t column = runs->group;
+    int32_t count = 0, *firsts;
+    ITL_NEW(runs->numbers, runs->count, &runs->table->arena, error);
+    ITL_NEW(firsts, runs->count, &runs->table->arena, error);
     for (int32_t row = 0; row < runs->count; row++) {
         runs->numbers[row] = -1;
         if (column < 0)
@@ -78,6 +136,39 @@ static isitl_status number_runs(isitl_runs *runs, isitl_error *error)
     return ISITL_OK;
 }
 
+static isitl_status take_placement(isitl_runs *runs, isitl_error *error)
+{
+    isitl_table *table = runs->table;
+    for (int i = 0; i < ITL_PLACEMENT_COLUMNS; i++)
+        ITL_TRY(itl_table_take(table, placement_names[i], i == ITL_HEADING ? "rad" : "m",
+                               &runs->placement[i], error));
+    if ((runs->placement[ITL_LASER_X] < 0) != (runs->placement[ITL_LASER_Y] < 0))
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s needs both laser_x and laser_y, or neither",
+                        table->path);
+    if (runs->placement[ITL_HEADING] >= 0 && !*table->columns[runs->placement[ITL_HEADING]].symbol)
+        table->columns[runs->placement[ITL_HEADING]].symbol = "deg";
+    return ISITL_OK;
+}
+
+/* A model is of one alloy, and fields from other programs do not say which they are. */
+static void warn_of_alloys(const isitl_table *table)
+{
+    const int32_t column = itl_table_find_meaning(table, "alloy");
+    const char *first = "";
+    for (size_t row = 0; column >= 0 && !table->columns[column].role && row < table->row_count;
+         row++) {
+        const char *label = itl_table_text(table, row, column);
+        if (*first && *label && !itl_same_name(first, label)) {
+            itl_note(table->arena.context, ISITL_NOTE_WARNING,
+                     "%s, row %u: its alloy is %s and an earlier row's is %s, but all are used as "
+                     "runs of one alloy",
+                     table->path, table->rows[row].line, label, first);
+            return;
+        }
+        first = *first ? first : label;
+    }
+}
+
 static isitl_status interpret(isitl_runs *runs, isitl_error *error)
 {
     isitl_table *table = runs->table;
@@ -85,40 +176,51 @@ static isitl_status interpret(isitl_runs *runs, isitl_error *error)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "%s lists %zu runs, which is too %s", table->path,
                         table->row_count, table->row_count ? "many" : "few");
     runs->count = (int32_t)table->row_count;
-    runs->file = isitl_table_find(table, "file");
-    for (int i = 0; i < ITL_PLACEMENT_COLUMNS; i++)
-        runs->placement[i] = isitl_table_find(table, placement_names[i]);
-    if ((runs->placement[ITL_LASER_X] < 0) != (runs->placement[ITL_LASER_Y] < 0))
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s needs both laser_x and laser_y, or neither",
-                        table->path);
-    if (runs->placement[ITL_HEADING] >= 0 && !*table->columns[runs->placement[ITL_HEADING]].symbol)
-        table->columns[runs->placement[ITL_HEADING]].symbol = "deg";
-    ITL_NEW(runs->settings, table->column_count, &runs->arena, error);
-    for (int32_t column = 0; column < table->column_count; column++)
-        if (is_setting(runs, column))
-            runs->settings[runs->setting_count++] = column;
-    return number_runs(runs, error);
+    ITL_TRY(itl_table_take(table, "file", NULL, &runs->file, error));
+    runs->group = -1;
+    for (size_t i = 0; i < ITL_LENGTH(group_names) && runs->group < 0; i++)
+        ITL_TRY(itl_table_take(table, group_names[i], NULL, &runs->group, error));
+    if (table->columns[runs->file].given || (runs->group >= 0 && table->columns[runs->group].given))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "a file or a run cannot be given as a setting");
+    ITL_TRY(take_placement(runs, error));
+    ITL_TRY(find_settings(runs, error));
+    ITL_TRY(number_runs(runs, error));
+    ITL_TRY(itl_table_report(table, error));
+    warn_of_alloys(table);
+    return ISITL_OK;
+}
+
+isitl_status isitl_runs_load_with(const isitl_context *context, const char *path,
+                                  const char *const *given, int32_t given_count, isitl_runs **runs,
+                                  isitl_error *error)
+{
+    ITL_REQUIRE(runs, error);
+    *runs = NULL;
+    isitl_table *table;
+    ITL_TRY(itl_table_open(context, path,
+                           &(itl_table_request){(const char *[]){"file"}, 1, given, given_count},
+                           &table, error));
+    isitl_runs *made = itl_allocate(&table->arena, 1, sizeof *made);
+    if (made)
+        *made = (isitl_runs){.table = table};
+    const isitl_status status = made ? interpret(made, error) : ITL_OUT_OF_MEMORY(error);
+    if (status != ISITL_OK)
+        return itl_arena_end(&table->arena, status);
+    *runs = made;
+    return ISITL_OK;
 }
 
 isitl_status isitl_runs_load(const isitl_context *context, const char *path, isitl_runs **runs,
                              isitl_error *error)
 {
-    ITL_REQUIRE(runs, error);
-    *runs = NULL;
-    isitl_table *table;
-    ITL_TRY(isitl_table_load(context, path, "file", &table, error));
-    /* The handle takes over the table's memory, so that both are freed together. */
-    isitl_runs *made = itl_allocate(&table->arena, 1, sizeof *made);
-    if (!made)
-        return itl_arena_end(&table->arena, ITL_OUT_OF_MEMORY(error));
-    *made = (isitl_runs){.arena = table->arena, .table = table};
-    ITL_HAND_OVER(made, interpret(made, error), runs, error);
+    return isitl_runs_load_with(context, path, NULL, 0, runs, error);
 }
 
 void isitl_runs_destroy(isitl_runs *runs)
 {
     if (runs)
-        itl_arena_free(&runs->arena);
+        isitl_table_destroy(runs->table);
 }
 
 void isitl_runs_set_reader(isitl_runs *runs, const isitl_reader *reader)
@@ -145,67 +247,10 @@ int32_t isitl_runs_setting_count(const isitl_runs *runs)
 
 const char *isitl_runs_setting_name(const isitl_runs *runs, int32_t setting)
 {
-    return setting >= 0 && setting < isitl_runs_setting_count(runs)
-               ? runs->table->columns[runs->settings[setting]].name
-               : NULL;
-}
-
-static bool is_constant(const isitl_runs *runs, int32_t column)
-{
-    double first = 0, value;
-    for (int32_t row = 0; row < runs->count; row++) {
-        if (isitl_table_number(runs->table, row, column, itl_runs_unit(runs, column), &value,
-                               NULL) ||
-            (row && value != first))
-            return false;
-        first = value;
-    }
-    return true;
-}
-
-isitl_status isitl_runs_select(isitl_runs *runs, const char *const *names, int32_t count,
-                               isitl_error *error)
-{
-    ITL_REQUIRE(runs && names && count >= 0, error);
-    if (count > ISITL_MAX_SETTINGS)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%d settings are named, and the limit is %d",
-                        count, ISITL_MAX_SETTINGS);
-    int32_t *chosen, kept = 0;
-    ITL_NEW(chosen, (size_t)count + runs->setting_count, &runs->arena, error);
-    for (; kept < count; kept++) {
-        ITL_REQUIRE(names[kept], error);
-        chosen[kept] = isitl_table_find(runs->table, names[kept]);
-        if (chosen[kept] >= 0 && !is_reserved(names[kept]))
-            continue;
-        char known[512] = "";
-        for (int32_t i = 0; i < runs->setting_count; i++)
-            itl_list_append(known, sizeof known, isitl_runs_setting_name(runs, i));
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has no setting named %s, only: %s",
-                        runs->table->path, names[kept], known);
-    }
-    for (int32_t i = 0; i < runs->setting_count; i++) {
-        bool named = false;
-        for (int32_t j = 0; j < count; j++)
-            named |= chosen[j] == runs->settings[i];
-        if (!named && is_constant(runs, runs->settings[i]))
-            chosen[kept++] = runs->settings[i];
-    }
-    runs->settings = chosen;
-    runs->setting_count = kept;
-    return ISITL_OK;
-}
-
-isitl_status isitl_runs_select_for(isitl_runs *runs, const isitl_model *model, isitl_error *error)
-{
-    ITL_REQUIRE(runs && model, error);
-    const char *names[ISITL_MAX_SETTINGS];
-    int32_t count = 0;
-    for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
-        const char *name = isitl_model_setting_name(model, i);
-        if (i < isitl_model_input_count(model) || isitl_table_find(runs->table, name) >= 0)
-            names[count++] = name;
-    }
-    return isitl_runs_select(runs, names, count, error);
+    if (setting < 0 || setting >= isitl_runs_setting_count(runs))
+        return NULL;
+    const itl_column *column = &runs->table->columns[runs->settings[setting]];
+    return itl_same_setting(column->name, column->role) ? column->name : column->role;
 }
 
 isitl_status itl_runs_blame(const isitl_runs *runs, int32_t row, isitl_status status,
@@ -250,9 +295,8 @@ isitl_status isitl_runs_field(const isitl_runs *runs, int32_t row, isitl_field *
     double values[ITL_PLACEMENT_COLUMNS] = {0};
     for (int i = 0; i < ITL_PLACEMENT_COLUMNS; i++)
         if (runs->placement[i] >= 0)
-            ITL_TRY(isitl_table_number(runs->table, row, runs->placement[i],
-                                       i == ITL_HEADING ? "rad" : "m", &values[i], error));
-    const isitl_reader defaults = {.arena.context = runs->arena.context},
+            ITL_TRY(itl_table_value(runs->table, row, runs->placement[i], &values[i], error));
+    const isitl_reader defaults = {.arena.context = runs->table->arena.context},
                        *reader = runs->reader ? runs->reader : &defaults;
     char path[PATH_MAX];
     isitl_field *made;

@@ -2,14 +2,15 @@
 #include "io/runs.h"
 
 #include "core/numeric.h"
-#include "core/units.h"
+#include "core/text.h"
 #include "imaging/dataset.h"
+#include "io/model_columns.h"
 
-/* The columns to read for each row, and the units to read them in. */
+/* The columns to read for each row, and what to read them as. */
 typedef struct {
     const isitl_runs *runs;
     int32_t count, columns[ISITL_MAX_SETTINGS];
-    const char *units[ISITL_MAX_SETTINGS];
+    itl_column as[ISITL_MAX_SETTINGS];
     int32_t model_settings[ISITL_MAX_SETTINGS]; /* which of a model's each one is */
     const isitl_model *model;
     void *target;
@@ -23,15 +24,15 @@ static isitl_status read_settings(const visit *v, int32_t row, double *values, i
 {
     const isitl_runs *runs = v->runs;
     for (int32_t i = 0; i < v->count; i++) {
-        const char *file = isitl_runs_file(runs, row),
-                   *name = runs->table->columns[v->columns[i]].name;
+        const char *file = isitl_runs_file(runs, row);
         ITL_TRY_IN(
-            isitl_table_number(runs->table, row, v->columns[i], v->units[i], &values[i], error),
+            itl_table_value_as(runs->table, row, v->columns[i], &v->as[i], &values[i], error),
             error, "%s", file);
         const isitl_status status =
             v->model ? isitl_model_check_setting(v->model, v->model_settings[i], values[i], error)
-                     : isitl_setting_check(name, values[i], error);
-        ITL_TRY_IN(itl_runs_blame(runs, row, status, error), error, "%s", file);
+                     : isitl_setting_check(v->as[i].role, values[i], error);
+        ITL_TRY_IN(itl_table_blame(runs->table, row, v->columns[i], status, error), error, "%s",
+                   file);
     }
     return ISITL_OK;
 }
@@ -72,7 +73,7 @@ static void visit_one(void *job, int32_t index)
 static isitl_status visit_batch(batch *b, isitl_error *error)
 {
     const isitl_runs *runs = b->v->runs;
-    const isitl_context *context = runs->arena.context;
+    const isitl_context *context = runs->table->arena.context;
     b->count = ITL_MIN(ITL_MIN(context->threads, AT_ONCE), runs->count - b->first);
     itl_parallel_for(context, b->count, read_one, b);
     if (b->v->together)
@@ -95,13 +96,14 @@ static isitl_status each_field(const visit *v, const char *stage, visitor action
     for (int32_t row = 0; row < runs->count; row++)
         ITL_TRY(read_settings(v, row, values, error));
     for (batch b = {v, action}; b.first < runs->count; b.first += b.count) {
-        ITL_TRY(itl_progress(runs->arena.context, stage, (double)b.first / runs->count, error));
+        ITL_TRY(
+            itl_progress(runs->table->arena.context, stage, (double)b.first / runs->count, error));
         const isitl_status status = visit_batch(&b, error);
         for (int32_t i = 0; i < b.count; i++)
             isitl_field_destroy(b.fields[i]);
         ITL_TRY(status);
     }
-    return itl_progress(runs->arena.context, stage, 1, error);
+    return itl_progress(runs->table->arena.context, stage, 1, error);
 }
 
 static isitl_status own_settings(const isitl_runs *runs, void *target, visit *v, isitl_error *error)
@@ -112,7 +114,7 @@ static isitl_status own_settings(const isitl_runs *runs, void *target, visit *v,
                         runs->table->path, runs->setting_count, ISITL_MAX_SETTINGS);
     *v = (visit){runs, runs->setting_count, .target = target};
     for (int32_t i = 0; i < v->count; i++)
-        v->units[i] = itl_runs_unit(runs, v->columns[i] = runs->settings[i]);
+        v->as[i] = runs->table->columns[v->columns[i] = runs->settings[i]];
     return ISITL_OK;
 }
 
@@ -142,9 +144,9 @@ static isitl_status fill_dataset(const isitl_runs *runs, isitl_dataset *dataset,
     visit v;
     ITL_TRY(own_settings(runs, dataset, &v, error));
     for (int32_t i = 0; i < v.count; i++)
-        ITL_TRY_IN(
-            isitl_dataset_add_setting(dataset, isitl_runs_setting_name(runs, i), v.units[i], error),
-            error, "%s", runs->table->path);
+        ITL_TRY_IN(isitl_dataset_add_setting(dataset, isitl_runs_setting_name(runs, i),
+                                             v.as[i].unit, error),
+                   error, "%s", runs->table->path);
     v.together = true;
     ITL_TRY(itl_dataset_reserve(dataset, runs->count, error));
     ITL_TRY(each_field(&v, "imaging", to_dataset, error));
@@ -171,7 +173,16 @@ typedef struct {
     double solidus, first_run;
     double (*settings)[ISITL_MAX_SETTINGS]; /* each run's, without the time */
     int32_t run_count;
+    bool own_numbers; /* the frames keep the table's numbers for the runs */
 } framing;
+
+/* The whole number that labels a row's run, or NaN. */
+static double run_label(const isitl_runs *runs, int32_t row)
+{
+    const char *text = runs->group < 0 ? "" : itl_table_text(runs->table, row, runs->group);
+    const size_t digits = strspn(text, "0123456789");
+    return digits && digits < 8 && !text[digits] ? (double)strtol(text, NULL, 10) : NAN;
+}
 
 static isitl_status to_frames(const visit *v, int32_t row, const isitl_field *field,
                               const double *values, isitl_error *error)
@@ -189,6 +200,9 @@ static isitl_status to_frames(const visit *v, int32_t row, const isitl_field *fi
                 ITL_TRY(isitl_frames_set_value(f->frames, frame, ISITL_FRAME_POWER + which,
                                                values[i], error));
     }
+    if (f->own_numbers)
+        return isitl_frames_set_value(f->frames, frame, ISITL_FRAME_RUN, run_label(v->runs, row),
+                                      error);
     int32_t run = v->runs->numbers[row];
     if (run < 0) {
         for (run = 0; itl_squared_distance(f->settings[run], key, v->count) > 0;)
@@ -205,9 +219,13 @@ isitl_status isitl_runs_frames(const isitl_runs *runs, double solidus, isitl_fra
     framing f = {frames, solidus};
     for (int32_t i = 0; i < isitl_frames_count(frames); i++)
         f.first_run = fmax(f.first_run, isitl_frames_value(frames, i, ISITL_FRAME_RUN) + 1);
+    /* A table of sections names runs by the numbers that the user knows them by. */
+    f.own_numbers = true;
+    for (int32_t row = 0; row < runs->count; row++)
+        f.own_numbers &= run_label(runs, row) >= f.first_run;
     visit v;
     ITL_TRY(own_settings(runs, &f, &v, error));
-    itl_arena arena = itl_arena_on(runs->arena.context);
+    itl_arena arena = itl_arena_on(runs->table->arena.context);
     ITL_NEW(f.settings, runs->count, &arena, error);
     return itl_arena_end(&arena, each_field(&v, "imaging", to_frames, error));
 }
@@ -226,6 +244,27 @@ static isitl_status to_evaluation(const visit *v, int32_t row, const isitl_field
     return isitl_evaluation_add(v->target, field, values, isitl_model_input_count(v->model), error);
 }
 
+static isitl_status report_unused(const visit *v, isitl_error *error)
+{
+    const isitl_runs *runs = v->runs;
+    char unused[512] = "";
+    for (int32_t i = 0; i < runs->setting_count; i++) {
+        const char *name = isitl_runs_setting_name(runs, i);
+        bool used = false;
+        for (int32_t j = 0; j < v->count; j++)
+            used |= v->columns[j] == runs->settings[i];
+        if (!used && runs->table->columns[runs->settings[i]].given)
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                            "%s is given, but the model's runs did not record it", name);
+        if (!used)
+            itl_list_append(unused, sizeof unused, name);
+    }
+    if (*unused)
+        itl_note(runs->table->arena.context, ISITL_NOTE_WARNING, "%s: " ITL_NO_EFFECT "%s",
+                 runs->table->path, unused);
+    return ISITL_OK;
+}
+
 /* The model's inputs come first, and then any of its constants that the table has, to
  * be checked. */
 static isitl_status fill_evaluation(const isitl_runs *runs, const isitl_model *model,
@@ -235,16 +274,16 @@ static isitl_status fill_evaluation(const isitl_runs *runs, const isitl_model *m
     visit v = {runs, .model = model, .target = evaluation};
     for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
         const char *name = isitl_model_setting_name(model, i);
-        v.columns[v.count] = isitl_table_find(runs->table, name);
-        v.units[v.count] = isitl_model_setting_unit(model, i);
-        v.model_settings[v.count] = i;
-        if (v.columns[v.count] >= 0)
-            v.count++;
-        else if (i < isitl_model_input_count(model))
-            return ITL_FAIL(error, ISITL_ERROR_DATA,
-                            "%s has no column named %s, which is an input of the model",
-                            runs->table->path, name);
+        const int32_t column = itl_runs_find(runs, name);
+        if (column < 0 && i < isitl_model_input_count(model))
+            return itl_table_lacks(runs->table, name, ITL_NEEDED_INPUT, error);
+        if (column < 0)
+            continue;
+        v.columns[v.count] = column;
+        v.as[v.count] = itl_runs_column_as(runs, column, model, i);
+        v.model_settings[v.count++] = i;
     }
+    ITL_TRY(report_unused(&v, error));
     ITL_TRY(each_field(&v, "reading", to_window, error));
     return each_field(&v, "scoring", to_evaluation, error);
 }

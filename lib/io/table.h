@@ -3,11 +3,17 @@
 #define ITL_IO_TABLE_H
 
 #include "core/arena.h"
+#include "io/vocabulary.h"
 
 #include <isitl/table.h>
 
 typedef struct {
     const char *name, *symbol; /* "speed" and "mm/s"; either may be empty */
+    itl_meaning meaning;       /* of the heading, by the vocabulary */
+    /* What the column was taken as, and the unit to read it in (columns.h), or NULL. */
+    const char *role, *unit;
+    const char *fill; /* the text that stands in for a blank cell, or NULL */
+    bool given;       /* it is not in the file, and is `fill` throughout; these come last */
 } itl_column;
 
 typedef struct {
@@ -26,7 +32,25 @@ struct isitl_table {
     int32_t column_count;
     bool decimal_comma, decimal_point; /* some cell can only be read that way */
     bool semicolons; /* separate the cells, as they do where a point groups thousands */
+
+    /* For choosing columns. */
+    bool options_must_apply; /* a given value that a column overrides is an error */
+    uint32_t settings_above; /* a bit for each itl_setting_id that a line above the header names */
+    const itl_spellings *absent[32]; /* quantities that were looked for in vain */
+    size_t absent_count;
 };
+
+typedef struct {
+    const char *const *keys; /* the header has at least one of these; messages name the first */
+    int32_t key_count;
+    const char *const *given; /* "NAME=VALUE" */
+    int32_t given_count;
+} itl_table_request;
+
+/* isitl_table_load, for the library's own readers. Columns may share a name. */
+isitl_status itl_table_open(const isitl_context *context, const char *path,
+                            const itl_table_request *request, isitl_table **table,
+                            isitl_error *error);
 
 static inline const char *itl_table_text(const isitl_table *table, size_t row, int32_t column)
 {
@@ -37,6 +61,10 @@ static inline const char *itl_table_text(const isitl_table *table, size_t row, i
 /* Replaces the table's rows by those of some text, which `text` has room for. */
 isitl_status itl_table_split(isitl_table *table, const char *data, size_t size, char delimiter,
                              isitl_error *error);
+
+/* The same for a whole file, in which a quote that is never closed is an error. */
+isitl_status itl_table_split_whole(isitl_table *table, const char *data, size_t size,
+                                   char delimiter, isitl_error *error);
 
 /* Cuts "speed (mm/s)" or "speed [mm/s]" into its name and unit, in place. */
 itl_column itl_name_and_unit(char *text);

@@ -27,10 +27,49 @@ void itl_fold_letters(char *text)
     *text = 0;
 }
 
+/* Where the uncertainty of "140 ± 5", "140 +/- 5" or "140 (5)" starts, and its mark's length. */
+static char *find_uncertainty(char *text, size_t *length)
+{
+    static const char *const marks[] = {"\u00b1", "+/-", "+-", "("};
+    for (size_t i = 0; i < ITL_LENGTH(marks); i++) {
+        char *mark = *text ? strstr(text + 1, marks[i]) : NULL;
+        *length = strlen(marks[i]);
+        if (mark && itl_looks_numeric(mark + *length))
+            return mark;
+    }
+    return NULL;
+}
+
+/* Leaves the value and its unit, which may follow the uncertainty, as in "(140 ± 5) um". */
+static void drop_uncertainty(char *text)
+{
+    size_t length;
+    char *mark = find_uncertainty(text, &length);
+    if (!mark)
+        return;
+    char *rest = mark + length;
+    rest += strspn(rest, " ");
+    rest += strspn(rest, "0123456789.,");
+    if ((*rest == 'e' || *rest == 'E') && itl_looks_numeric(rest + 1))
+        rest += 1 + strspn(rest + 1, "+-0123456789");
+    /* An exponent after the bracket of "1.40(5)e-4" is the value's, so it joins it again. */
+    rest += strspn(rest, ") ");
+    while (mark > text && mark[-1] == ' ')
+        mark--;
+    if (mark == text || itl_looks_numeric(rest))
+        return;
+    const bool has_unit = !strchr("0123456789.", mark[-1]);
+    const char *kept = has_unit || !strcmp(rest, "%") ? "" : rest;
+    memmove(mark, kept, strlen(kept) + 1);
+    if (*text == '(')
+        memmove(text, text + 1, strlen(text));
+}
+
 /* Takes out spaces that group digits, and puts first a minus that is last, or is brackets. */
 static void tidy_number(char *text)
 {
     itl_fold_letters(text);
+    drop_uncertainty(text);
     for (char *space = text + 1; *text && (space = strchr(space, ' ')); space++)
         if (strchr(digits, space[-1]) && strspn(space + 1, digits) == 3)
             memmove(space, space + 1, strlen(space));
@@ -69,7 +108,8 @@ void itl_table_find_marks(isitl_table *table)
                     mark = end;
                 }
             /* Only a whole number counts, and its last mark is decimal unless it may group. */
-            if (!*end && marks == 1 && !is_grouped(text, *mark))
+            end += strspn(end, " ");
+            if ((!*end || !strncmp(end, "\u00b1", 2)) && marks == 1 && !is_grouped(text, *mark))
                 *(*mark == ',' ? &table->decimal_comma : &table->decimal_point) = true;
         }
 }
@@ -125,8 +165,10 @@ isitl_status isitl_table_number(const isitl_table *table, int64_t row, int32_t c
     ITL_REQUIRE(row >= 0 && (size_t)row < table->row_count, error);
     ITL_REQUIRE(column >= 0 && column < table->column_count, error);
     const itl_column *header = &table->columns[column];
-    ITL_TRY_IN(itl_cell_number(table, itl_table_text(table, (size_t)row, column), header->symbol,
-                               unit, value, error),
+    const itl_unit *suffix = header->meaning.suffix;
+    const char *symbol = suffix && !strcmp(suffix->si, unit) ? suffix->symbol : header->symbol;
+    ITL_TRY_IN(itl_cell_number(table, itl_table_text(table, (size_t)row, column), symbol, unit,
+                               value, error),
                error, "%s, row %u, %s", table->path, table->rows[row].line, header->name);
     return ISITL_OK;
 }

@@ -3,6 +3,9 @@
 #include "core/units.h"
 #include "model/model.h"
 
+/* Laboratories and solvers put room temperature anywhere from 18 to 27 C. */
+static const double same_temperature = 10;
+
 /* Getters answer a NULL model with this. */
 static const itl_description *described(const isitl_model *model)
 {
@@ -57,7 +60,9 @@ double isitl_model_setting_default(const isitl_model *model, int32_t setting)
     const itl_setting *s = setting_of(model, setting);
     if (s && setting >= model->description->input_count)
         return s->low;
-    return s && s->low == 0 && itl_same_setting(s->label.name, "powder") ? 0 : NAN;
+    /* A default holds only if training started from it. */
+    const int known = s ? itl_setting_find(s->label.name) : -1;
+    return known == ITL_SETTING_POWDER && s->low == itl_known_settings[known].usual ? s->low : NAN;
 }
 
 int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
@@ -66,7 +71,7 @@ int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
     for (int32_t i = 0; name && i < d->setting_count; i++)
         if (itl_same_setting(d->settings[i].label.name, name))
             return i;
-    return -1;
+    return name && itl_same_name(name, "layer") ? isitl_model_find_setting(model, "powder") : -1;
 }
 
 isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting, double value,
@@ -76,7 +81,7 @@ isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting
     ITL_REQUIRE(model && s, error);
     const char *name = s->label.name, *unit = s->label.unit, *space = *unit ? " " : "";
     if (setting >= model->description->input_count) {
-        if (fabs(value - s->low) <= 1e-6 * fabs(s->low))
+        if (fabs(value - s->low) <= (strcmp(unit, "K") ? 1e-6 * fabs(s->low) : same_temperature))
             return ISITL_OK;
         ITL_TRY(isitl_setting_check(name, value, error));
         return ITL_FAIL(

@@ -1,16 +1,11 @@
 /* Calibration: what is expected of a model's errors, and the model that corrects them. */
 #include "core/random.h"
-#include "core/text.h"
-#include "process/discrepancy.h"
-#include "process/tracks.h"
-
-#include <stdio.h>
+#include "process/calibration.h"
+#include "process/history.h"
+#include "process/outliers.h"
 
 enum {
-    LONG_WAVES = 12,
-    MEASURED = 0, /* in a row of the comparison */
-    BEFORE,
-    AFTER
+    LONG_WAVES = 12
 };
 
 /* In normalised inputs, whose trained range spans two. */
@@ -25,16 +20,6 @@ static const double usual_scatter = 0.085, axis_factors[3] = {1.5, 1, 2};
 
 /* Beyond this factor between tracks and model, a unit or the alloy is wrong. */
 static const double largest_factor = 10;
-
-typedef struct {
-    const isitl_tracks *tracks;
-    isitl_model *model; /* the new one */
-    double (*terms)[ITL_TERMS];
-    double (*sizes)[ISITL_TRACK_SIZES][3];
-    const itl_track_record **order; /* with repeats together */
-    itl_observation *observations;
-    double *scratch;
-} calibration;
 
 /* A correction that changes nothing yet. */
 static void start_correction(const isitl_model *parent, itl_correction *correction)
@@ -98,7 +83,7 @@ static int by_settings(const void *a, const void *b)
     return 0;
 }
 
-static void predict_tracks(const calibration *c)
+static void predict_tracks(const itl_calibrating *c)
 {
     const itl_track_record *records = c->tracks->records;
     for (size_t track = 0; track < c->tracks->count; track++) {
@@ -108,16 +93,64 @@ static void predict_tracks(const calibration *c)
         itl_estimate_sizes(c->model, &estimate, isitl_model_melt_level(c->model), sizes);
         memcpy(c->terms[track], estimate.terms, sizeof estimate.terms);
         for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
-            c->sizes[track][size][MEASURED] = records[track].sizes[size];
-            c->sizes[track][size][BEFORE] = c->sizes[track][size][AFTER] = sizes[size];
+            c->sizes[track][size][ITL_MEASURED] = records[track].sizes[size];
+            c->sizes[track][size][ITL_BEFORE] = c->sizes[track][size][ITL_AFTER] = sizes[size];
         }
         c->order[track] = &records[track];
     }
     qsort(c->order, c->tracks->count, sizeof(void *), by_settings);
 }
 
+/* Takes out the sizes that the parent has already learnt from. */
+static void pass_over_seen(itl_calibrating *c)
+{
+    const isitl_tracks *tracks = c->tracks;
+    bool whole[ISITL_TRACK_SIZES];
+    itl_history_find(c->model->correction, tracks, c->seen);
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+        whole[size] = itl_history_matches_figures(tracks, size, c->scratch);
+    for (size_t track = 0; track < tracks->count; track++) {
+        bool old = false, fresh = false;
+        for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
+            double *measured = &c->sizes[track][size][ITL_MEASURED];
+            const bool seen = c->seen[track] || whole[size];
+            old |= seen && *measured > 0;
+            fresh |= !seen && *measured > 0;
+            *measured = seen ? NAN : *measured;
+        }
+        c->seen[track] = old && !fresh;
+        c->seen_count += old;
+    }
+    if (c->seen_count)
+        itl_note(
+            tracks->arena.context, ISITL_NOTE_WARNING,
+            "the model is already calibrated on %zu of these %zu tracks, which are not counted "
+            "again",
+            c->seen_count, tracks->count);
+}
+
+/* The variance of a size's logarithm if the powder may be anywhere in its trained range. Most
+ * tracks are at an end of it, on a bare plate or a full layer, so this takes the two ends. */
+static double powder_variance(const itl_calibrating *c, const itl_track_record *record, int size)
+{
+    const int32_t powder = isitl_model_find_setting(c->model, "powder");
+    if (!record->unknown_powder || powder >= isitl_model_input_count(c->model))
+        return 0;
+    const itl_setting *setting = &c->model->description->settings[powder];
+    double point[ISITL_MAX_INPUTS], ends[2][ISITL_TRACK_SIZES];
+    memcpy(point, record->point, sizeof point);
+    for (int end = 0; end < 2; end++) {
+        itl_estimate estimate;
+        point[powder] = itl_normalise(setting, end ? setting->high : setting->low);
+        itl_model_estimate(c->tracks->model, point, &estimate);
+        itl_estimate_sizes(c->tracks->model, &estimate, isitl_model_melt_level(c->model),
+                           ends[end]);
+    }
+    return fmin(itl_square(log(ends[1][size] / ends[0][size]) / 2), 1);
+}
+
 /* No factor can mend a size of zero, so such a track counts in the errors but not in the fit. */
-static int32_t observe(const calibration *c, int axis)
+static int32_t observe(const itl_calibrating *c, int axis)
 {
     int32_t count = 0, site = -1;
     const itl_track_record *last = NULL;
@@ -125,21 +158,26 @@ static int32_t observe(const calibration *c, int axis)
         for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
             const size_t track = c->order[place] - c->tracks->records;
             const double *sizes = c->sizes[track][size];
-            if (itl_axis_of(size) != axis || !(sizes[MEASURED] * sizes[BEFORE] > 0))
+            if (itl_axis_of(size) != axis || !(sizes[ITL_MEASURED] * sizes[ITL_BEFORE] > 0))
                 continue;
             site += !last || by_settings(&last, &c->order[place]);
             last = c->order[place];
-            c->observations[count++] = (itl_observation){c->terms[track], site, size,
-                                                         log(sizes[MEASURED] / sizes[BEFORE])};
+            c->observations[count++] = (itl_observation){
+                c->terms[track], site, size, log(sizes[ITL_MEASURED] / sizes[ITL_BEFORE]),
+                powder_variance(c, last, size)};
         }
     return count;
 }
 
-static isitl_status check_scale(const calibration *c, int axis, int32_t count, isitl_error *error)
+static isitl_status check_scale(const itl_calibrating *c, int axis, int32_t count,
+                                isitl_error *error)
 {
+    const bool mostly_right = 2 * itl_mark_wrong_units(c->observations, count) <= count;
+    size_t kept = 0;
     for (int32_t i = 0; i < count; i++)
-        c->scratch[i] = c->observations[i].value;
-    const double factor = exp(itl_median(c->scratch, count));
+        if (c->observations[i].outlier != mostly_right)
+            c->scratch[kept++] = c->observations[i].value;
+    const double factor = exp(itl_median(c->scratch, kept));
     if (factor > largest_factor || factor < 1 / largest_factor)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "the tracks' %s is about %.2g times the model's, which is no matter of "
@@ -148,61 +186,27 @@ static isitl_status check_scale(const calibration *c, int axis, int32_t count, i
     return ISITL_OK;
 }
 
-/* Returns the number of tracks with this size, whose relative errors it leaves in the scratch. */
-static size_t list_errors(const calibration *c, int size, int which)
-{
-    size_t count = 0;
-    for (size_t track = 0; track < c->tracks->count; track++) {
-        const double *sizes = c->sizes[track][size];
-        if (sizes[MEASURED] > 0)
-            c->scratch[count++] = fabs(sizes[which] / sizes[MEASURED] - 1);
-    }
-    return count;
-}
-
-static void report(const calibration *c, int size, int32_t observed)
-{
-    double *figures = c->model->correction->agreements[size].report, held = 0;
-    for (const itl_observation *o = c->observations; o < c->observations + observed; o++)
-        if (o->size == size) {
-            c->sizes[(o->terms - c->terms[0]) / ITL_TERMS][size][AFTER] *= exp(o->expected);
-            held += fabs(o->value - o->expected) <= o->reach;
-        }
-    figures[ISITL_CALIBRATION_BEFORE] = itl_median(c->scratch, list_errors(c, size, BEFORE));
-    figures[ISITL_CALIBRATION_AFTER] = itl_median(c->scratch, list_errors(c, size, AFTER));
-    figures[ISITL_CALIBRATION_COVERAGE] = held / fmax(figures[ISITL_CALIBRATION_TRACKS], 1);
-}
-
 /* An axis that these tracks say nothing about stays as an earlier calibration left it. */
-static isitl_status fit_axis(const calibration *c, int axis, int32_t *observed, itl_arena *arena,
-                             isitl_error *error)
+static isitl_status fit_axis(const itl_calibrating *c, int axis, int32_t *observed,
+                             itl_arena *arena, isitl_error *error)
 {
     itl_correction *correction = c->model->correction;
     itl_discrepancy problem = {.observations = c->observations, .count = observe(c, axis)};
-    *observed += problem.count;
+    *observed = problem.count;
     if (!problem.count && c->tracks->model->description->calibrated)
         return ISITL_OK;
     ITL_TRY(check_scale(c, axis, problem.count, error));
     set_prior(c->model, axis, &problem);
     for (int size = axis; size < ISITL_TRACK_SIZES && itl_axis_of(size) == axis; size++)
         correction->agreements[size].report[ISITL_CALIBRATION_TRACKS] =
-            (double)list_errors(c, size, BEFORE);
-    ITL_TRY(itl_discrepancy_fit(&problem, axis, correction, arena, error));
+            (double)itl_calibration_errors(c, size, ITL_BEFORE);
+    ITL_TRY(itl_fit_with_outliers(&problem, axis, correction, arena, error));
     for (int size = axis; size < ISITL_TRACK_SIZES && itl_axis_of(size) == axis; size++)
-        report(c, size, problem.count);
+        itl_calibration_report(c, size, problem.count);
     return ISITL_OK;
 }
 
-static void note_origin(const calibration *c, const char *origin)
-{
-    char *own = c->model->correction->origin, words[3 * sizeof c->model->correction->origin];
-    snprintf(words, sizeof words, "on %zu track%s%s%.1000s%s%s", c->tracks->count,
-             c->tracks->count == 1 ? "" : "s", origin && *origin ? " from " : "",
-             origin ? origin : "", *own ? "; before that " : "", own);
-    itl_text_copy(own, sizeof c->model->correction->origin, words);
-}
-
-static isitl_status calibrate(calibration *c, const char *origin, double *comparison,
+static isitl_status calibrate(itl_calibrating *c, const char *origin, double *comparison,
                               itl_arena *arena, isitl_error *error)
 {
     const isitl_model *parent = c->tracks->model;
@@ -216,18 +220,28 @@ static isitl_status calibrate(calibration *c, const char *origin, double *compar
     ITL_NEW(c->scratch, 2 * count, arena, error);
     if (!(c->order = itl_allocate(arena, count, sizeof(void *))))
         return ITL_OUT_OF_MEMORY(error);
+    ITL_NEW(c->seen, count, arena, error);
     predict_tracks(c);
-    int32_t observed = 0;
+    pass_over_seen(c);
+    int32_t observed[3] = {0};
+    unsigned inherited = 0;
     for (int axis = 0; axis < 3; axis++)
-        ITL_TRY(fit_axis(c, axis, &observed, arena, error));
-    if (!observed)
+        ITL_TRY(fit_axis(c, axis, &observed[axis], arena, error));
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+        inherited |= (unsigned)!observed[itl_axis_of(size)] << size;
+    const bool learnt = observed[0] || observed[1] || observed[2];
+    if (!learnt && !c->seen_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "no track has a size that the model predicts there too%s",
                         isitl_model_has_free_surface(parent)
                             ? ""
                             : "; with no free surface, it cannot use keyhole depths");
-    note_origin(c, origin);
+    itl_calibration_record(c, origin, parent->description->calibrated ? inherited : 0);
     itl_model_seal(c->model);
+    /* With nothing new, the comparison still shows how the unchanged model meets the tracks. */
+    for (size_t track = 0; !learnt && track < count; track++)
+        for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+            c->sizes[track][size][ITL_MEASURED] = c->tracks->records[track].sizes[size];
     if (comparison)
         memcpy(comparison, c->sizes, count * sizeof *c->sizes);
     return itl_progress(arena->context, "calibrating", 1, error);
@@ -242,7 +256,7 @@ isitl_status isitl_tracks_calibrate(const isitl_tracks *tracks, const char *orig
     if (!tracks->count)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "there are no tracks to calibrate on");
     itl_arena arena = itl_arena_on(tracks->arena.context);
-    calibration c = {tracks};
+    itl_calibrating c = {tracks};
     const isitl_status status =
         itl_arena_end(&arena, calibrate(&c, origin, comparison, &arena, error));
     if (status == ISITL_OK)

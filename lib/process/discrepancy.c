@@ -39,8 +39,9 @@ static bool solve(posterior *p, int32_t fold)
     const itl_observation *o = p->problem->observations;
     const int32_t count = p->problem->count;
     for (int32_t i = 0; i < count; i++)
-        p->precisions[i] =
-            o[i].site % FOLDS == fold ? 0 : p->trust[i] / p->prior.scatter[o[i].size];
+        p->precisions[i] = o[i].site % FOLDS == fold
+                               ? 0
+                               : p->trust[i] / (p->prior.scatter[o[i].size] + o[i].extra_variance);
     memset(p->root, 0, sizeof p->root);
     for (int term = 0; term < ITL_TERMS; term++)
         p->root[term][term] = 1 / p->prior.variances[p->problem->families[term]];
@@ -79,8 +80,10 @@ static void revise(posterior *p)
     double squares[ISITL_TRACK_SIZES] = {0}, counts[ISITL_TRACK_SIZES] = {0};
     for (int32_t i = 0; i < problem->count; i++) {
         const itl_observation *o = &problem->observations[i];
-        const double square = itl_square(o->value - p->fits[i]) + p->variances[i];
-        p->trust[i] = (freedom + 1) / (freedom + square / p->prior.scatter[o->size]);
+        const double scatter = p->prior.scatter[o->size],
+                     share = scatter / (scatter + o->extra_variance),
+                     square = share * (itl_square(o->value - p->fits[i]) + p->variances[i]);
+        p->trust[i] = (freedom + 1) / (freedom + square / scatter);
         squares[o->size] += p->precisions[i] > 0 ? p->trust[i] * square : 0;
         counts[o->size] += p->precisions[i] > 0;
     }
@@ -132,7 +135,8 @@ static void leave_out(const posterior *p, int32_t fold, const itl_correction *co
             itl_agreement agreement = correction->agreements[o[i].size];
             agreement.scatter = p->prior.scatter[o[i].size];
             o[i].expected = (p->fits[i] - p->variances[i] * sum) / rest;
-            o[i].reach = itl_reach(&agreement, p->variances[i] / rest);
+            o[i].reach = itl_reach(&agreement, p->variances[i] / rest +
+                                                   (o[i].outlier ? 0 : o[i].extra_variance));
         }
     }
 }

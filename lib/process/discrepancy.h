@@ -27,6 +27,9 @@ typedef struct {
     int32_t site; /* the same for repeats, which are next to each other; counted from 0 */
     int32_t size; /* an isitl_dimension */
     double value; /* the logarithm of measured over predicted */
+    /* Added to the scatter, for a track whose powder is unknown or that does not fit. */
+    double extra_variance;
+    bool outlier;
     /* Results, with its site left out: the fit and the half-width of its interval. */
     double expected, reach;
 } itl_observation;

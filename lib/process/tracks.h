@@ -9,6 +9,11 @@
 typedef struct {
     double point[ISITL_MAX_INPUTS];
     double sizes[ISITL_TRACK_SIZES]; /* positive, or NaN */
+    uint64_t fingerprint;            /* of the point and the sizes */
+    const char *path;                /* of its table, or NULL */
+    uint32_t row;
+    bool duplicate;      /* of an earlier track; its sizes are then all NaN */
+    bool unknown_powder; /* the point has the middle of the powder's range */
 } itl_track_record;
 
 struct isitl_tracks {
@@ -16,7 +21,7 @@ struct isitl_tracks {
     const isitl_model *model;
     itl_track_record *records;
     size_t count, capacity;
-    char remarks[1024];
+    char remarks[4096];
 };
 
 extern const char *const itl_size_names[ISITL_TRACK_SIZES];

@@ -42,6 +42,7 @@ from ._declarations import (
     Region,
     Statistic,
     Status,
+    TableKind,
 )
 from .context import Context, backends, default_context
 from .dataset import Dataset, Imager
@@ -52,7 +53,16 @@ from .model import Agreement, Model, Pool, Setting, built_in_models
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
 from .simulation import Material, Simulation
-from .tables import Runs, Table, check_setting, identify, replace_file
+from .tables import (
+    Column,
+    Runs,
+    SettingsTable,
+    Table,
+    check_setting,
+    identify,
+    match_tracks,
+    replace_file,
+)
 from .training import Evaluation, Trainer, train
 
 __version__ = text(c.isitl_version())
@@ -62,6 +72,7 @@ __all__ = [
     "Architecture",
     "Camera",
     "Centring",
+    "Column",
     "Contents",
     "Context",
     "Criterion",
@@ -105,12 +116,14 @@ __all__ = [
     "Results",
     "Runs",
     "Setting",
+    "SettingsTable",
     "Simulation",
     "Sizes",
     "Statistic",
     "Status",
     "StoredArray",
     "Table",
+    "TableKind",
     "Tracks",
     "Trainer",
     "backends",
@@ -120,6 +133,7 @@ __all__ = [
     "check_setting",
     "default_context",
     "identify",
+    "match_tracks",
     "quantity",
     "replace_file",
     "train",

@@ -199,6 +199,12 @@ class Model(Handle):
         return agreements
 
     @property
+    def inherited_calibration(self) -> list[str]:
+        """The sizes of `calibration` whose figures are from a calibration before the last."""
+        names = enumerate((*Sizes._fields, "keyhole_depth"))
+        return [name for size, name in names if c.isitl_model_calibration_inherited(self, size)]
+
+    @property
     def misrepresented(self) -> float:
         return float(c.isitl_model_misrepresented(self))
 

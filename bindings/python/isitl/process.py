@@ -1,7 +1,6 @@
 """Calibration on measured tracks, process maps, and the search for settings."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ from ._c import (
 )
 from ._declarations import MAX_MAP_SIDE, PLAN_RESULTS, TRACK_SIZES, Criterion, PlanResult, Regime
 from .model import Model
+from .tables import given_settings
 
 Range = Quantity | tuple[Quantity, Quantity]
 
@@ -56,12 +56,19 @@ class Tracks(Handle):
         call(c.isitl_tracks_add, self, inputs, len(inputs), sizes)
         return self
 
-    def add_table(self, path: PathLike) -> "Tracks":
-        """Warns of any rows or columns that are left out."""
-        call(c.isitl_tracks_add_table, self, encode(path))
-        for remark in text(c.isitl_tracks_remarks(self)).splitlines():
-            warnings.warn(remark, stacklevel=2)
+    def add_table(self, path: PathLike, **settings: Quantity) -> "Tracks":
+        """Warns of any rows that are left out. Keywords give settings that have no column, and
+        `alloy` selects that alloy's rows in place of the model's."""
+        if settings:
+            call(c.isitl_tracks_add_table_with, self, encode(path), *given_settings(settings))
+        else:
+            call(c.isitl_tracks_add_table, self, encode(path))
         return self
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the last table left out."""
+        return text(c.isitl_tracks_remarks(self)).splitlines()
 
     def __len__(self) -> int:
         return int(c.isitl_tracks_count(self))
@@ -75,10 +82,10 @@ class Tracks(Handle):
         return wrap(Model, made, self.model), comparison
 
 
-def calibrate(model: Model | PathLike, tracks: PathLike) -> Model:
+def calibrate(model: Model | PathLike, tracks: PathLike, **settings: Quantity) -> Model:
     """As `isitl calibrate`. The new model's `calibration` has its errors."""
     parent = model if isinstance(model, Model) else Model(model)
-    return Tracks(parent).add_table(tracks).calibrate(Path(tracks).name)[0]
+    return Tracks(parent).add_table(tracks, **settings).calibrate(Path(tracks).name)[0]
 
 
 class Plan(NamedTuple):

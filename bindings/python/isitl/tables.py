@@ -1,13 +1,26 @@
 """Tables, and files of any kind."""
 
 import ctypes
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._c import Array, Handle, PathLike, c, call, create, encode, long_call, text, wrap
-from ._declarations import FileKind
+from ._c import (
+    Array,
+    Handle,
+    PathLike,
+    Quantity,
+    c,
+    call,
+    create,
+    doubles,
+    encode,
+    long_call,
+    text,
+    wrap,
+)
+from ._declarations import FileKind, TableKind
 from .context import Context, default_context
 from .dataset import Dataset, Imager
 from .field import Field
@@ -34,14 +47,50 @@ def check_setting(name: str, value: float) -> None:
     call(c.isitl_setting_check, encode(name), value)
 
 
+def given_settings(settings: Mapping[str, Quantity] | None) -> tuple[Any, int]:
+    """As the library's readers of tables take settings that have no column."""
+    texts = [
+        encode(f"{name}={value if isinstance(value, str) else float(value)}")
+        for name, value in (settings or {}).items()
+    ]
+    return (ctypes.c_char_p * len(texts))(*texts), len(texts)
+
+
+class Column(NamedTuple):
+    """`meaning` is the quantity that it holds, such as "depth", or is empty."""
+
+    name: str
+    unit: str
+    meaning: str
+
+
 class Table(Handle):
-    """Its header is the first row that has a column named `key`."""
+    """Its header has a column named `key`, or with no key is that of any table that we read."""
 
     _destroy = c.isitl_table_destroy
 
-    def __init__(self, path: PathLike, key: str, context: Context | None = None) -> None:
+    def __init__(
+        self, path: PathLike, key: str | None = None, context: Context | None = None
+    ) -> None:
         context = context or default_context()
-        self._own(create(c.isitl_table_load, context, encode(path), encode(key)), context)
+        if key is None:
+            self._own(create(c.isitl_table_inspect, context, encode(path)), context)
+        else:
+            self._own(create(c.isitl_table_load, context, encode(path), encode(key)), context)
+
+    @property
+    def kind(self) -> TableKind:
+        return TableKind(c.isitl_table_identify(self))
+
+    @property
+    def columns(self) -> list[Column]:
+        getters = (
+            c.isitl_table_column_name,
+            c.isitl_table_column_unit,
+            c.isitl_table_column_meaning,
+        )
+        count = c.isitl_table_column_count(self)
+        return [Column(*(text(get(self, i)) for get in getters)) for i in range(count)]
 
     def __len__(self) -> int:
         return int(c.isitl_table_row_count(self))
@@ -61,16 +110,47 @@ class Table(Handle):
         return values
 
 
+class SettingsTable(Handle):
+    """The rows of `isitl predict --table`. Keywords give settings that have no column.
+
+    Each row is a dictionary for `Model.predict`. One that the model cannot answer for raises
+    `DataError` when it is asked for, and the others stay usable.
+    """
+
+    _destroy = c.isitl_settings_table_destroy
+
+    def __init__(self, model: Model | PathLike, path: PathLike, /, **settings: Quantity) -> None:
+        self.model = model if isinstance(model, Model) else Model(model)
+        given = given_settings(settings)
+        self._own(create(c.isitl_settings_table_load, self.model, encode(path), *given), self.model)
+
+    def __len__(self) -> int:
+        return int(c.isitl_settings_table_row_count(self))
+
+    def __getitem__(self, row: int) -> dict[str, float]:
+        inputs = doubles([0] * len(self.model.inputs))
+        call(c.isitl_settings_table_row, self, range(len(self))[row], inputs, len(inputs))
+        return dict(zip(self.model.inputs, inputs, strict=True))
+
+
 class Runs(Handle):
-    """A table with a row for each snapshot."""
+    """A table with a row for each snapshot. Other keywords give settings that have no column."""
 
     _destroy = c.isitl_runs_destroy
 
     def __init__(
-        self, path: PathLike, context: Context | None = None, reader: Reader | None = None
+        self,
+        path: PathLike,
+        context: Context | None = None,
+        reader: Reader | None = None,
+        **settings: Quantity,
     ) -> None:
         context = context or default_context()
-        self._own(create(c.isitl_runs_load, context, encode(path)), context, reader)
+        if settings:
+            made = create(c.isitl_runs_load_with, context, encode(path), *given_settings(settings))
+        else:
+            made = create(c.isitl_runs_load, context, encode(path))
+        self._own(made, context, reader)
         c.isitl_runs_set_reader(self, reader)
 
     def __len__(self) -> int:
@@ -108,3 +188,11 @@ class Runs(Handle):
         """Each row as a thermal image with its depth maps."""
         long_call(c.isitl_runs_frames, self, solidus, frames)
         return frames
+
+
+def match_tracks(frames: "Frames", path: PathLike, /, **settings: Quantity) -> Array:
+    """`Frames.match_tracks` for a table that has no column for the `power` or the `speed`."""
+    depths = np.empty(len(frames))
+    given = given_settings(settings)
+    call(c.isitl_frames_match_tracks_with, frames, encode(path), *given, depths.ctypes.data)
+    return depths

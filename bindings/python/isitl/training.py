@@ -1,7 +1,7 @@
 """Training, transferring and scoring models."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ._c import (
@@ -71,17 +71,19 @@ def train(
     seed: int = 1,
     effort: float = 1,
     context: Context | None = None,
+    settings: Mapping[str, Quantity] | None = None,
 ) -> Model:
-    """As `isitl train`, on a table of runs or a dataset. A model as the recipe is transferred."""
+    """As `isitl train`, on a table of runs or a dataset. A model as the recipe is transferred.
+    `settings` has those that the table has no column for."""
     paths = [runs, validate] if validate else [runs]
     if identify(runs) == FileKind.OTHER:
         imager = Imager(recipe, levels=levels, material=material, solidus=solidus, context=context)
         chosen = recipe if isinstance(recipe, Model) else inputs
-        tables = [Runs(path, context, reader) for path in paths]
+        tables = [Runs(path, context, reader, **(settings or {})) for path in paths]
         for table in tables:
             (table.select(chosen) if chosen else table).survey(imager)
         datasets = [table.image(imager) for table in tables]
-    elif material or solidus or levels is not None or inputs:
+    elif material or solidus or levels is not None or inputs or settings:
         raise TypeError(f"{runs} is already imaged, so its alloy, levels and inputs are fixed")
     else:
         datasets = [Dataset.load(path, context) for path in paths]

@@ -1,0 +1,28 @@
+/* A table with a row of process settings for each prediction. docs/tables.md has the format. */
+#ifndef ISITL_SETTINGS_TABLE_H
+#define ISITL_SETTINGS_TABLE_H
+
+#include <isitl/model.h>
+
+ISITL_BEGIN_DECLS
+
+typedef struct isitl_settings_table isitl_settings_table;
+
+/* Finds a column for each of the model's settings, and says which in the context's notes. The model
+ * must outlive the table. `given` is as table.h describes; a value that no row would use is an
+ * error. */
+ISITL_API isitl_status isitl_settings_table_load(const isitl_model *model, const char *path,
+                                                 const char *const *given, int32_t given_count,
+                                                 isitl_settings_table **table, isitl_error *error);
+ISITL_API void isitl_settings_table_destroy(isitl_settings_table *table);
+
+ISITL_API int64_t isitl_settings_table_row_count(const isitl_settings_table *table);
+
+/* A row's `count` inputs, ready for isitl_pool_predict. It fails for a row that the model cannot
+ * answer for, such as one of another alloy. The inputs are filled even then, with NaN for a cell
+ * that cannot be read, and the other rows stay usable. */
+ISITL_API isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t row,
+                                                double *inputs, int32_t count, isitl_error *error);
+
+ISITL_END_DECLS
+#endif
