@@ -38,7 +38,7 @@ static void mark_column(const itl_grid *grid, int32_t i, int32_t j, double gas, 
         const bool cold = fabs(itl_array_at(&grid->temperature, i, j, k) - gas) <= same_temperature;
         over_warmer |= !cold;
         metal[itl_grid_index(grid->counts, i, j, k)] =
-            !cold || !(over_warmer || grid->axes[2][k] > surface);
+            cold && (over_warmer || grid->axes[2][k] > surface) ? 0.0f : 1.0f;
     }
 }
 

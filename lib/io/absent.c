@@ -123,7 +123,7 @@ static isitl_status absent_to_gas(itl_source *source, isitl_error *error)
 
 isitl_status itl_source_drop_absent(itl_source *source, isitl_error *error)
 {
-    int64_t first[3], last[3];
+    int64_t first[3] = {0}, last[3] = {0};
     if (!(source->axes[0] ? find_present(source, first, last) : trim_cloud(source)))
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "all of its temperatures are 0 K or marked absent");
@@ -190,7 +190,7 @@ void itl_source_use_regions(itl_source *source, double known[2])
         }
         for (size_t i = 0; i < source->count; i++) {
             gas |= region[i] == ISITL_GAS;
-            region[i] = region[i] != ISITL_GAS;
+            region[i] = region[i] == ISITL_GAS ? 0.0f : 1.0f;
         }
     }
     if (!gas) {

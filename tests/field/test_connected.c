@@ -46,7 +46,7 @@ static isitl_field *new_field(company others)
                              hypot(hypot(x, y + (others == DROPLET ? 0 : 120)), z - 50) < 22;
         const double other = others == LARGER_POOL ? pool_at(x, y - 220, z, 1.2) : 0;
         temperatures[k][j][i] = (float)(droplet ? 3400 : fmax(pool_at(x, y, z, 1), other));
-        metals[k][j][i] = droplet || z < 0;
+        metals[k][j][i] = droplet || z < 0 ? 1.0f : 0.0f;
     }
     isitl_field *field;
     OK(isitl_field_create(context, &field, &error));
