@@ -29,7 +29,7 @@
       .hints = "speed|veloc") \
     X(SPOT, "spot", "m", 1e-6, 0.02, NAN, \
       "spot size|spot diameter|beam diameter", \
-      .nouns = "spot|beamdia|beamdiam|beamdiameter|beamsize|laserdiameter|focusdiameter|" \
+      .nouns = "spot|beamd|beamdia|beamdiam|beamdiameter|beamsize|laserdiameter|focusdiameter|" \
                "focaldiameter|d4sigma|d4\u03c3|d4s", \
       .qualifiers = "laser|beam|focus|focal|size|diameter|diam|dia|nominal|measured|gaussian|" \
                     "1/e2|1/e^2|1/e\u00b2|d", \

@@ -247,7 +247,7 @@ isitl_status itl_table_take(isitl_table *table, const char *name, const char *un
     *column = own.best >= 0 ? own.best : given.best;
     const itl_spellings *quantity = itl_quantity_named(name);
     if (*column < 0) {
-        if (quantity && table->absent_count < ITL_LENGTH(table->absent))
+        if (quantity && table->absent_count < ITL_MOST_ABSENT)
             table->absent[table->absent_count++] = quantity;
         return ISITL_OK;
     }

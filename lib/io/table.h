@@ -7,6 +7,10 @@
 
 #include <isitl/table.h>
 
+enum {
+    ITL_MOST_ABSENT = 32
+};
+
 typedef struct {
     const char *name, *symbol; /* "speed" and "mm/s"; either may be empty */
     itl_meaning meaning;       /* of the heading, by the vocabulary */
@@ -36,7 +40,7 @@ struct isitl_table {
     /* For choosing columns. */
     bool options_must_apply; /* a given value that a column overrides is an error */
     uint32_t settings_above; /* a bit for each itl_setting_id that a line above the header names */
-    const itl_spellings *absent[32]; /* quantities that were looked for in vain */
+    const itl_spellings *absent[ITL_MOST_ABSENT]; /* quantities that were looked for in vain */
     size_t absent_count;
 };
 

@@ -65,13 +65,21 @@ double isitl_model_setting_default(const isitl_model *model, int32_t setting)
     return known == ITL_SETTING_POWDER && s->low == itl_known_settings[known].usual ? s->low : NAN;
 }
 
-int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
+static int32_t find_setting(const itl_description *d, const char *name)
 {
-    const itl_description *d = described(model);
-    for (int32_t i = 0; name && i < d->setting_count; i++)
+    for (int32_t i = 0; i < d->setting_count; i++)
         if (itl_same_setting(d->settings[i].label.name, name))
             return i;
-    return name && itl_same_name(name, "layer") ? isitl_model_find_setting(model, "powder") : -1;
+    return -1;
+}
+
+int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
+{
+    if (!name)
+        return -1;
+    const int32_t found = find_setting(described(model), name);
+    return found < 0 && itl_same_name(name, "layer") ? find_setting(described(model), "powder")
+                                                     : found;
 }
 
 isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting, double value,
