@@ -23,6 +23,7 @@ header_files = files(
   'isitl/settings_table.h',
   'isitl/simulation.h',
   'isitl/status.h',
+  'isitl/sweep.h',
   'isitl/table.h',
   'isitl/tracks.h',
   'isitl/trainer.h',

@@ -100,7 +100,7 @@ test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib()
 
 # These use the library as other programs do, which a sanitizer's build does not allow.
 if get_option('b_sanitize') == 'none'
-  foreach name : ['manual', 'hosts', 'python', 'arguments', 'tiff']
+  foreach name : ['manual', 'hosts', 'python', 'arguments', 'tiff', 'outputs']
     test(
       name,
       find_program('/usr/bin/python3', python.full_path()),
@@ -111,7 +111,7 @@ if get_option('b_sanitize') == 'none'
     )
   endforeach
 endif
-foreach name : ['cli', 'cli_depth', 'cli_fluid', 'cli_formats', 'cli_plots', 'cli_process']
+foreach name : ['cli', 'cli_depth', 'cli_fluid', 'cli_formats', 'cli_options', 'cli_plots', 'cli_process']
   test(name, python, args: [files('test_@0@.py'.format(name)), program], timeout: 900)
 endforeach
 foreach path : more_scripts

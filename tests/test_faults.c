@@ -16,6 +16,7 @@ typedef struct {
     isitl_context *context;
     isitl_material *material;
     isitl_simulation *simulation;
+    isitl_sweep *sweep;
     isitl_field *field;
     isitl_reader *reader;
     isitl_contents *contents;
@@ -54,6 +55,7 @@ static void destroy(const handles *h)
     isitl_contents_destroy(h->contents);
     isitl_reader_destroy(h->reader);
     isitl_field_destroy(h->field);
+    isitl_sweep_destroy(h->sweep);
     isitl_simulation_destroy(h->simulation);
     isitl_material_destroy(h->material);
     isitl_context_destroy(h->context);
@@ -114,6 +116,27 @@ static isitl_status measure(handles *h, const char *name, const char *path)
     DO(reader_field, h->reader, scratch_path(name), &h->field);
     DO(field_measure, h->field, (double[]){1658}, 1, sizes, &keyhole, NULL);
     DO(file_replace, path, sizes, sizeof sizes);
+    return ISITL_OK;
+}
+
+/* The runs are removed first, or the sweep would resume. */
+static isitl_status sweep_and_export(handles *h, const char *path)
+{
+    const isitl_status status = set_up_track(h, 80, 20e-6);
+    if (status != ISITL_OK)
+        return status;
+    for (const char *const *name = (const char *[]){"sweep/run0001.h5", "sweep/run0002.h5", NULL};
+         *name; name++)
+        remove(scratch_path(*name));
+    DO(sweep_create, h->simulation, &h->sweep);
+    DO(sweep_set_values, h->sweep, ISITL_POWER, (double[]){80, 90}, 2);
+    DO(sweep_run, h->sweep, scratch_path("sweep"));
+    DO(model_load, h->context, scratch_path("model.h5"), &h->model);
+    DO(pool_create, h->model, &h->pool);
+    DO(pool_predict, h->pool, (double[]){80, 1}, 2);
+    DO(pool_save_mesh, h->pool, scratch_path("pool.obj"));
+    DO(model_export, h->model, scratch_path("model.bin"), NULL);
+    DO(model_save, h->model, path);
     return ISITL_OK;
 }
 
@@ -311,9 +334,9 @@ static isitl_status fine_tune_depth(handles *h, const char *path)
 }
 
 static isitl_status (*const jobs[])(handles *, const char *) = {
-    conduct,        melt,       measure_vtk,     measure_points, image,       train,
-    transfer,       evaluate,   calibrate,       train_paper,    train_depth, predict_depth,
-    image_in_place, ask_around, fine_tune_depth, measure_rows};
+    conduct,        melt,       measure_vtk,     measure_points, image,           train,
+    transfer,       evaluate,   calibrate,       train_paper,    train_depth,     predict_depth,
+    image_in_place, ask_around, fine_tune_depth, measure_rows,   sweep_and_export};
 
 static void write_inputs(void)
 {
@@ -389,13 +412,22 @@ static isitl_status attempt(int job, isitl_status fault)
     return status;
 }
 
+/* An output replaces only its own kind, so the old file is the job's own, with a mark at its end.
+ */
+static void make_old_file(int job)
+{
+    ck_assert_msg(attempt(job, ISITL_OK) == ISITL_OK, "%s", error.message);
+    FILE *file = fopen(scratch_path("out.h5"), "ab");
+    ck_assert(file && fputs("old", file) >= 0 && !fclose(file));
+}
+
 /* Returns the file's size. */
 static long expect_old_file(bool old)
 {
-    char text[8] = "";
+    char text[4] = "";
     FILE *file = fopen(scratch_path("out.h5"), "rb");
-    ck_assert(file && fread(text, 1, 7, file) && !strcmp(text, "old") == old);
-    fseek(file, 0, SEEK_END);
+    ck_assert(file && !fseek(file, -3, SEEK_END) && fread(text, 1, 3, file));
+    ck_assert(!strcmp(text, "old") == old);
     const long size = ftell(file);
     fclose(file);
     return size;
@@ -413,7 +445,7 @@ static void expect_clean_failure(isitl_status status, isitl_status fault, long p
 
 static void inject_each(int job, isitl_status fault)
 {
-    scratch_file("out.h5", "old");
+    make_old_file(job);
     for (long place = 0;; place++) {
         countdown = place;
         const isitl_status status = attempt(job, fault);
@@ -432,7 +464,7 @@ static void cut_writes(int job)
     const long size = expect_old_file(false);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    scratch_file("out.h5", "old");
+    make_old_file(job);
     signal(SIGXFSZ, SIG_IGN);
     for (const long *limit = (long[]){0, size / 2, size - 1, -1}; *limit >= 0; limit++) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){*limit, usual.rlim_max});

@@ -13,7 +13,7 @@ outcome check_plot(app *a)
     const char *path = option_text(a, "plot");
     if (path && !ends_with(path, ".png") && !ends_with(path, ".svg") && !ends_with(path, ".pdf"))
         return MISUSE(a, "--plot takes FILE.png, FILE.svg or FILE.pdf");
-    return path ? check_output(a, path) : DONE;
+    return check_output(a, "plot", ISITL_OUTPUT_PICTURE);
 }
 
 static cairo_status_t collect(void *stream, const unsigned char *data, unsigned size)
@@ -24,7 +24,7 @@ static cairo_status_t collect(void *stream, const unsigned char *data, unsigned 
 outcome begin_figure(app *a, double width, double height)
 {
     const char *path = option_text(a, "plot");
-    TRY(begin_text(a));
+    TRY(begin_text(a, path, ISITL_OUTPUT_PICTURE));
     cairo_surface_t *surface =
         ends_with(path, ".svg")
             ? cairo_svg_surface_create_for_stream(collect, a->stream, width, height)
@@ -60,7 +60,7 @@ outcome end_figure(app *a)
     status = status ? status : cairo_surface_status(surface);
     discard_figure(a);
     return status ? FAIL(a, "cannot draw %s: %s", path, cairo_status_to_string(status))
-                  : end_text(a, path);
+                  : end_text(a);
 }
 
 void discard_figure(app *a)

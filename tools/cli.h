@@ -20,7 +20,7 @@ typedef enum {
 
 enum {
     MAX_GIVEN = 64,
-    MAX_OWNED = 32
+    MAX_OWNED = 64
 };
 
 typedef struct {
@@ -49,6 +49,8 @@ struct app {
     } given[MAX_GIVEN];
     int given_count;
     bool json;
+    long long json_items; /* printed so far, of a list */
+    bool json_list_is_member;
 
     isitl_error error;
     isitl_context *context;
@@ -77,9 +79,11 @@ struct app {
     void *figure;   /* that is being drawn */
     void *owned[MAX_OWNED];
     int owned_count;
-    FILE *stream; /* text on its way to a file */
+    isitl_sweep *sweep;
+    isitl_output *output; /* the file that is being written, or NULL for standard output */
+    FILE *stream;         /* in memory: text on its way there */
     char *text;
-    size_t text_size;
+    size_t text_size, rows_held;
 };
 
 extern const command simulate_command, train_command, transfer_command, evaluate_command,
@@ -104,12 +108,19 @@ int32_t show_progress(void *user, const char *stage, double fraction);
             return tried;             \
     } while (0)
 
+/* For a call to the library whose wrong argument is a wrong option. */
+static inline outcome outcome_of(isitl_status status)
+{
+    return status == ISITL_OK ? DONE : status == ISITL_ERROR_ARGUMENT ? MISUSED : FAILED;
+}
+
 /* For a call to the library, with &a->error. */
 #define CALL(call) TRY((call) == ISITL_OK ? DONE : FAILED)
 
 /* ---- options.c ---- */
 
 outcome parse_arguments(app *a, int count, char **arguments);
+const option *find_option(const command *c, const char *name, size_t length);
 void print_help(const command *c);
 
 /* The option's value, "" for a switch that is on, or NULL. */
@@ -119,13 +130,10 @@ const char *option_text(const app *a, const char *name);
 outcome option_quantity(app *a, const char *name, const char *unit, double *value);
 outcome option_integer(app *a, const char *name, long long low, long long high, long long *value);
 
-/* Splits an option's text at each `separator`, into a copy. */
-outcome option_items(app *a, const char *name, char separator, char **items, int limit, int *count);
 outcome parse_quantity(app *a, const char *name, const char *text, const char *unit, double *value);
 
-/* From `least` to `most` quantities with commas between them, each in its own unit, or none. */
-outcome option_quantities(app *a, const char *name, const char *const *units, int least, int most,
-                          double *values, int *count);
+/* Fails if the option is given though it would have no effect. `purpose` says what it is for. */
+outcome forbid_unless(app *a, bool used, const char *name, const char *purpose);
 
 /* clang-format off */
 #define TRAINING_OPTIONS \
@@ -156,12 +164,61 @@ outcome require_solidus(app *a, double solidus, const thermal_options *thermal);
 /* Zeroed memory that lasts until the end, or NULL with a message. */
 void *own(app *a, size_t count, size_t size);
 
-/* ---- output.c: standard output and files ---- */
+/* ---- lists.c: options with several values ---- */
+
+/* Splits an option's text at its commas, into a copy. */
+outcome option_items(app *a, const char *name, char **items, int limit, int *count);
+
+/* From `least` to `most` quantities with commas between them, each in its own unit, or none. */
+outcome option_quantities(app *a, const char *name, const char *const *units, int least, int most,
+                          double *values, int *count);
+
+/* Up to `limit` quantities of one unit, with commas between them. */
+outcome option_list(app *a, const char *name, const char *unit, double *values, int limit,
+                    int *count);
+
+/* VALUE, FIRST:LAST or FIRST:LAST:COUNT. `count` is 0 where none is given. */
+outcome parse_range(app *a, const char *name, const char *given, const char *unit, double ends[2],
+                    int limit, int *count);
+
+/* ---- paths.c ---- */
+
+/* Fails before any work is done if the option's file cannot be written, holds other data, or is
+ * also one of this command's inputs or outputs. An absent option passes. */
+outcome check_output(app *a, const char *name, isitl_output_kind kind);
+
+/* The same for -o, which must be given. */
+outcome require_output(app *a, const char *example, isitl_output_kind kind);
+
+bool ends_with(const char *path, const char *ending);
+bool is_mesh_file(const char *path);
+const char *base_name(const char *path);
+
+/* ---- json.c ---- */
+
+/* Has Jansson's failed allocations noticed, since they would only leave members out. */
+void watch_json_memory(void);
 
 /* null for NaN, and '?' for any byte of text that is not UTF-8. */
 json_t *number(double value);
 json_t *text(const char *value);
 void put(json_t *object, const char *key, json_t *value);
+
+/* A result with a long list is printed as it is made, so that memory does not grow with it. This
+ * prints a->result's members and starts the member `key`, or with NULL a list that stands alone. */
+outcome begin_json_list(app *a, const char *key);
+outcome print_json_item(app *a, json_t *item); /* which it takes over */
+void end_json_list(app *a);
+
+/* The same for a result with several long members, which the caller prints, each after a comma. */
+outcome begin_json_object(app *a);
+outcome print_json_value(app *a, json_t *value); /* which it takes over */
+void end_json_object(void);
+
+/* Prints a->result, if it has not been printed in one of those ways. */
+outcome print_json(app *a);
+
+/* ---- output.c: text ---- */
 
 /* By isitl_dimension. */
 extern const char *const size_names[ISITL_TRACK_SIZES];
@@ -173,19 +230,11 @@ void put_sizes(json_t *object, const char *suffix, const double sizes[3]);
 void print_pool(const json_t *pool);
 void print_melt_pool(const json_t *pool); /* its first part */
 
-/* Fails before any work is done if -o cannot be written, or would destroy an input. */
-outcome check_output(app *a, const char *path);
-
-/* The same, and if it is an HDF5 file of another kind. The second also needs -o to be given. */
-outcome check_target(app *a, const char *path, isitl_file_kind wanted);
-outcome require_target(app *a, const char *example, isitl_file_kind wanted);
-
-bool ends_with(const char *path, const char *ending);
-const char *base_name(const char *path);
-
-/* Collects a->stream, and then replaces a file with it whole, or with NULL prints it. */
-outcome begin_text(app *a);
-outcome end_text(app *a, const char *path);
+/* Starts a->stream, for a file or with NULL for standard output. The file appears only at the end.
+ * Calling `drain_text` after each row keeps little of it in memory. */
+outcome begin_text(app *a, const char *path, isitl_output_kind kind);
+outcome drain_text(app *a);
+outcome end_text(app *a);
 
 /* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
 void write_cell(FILE *stream, const char *value);
@@ -195,20 +244,6 @@ void write_hundredths(FILE *stream, double value);
 
 /* The same with up to 15 significant digits. */
 void write_significant(FILE *stream, double value, int digits);
-
-/* ---- meshes.c ---- */
-
-typedef struct {
-    char name[32];
-    double value; /* at each of its vertices */
-    double *vertices;
-    int32_t *triangles, vertex_count, triangle_count;
-} mesh;
-
-bool is_mesh_file(const char *path);
-
-/* `array` names their values. */
-outcome write_meshes(app *a, const char *path, const mesh *meshes, int count, const char *array);
 
 /* ---- info.c ---- */
 

@@ -48,21 +48,30 @@ outcome predict_frame(app *a, const double *results, int32_t *frame, float **ima
 
 static outcome write_surfaces(app *a, const double *results, const char *path)
 {
-    const int32_t side = isitl_depth_model_side(a->depth_model);
-    mesh meshes[2] = {{"pool_floor", 0, .vertex_count = side * side},
-                      {"free_surface", 1, .vertex_count = side * side}};
     int32_t frame;
     float *image;
     TRY(predict_frame(a, results, &frame, &image));
-    for (isitl_map map = ISITL_MELT_DEPTH; map <= ISITL_KEYHOLE_DEPTH; map++) {
-        mesh *m = &meshes[map];
-        m->vertices = own(a, m->vertex_count, 3 * sizeof *m->vertices);
-        m->triangles = own(a, m->vertex_count, 6 * sizeof *m->triangles);
-        TRY(m->vertices && m->triangles ? DONE : FAILED);
-        CALL(isitl_depth_mesh(a->depth, map, m->vertices, m->triangles, &m->triangle_count,
-                              &a->error));
+    CALL(isitl_depth_save_mesh(a->depth, path, &a->error));
+    return DONE;
+}
+
+static outcome write_results(app *a, const double *results, const char *path)
+{
+    TRY(begin_text(a, path, ISITL_OUTPUT_RESULTS));
+    for (int32_t frame = 0; frame < isitl_frames_count(a->frames); frame++) {
+        write_result(a->stream, frame, results + (size_t)frame * ISITL_DEPTH_RESULTS);
+        TRY(drain_text(a));
     }
-    return write_meshes(a, path, meshes, 2, "free_surface");
+    return end_text(a);
+}
+
+static outcome print_results(app *a, const double *results)
+{
+    TRY(begin_json_list(a, "frames"));
+    for (size_t frame = 0; frame < (size_t)isitl_frames_count(a->frames); frame++)
+        TRY(print_json_item(a, describe_result(results + frame * ISITL_DEPTH_RESULTS)));
+    end_json_list(a);
+    return DONE;
 }
 
 static outcome predict(app *a)
@@ -75,9 +84,13 @@ static outcome predict(app *a)
     double *results;
     if (grid && !on_window && strcmp(grid, "camera") != 0)
         return MISUSE(a, "there is no grid '%s': choose camera or window", grid);
-    if (option_text(a, "frame") && !surfaces && !option_text(a, "plot"))
-        return MISUSE(a, "--frame chooses the frame for --plot, or for -o with .vtp or .obj");
-    TRY(output ? check_target(a, output, ISITL_FILE_DEPTHS) : DONE);
+    TRY(forbid_unless(a, surfaces || option_text(a, "plot"), "frame",
+                      "--plot, or -o with .vtp or .obj"));
+    TRY(forbid_unless(a, !table && !surfaces, "grid", "the maps that -o saves as .h5"));
+    TRY(check_output(a, "output",
+                     table      ? ISITL_OUTPUT_RESULTS
+                     : surfaces ? ISITL_OUTPUT_MESH
+                                : ISITL_OUTPUT_DEPTHS));
     TRY(open_model_and_frames(a, &results));
     const int32_t count = isitl_frames_count(a->frames);
     CALL(isitl_depth_model_predict(a->depth_model, a->frames, table || surfaces ? NULL : output,
@@ -87,23 +100,16 @@ static outcome predict(app *a)
     TRY(plot_depths(a, results, false));
     a->result = json_object();
     report_flags(a, results, count);
-    json_t *list = json_array();
-    put(a->result, "frames", list);
-    for (size_t frame = 0; a->json && frame < (size_t)count; frame++)
-        json_array_append_new(list, describe_result(results + frame * ISITL_DEPTH_RESULTS));
+    TRY(table && (output || !a->json) ? write_results(a, results, output) : DONE);
     if (output && !a->json)
         printf("%d frame%s predicted; wrote %s\n", count, count == 1 ? "" : "s", output);
-    if (!table || (!output && a->json))
-        return DONE;
-    TRY(begin_text(a));
-    for (int32_t frame = 0; frame < count; frame++)
-        write_result(a->stream, frame, results + (size_t)frame * ISITL_DEPTH_RESULTS);
-    return end_text(a, output);
+    return a->json ? print_results(a, results) : DONE;
 }
 
 static outcome evaluate(app *a)
 {
     double *results, scores[2 * ISITL_DEPTH_SCORES];
+    TRY(forbid_unless(a, option_text(a, "plot"), "frame", "--plot"));
     TRY(open_model_and_frames(a, &results));
     CALL(isitl_depth_model_evaluate(a->depth_model, a->frames, scores, results, &a->error));
     TRY(plot_depths(a, results, true));
@@ -150,18 +156,17 @@ static outcome set_up_stream(app *a, isitl_scalar *type, size_t *bytes)
     return DONE;
 }
 
-static void answer(app *a, long long frame)
+static outcome answer(app *a, long long frame)
 {
     double results[ISITL_DEPTH_RESULTS];
     isitl_depth_results(a->depth, results);
     if (!a->json) {
         write_result(stdout, frame, results);
-        return;
+        return DONE;
     }
-    json_t *entry = describe_result(results);
-    json_dumpf(entry, stdout, JSON_REAL_PRECISION(6));
-    json_decref(entry);
+    TRY(print_json_value(a, describe_result(results)));
     putchar('\n');
+    return DONE;
 }
 
 static outcome stream(app *a)
@@ -178,7 +183,7 @@ static outcome stream(app *a)
     for (; (got = fread(frame, 1, bytes, stdin)) == bytes && !ferror(stdout); count++) {
         if (isitl_depth_predict(a->depth, type, frame, 0, refused ? NULL : &a->error) && !refused++)
             note("frame %lld is the first to be refused: %s", count, a->error.message);
-        answer(a, count);
+        TRY(answer(a, count));
         if (live)
             fflush(stdout);
     }

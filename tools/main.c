@@ -38,9 +38,7 @@ static void print_overview(FILE *stream)
 static outcome choose_backend(app *a)
 {
     const char *name = option_text(a, "backend");
-    const isitl_status status =
-        name ? isitl_context_choose_backend(a->context, name, &a->error) : ISITL_OK;
-    return status == ISITL_ERROR_ARGUMENT ? MISUSED : status ? FAILED : DONE;
+    return name ? outcome_of(isitl_context_choose_backend(a->context, name, &a->error)) : DONE;
 }
 
 static outcome run(app *a, int count, char **arguments)
@@ -59,10 +57,7 @@ static outcome run(app *a, int count, char **arguments)
     TRY(check_plot(a));
     TRY(a->command->run(a));
     note_units(a);
-    if (a->json && a->result) {
-        json_dumpf(a->result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-        putchar('\n');
-    }
+    TRY(a->json ? print_json(a) : DONE);
     return fflush(stdout) || ferror(stdout)
                ? FAIL(a, "cannot write the result: %s", strerror(errno))
                : DONE;
@@ -78,6 +73,8 @@ static void release(app *a)
     free(a->text);
     while (a->owned_count)
         free(a->owned[--a->owned_count]);
+    isitl_output_destroy(a->output);
+    isitl_sweep_destroy(a->sweep);
     isitl_depth_destroy(a->depth);
     isitl_depth_model_destroy(a->depth_model);
     isitl_depth_trainer_destroy(a->depth_trainer);
@@ -145,6 +142,7 @@ int main(int argc, char **argv)
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
     mallopt(M_TOP_PAD, 16 << 20);
 #endif
+    watch_json_memory();
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit then fails the write, and we clean up */
     const outcome result = run(&a, argc - first, argv + first);
     if (result != DONE)

@@ -7,7 +7,7 @@ static outcome write_map(app *a, const process_map *m, const char *path)
 {
     const int32_t inputs = isitl_model_input_count(a->model);
     char name[64];
-    TRY(begin_text(a));
+    TRY(begin_text(a, path, ISITL_OUTPUT_RESULTS));
     write_input_names(a);
     for (int result = 0; result < ISITL_PLAN_RESULTS; result++) {
         name_result(result, name, sizeof name);
@@ -23,14 +23,13 @@ static outcome write_map(app *a, const process_map *m, const char *path)
             else
                 write_significant(a->stream, results[result], 5);
         fputs(results[ISITL_PLAN_EXTRAPOLATED] > 0 ? "true\n" : "false\n", a->stream);
+        TRY(drain_text(a));
     }
-    return end_text(a, path);
+    return end_text(a);
 }
 
-/* The shares of the regimes; and unless a file has them, every column. */
-static void describe_map(app *a, const process_map *m, bool columns)
+static void describe_shares(app *a, const process_map *m)
 {
-    const int32_t inputs = isitl_model_input_count(a->model);
     double counts[ISITL_SAFE + 1] = {0};
     json_t *shares = json_object();
     a->result =
@@ -39,19 +38,41 @@ static void describe_map(app *a, const process_map *m, bool columns)
         counts[(int)m->results[place][ISITL_PLAN_REGIME]]++;
     for (int regime = 0; regime <= ISITL_SAFE; regime++)
         put(shares, regime_names[regime], number(counts[regime] / (double)m->size));
-    if (columns)
-        put(a->result, "inputs", json_object());
-    for (int i = -inputs; columns && i < ISITL_PLAN_RESULTS; i++) {
-        json_t *column = json_array();
-        for (size_t place = 0; place < m->size; place++)
-            json_array_append_new(column, i < 0 ? number(m->inputs[place * inputs + inputs + i])
-                                                : result_value(i, m->results[place][i]));
-        char name[64];
-        name_result(i < 0 ? 0 : i, name, sizeof name);
-        json_object_set_new_nocheck(i < 0 ? json_object_get(a->result, "inputs") : a->result,
-                                    i < 0 ? isitl_model_setting_name(a->model, inputs + i) : name,
-                                    column);
+}
+
+/* Prints a member whose value is a list of every `stride`th value. `result` is the
+ * isitl_plan_result that they are, or -1 for an input. */
+static outcome print_column(app *a, const char *name, const double *values, size_t stride,
+                            size_t count, int result)
+{
+    TRY(print_json_value(a, text(name)));
+    fputs(": [", stdout);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stdout);
+        TRY(print_json_value(a, result_value(result, values[i * stride])));
     }
+    putchar(']');
+    return DONE;
+}
+
+static outcome print_columns(app *a, const process_map *m)
+{
+    const int32_t inputs = isitl_model_input_count(a->model);
+    TRY(begin_json_object(a));
+    for (int32_t i = 0; i < inputs; i++) {
+        fputs(i ? ",\n    " : ",\n  \"inputs\": {\n    ", stdout);
+        TRY(print_column(a, isitl_model_setting_name(a->model, i), m->inputs + i, inputs, m->size,
+                         -1));
+    }
+    fputs("\n  }", stdout);
+    for (int result = 0; result < ISITL_PLAN_RESULTS; result++) {
+        char name[64];
+        name_result(result, name, sizeof name);
+        fputs(",\n  ", stdout);
+        TRY(print_column(a, name, m->results[0] + result, ISITL_PLAN_RESULTS, m->size, result));
+    }
+    end_json_object();
+    return DONE;
 }
 
 /* A sample of the map, one letter to a point, with power up the side. */
@@ -91,7 +112,7 @@ static outcome map(app *a)
     const char *path = option_text(a, "output");
     if (path && !ends_with(path, ".csv"))
         return MISUSE(a, "-o takes FILE.csv for the table; --plot draws the picture");
-    TRY(path ? check_output(a, path) : DONE);
+    TRY(check_output(a, "output", ISITL_OUTPUT_RESULTS));
     process_map m = {{200, 200}};
     TRY(make_planner(a, m.counts));
     if (option_text(a, "plot") && (m.counts[0] < 2 || m.counts[1] < 2))
@@ -110,10 +131,10 @@ static outcome map(app *a)
              m.size);
     TRY(path ? write_map(a, &m, path) : DONE);
     TRY(plot_map(a, &m));
-    describe_map(a, &m, a->json && !path);
+    describe_shares(a, &m);
     if (!a->json)
         print_map(a, &m);
-    return DONE;
+    return a->json && !path ? print_columns(a, &m) : DONE;
 }
 
 const command map_command = {

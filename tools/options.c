@@ -11,7 +11,7 @@ static const option common[] = {
     {0},
 };
 
-static const option *find_option(const command *c, const char *name, size_t length)
+const option *find_option(const command *c, const char *name, size_t length)
 {
     for (int list = 0; list < 2; list++)
         for (const option *o = list ? common : c->options; o->name; o++)
@@ -120,31 +120,11 @@ void *own(app *a, size_t count, size_t size)
     return memory;
 }
 
-outcome option_items(app *a, const char *name, char separator, char **items, int limit, int *count)
+outcome forbid_unless(app *a, bool used, const char *name, const char *purpose)
 {
-    const char *given = option_text(a, name);
-    *count = 0;
-    if (!given)
-        return DONE;
-    char *rest = own(a, strlen(given) + 1, 1);
-    if (!rest)
-        return FAILED;
-    memcpy(rest, given, strlen(given) + 1);
-    while (rest && *count < limit)
-        items[(*count)++] = strsep(&rest, (char[]){separator, 0});
-    return rest ? MISUSE(a, "--%s takes at most %d items", name, limit) : DONE;
-}
-
-outcome option_quantities(app *a, const char *name, const char *const *units, int least, int most,
-                          double *values, int *count)
-{
-    char *items[4];
-    TRY(option_items(a, name, ',', items, most, count));
-    if (*count && *count < least)
-        return MISUSE(a, "--%s takes %s", name, find_option(a->command, name, strlen(name))->value);
-    for (int i = 0; i < *count; i++)
-        TRY(parse_quantity(a, name, items[i], units[i], &values[i]));
-    return DONE;
+    return used || !option_text(a, name)
+               ? DONE
+               : MISUSE(a, "--%s would have no effect: it is for %s", name, purpose);
 }
 
 outcome option_training(app *a, const char *source, training_options *options)
@@ -180,12 +160,9 @@ outcome option_thermal(app *a, thermal_options *thermal)
             (thermal_options){isitl_material_name(a->material), isitl_material_solidus(a->material),
                               isitl_material_liquidus(a->material)};
     }
-    char *items[ISITL_MAX_LEVELS];
     int count;
-    TRY(option_items(a, "levels", ',', items, ISITL_MAX_LEVELS, &count));
-    for (; thermal->level_count < count; thermal->level_count++)
-        TRY(parse_quantity(a, "levels", items[thermal->level_count], "K",
-                           &thermal->levels[thermal->level_count]));
+    TRY(option_list(a, "levels", "K", thermal->levels, ISITL_MAX_LEVELS, &count));
+    thermal->level_count = count;
     qsort(thermal->levels, count, sizeof(double), by_value);
     return DONE;
 }

@@ -1,38 +1,11 @@
-/* Results: JSON values, the table of a pool, and files. */
+/* Results as text: the table of a pool, and the cells of CSV. */
 #include "cli.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #ifdef __GLIBC__
 #include <stdio_ext.h>
 #endif
 
 const char *const size_names[ISITL_TRACK_SIZES] = {"length", "width", "depth", "keyhole_depth"};
-
-json_t *number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *text(const char *value)
-{
-    json_t *string = json_string(value);
-    if (string)
-        return string;
-    char plain[1024];
-    snprintf(plain, sizeof plain, "%s", value);
-    for (char *letter = plain; *letter; letter++)
-        *letter = (char)(*letter & 0x80 ? '?' : *letter);
-    return json_string(plain);
-}
-
-void put(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, value);
-}
 
 void put_sizes(json_t *object, const char *suffix, const double sizes[3])
 {
@@ -81,66 +54,10 @@ void print_pool(const json_t *pool)
     }
 }
 
-static bool same_file(const struct stat *file, const char *path)
+outcome begin_text(app *a, const char *path, isitl_output_kind kind)
 {
-    struct stat other;
-    return path && !stat(path, &other) && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
-}
-
-outcome check_output(app *a, const char *path)
-{
-    struct stat file;
-    if (stat(path, &file)) {
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%s", path);
-        return errno != ENOENT || access(dirname(folder), W_OK)
-                   ? FAIL(a, "cannot write %s: %s", path, strerror(errno))
-                   : DONE;
-    }
-    if (S_ISDIR(file.st_mode))
-        return FAIL(a, "cannot write %s: it is a folder", path);
-    /* A new model may replace its own parent. */
-    const bool renews = a->command == &transfer_command || a->command == &calibrate_command ||
-                        a->command == &depth_calibrate_command;
-    const char *inputs[] = {
-        renews ? NULL : a->operands[0], a->operands[1],          a->operands[2],
-        option_text(a, "at"),           option_text(a, "table"), option_text(a, "validate")};
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
-        if (S_ISREG(file.st_mode) && same_file(&file, inputs[i]))
-            return MISUSE(a, "%s is also an input, and writing it would destroy that", path);
-    return DONE;
-}
-
-/* An HDF5 file of another kind is most likely data, named by mistake. */
-outcome check_target(app *a, const char *path, isitl_file_kind wanted)
-{
-    isitl_file_kind kind;
-    TRY(check_output(a, path));
-    if (!isitl_file_identify(path, &kind, NULL) && kind != ISITL_FILE_OTHER && kind != wanted)
-        return FAIL(a, "%s holds other data, which this would destroy: choose another name", path);
-    return DONE;
-}
-
-outcome require_target(app *a, const char *example, isitl_file_kind wanted)
-{
-    const char *path = option_text(a, "output");
-    return path ? check_target(a, path, wanted) : MISUSE(a, "-o %s is required", example);
-}
-
-bool ends_with(const char *path, const char *ending)
-{
-    return strlen(path) >= strlen(ending) &&
-           !strcasecmp(path + strlen(path) - strlen(ending), ending);
-}
-
-const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
-outcome begin_text(app *a)
-{
+    if (path)
+        CALL(isitl_output_create(a->context, path, kind, &a->output, &a->error));
     if (a->stream)
         fclose(a->stream);
     free(a->text);
@@ -154,14 +71,29 @@ outcome begin_text(app *a)
     return DONE;
 }
 
-outcome end_text(app *a, const char *path)
+static outcome pass_on_text(app *a)
 {
     if (fflush(a->stream) || ferror(a->stream))
         return FAIL(a, "out of memory");
-    if (path)
-        CALL(isitl_file_replace(path, a->text, a->text_size, &a->error));
+    if (a->output)
+        CALL(isitl_output_write(a->output, a->text, a->text_size, &a->error));
     else
         fwrite(a->text, 1, a->text_size, stdout);
+    return fseek(a->stream, 0, SEEK_SET) ? FAIL(a, "out of memory") : DONE;
+}
+
+outcome drain_text(app *a)
+{
+    return ++a->rows_held % 1024 ? DONE : pass_on_text(a);
+}
+
+outcome end_text(app *a)
+{
+    TRY(pass_on_text(a));
+    if (a->output)
+        CALL(isitl_output_finish(a->output, &a->error));
+    isitl_output_destroy(a->output);
+    a->output = NULL;
     return DONE;
 }
 

@@ -6,19 +6,15 @@ const char *const regime_names[] = {"lack_of_fusion", "keyholing", "balling", "m
 /* VALUE, or FIRST:LAST, to which a map's axes may add :COUNT. */
 static outcome read_range(app *a, int32_t setting, const char *given, int *count)
 {
-    char copy[256], *rest = copy;
-    double ends[2], steps = 0;
-    snprintf(copy, sizeof copy, "%s", given);
-    const char *first = strsep(&rest, ":"), *last = rest ? strsep(&rest, ":") : first;
-    TRY(parse_setting(a, setting, first, &ends[0]));
-    TRY(parse_setting(a, setting, last, &ends[1]));
-    TRY(rest ? parse_quantity(a, given, rest, "", &steps) : DONE);
-    if (rest && (!count || steps != floor(steps) || steps < 2 || steps > ISITL_MAX_MAP_SIDE))
-        return MISUSE(
-            a, "%s: a range is FIRST:LAST, and a map's power or speed may add :COUNT, from 2 to %d",
-            given, ISITL_MAX_MAP_SIDE);
-    if (count && (rest || ends[0] == ends[1]))
-        *count = ends[0] == ends[1] ? 1 : (int)steps;
+    double ends[2];
+    int steps;
+    TRY(parse_range(a, isitl_model_setting_name(a->model, setting), given,
+                    isitl_model_setting_unit(a->model, setting), ends,
+                    count ? ISITL_MAX_MAP_SIDE : 0, &steps));
+    for (int end = 0; end < 2; end++)
+        CALL(isitl_model_check_setting(a->model, setting, ends[end], &a->error));
+    if (count && (steps || ends[0] == ends[1]))
+        *count = ends[0] == ends[1] ? 1 : steps;
     CALL(isitl_planner_set_range(a->planner, setting, ends[0], ends[1], &a->error));
     return DONE;
 }
@@ -43,11 +39,6 @@ outcome make_planner(app *a, int *counts)
         TRY(texts[i] ? read_range(a, i, texts[i], axis ? &counts[speed] : NULL) : DONE);
     }
     return DONE;
-}
-
-outcome outcome_of(isitl_status status)
-{
-    return status == ISITL_OK ? DONE : status == ISITL_ERROR_ARGUMENT ? MISUSED : FAILED;
 }
 
 void name_result(int result, char *name, size_t size)

@@ -20,9 +20,6 @@ extern const char *const regime_names[];
 /* Loads a->model and sets up a->planner. `counts` are a map's, along power and speed, or NULL. */
 outcome make_planner(app *a, int *counts);
 
-/* What the planner takes for a wrong argument is a missing or a needless option. */
-outcome outcome_of(isitl_status status);
-
 /* The key and the value of one isitl_plan_result, in JSON and in tables. */
 void name_result(int result, char *name, size_t size);
 json_t *result_value(int result, double value);

@@ -89,40 +89,14 @@ outcome describe_pool(app *a, bool details, json_t *object)
     return DONE;
 }
 
-/* Every level that is reached. */
-static outcome write_isotherms(app *a, const char *path)
-{
-    double(*vertices)[3 * ISITL_MESH_VERTICES] = own(a, ISITL_MAX_LEVELS, sizeof *vertices);
-    int32_t *triangles = own(a, ISITL_MESH_TRIANGLES, 3 * sizeof *triangles), count = 0;
-    TRY(vertices && triangles ? DONE : FAILED);
-    mesh meshes[ISITL_MAX_LEVELS];
-    for (; count < ISITL_MAX_LEVELS &&
-           !isitl_pool_mesh(a->pool, count, vertices[count], triangles, NULL);
-         count++) {
-        meshes[count] = (mesh){"",
-                               isitl_model_level(a->model, count),
-                               vertices[count],
-                               triangles,
-                               ISITL_MESH_VERTICES,
-                               ISITL_MESH_TRIANGLES};
-        snprintf(meshes[count].name, sizeof meshes[count].name, "%gK", meshes[count].value);
-    }
-    return write_meshes(a, path, meshes, count, "temperature");
-}
-
 static outcome write_pool(app *a, const char *path)
 {
-    if (is_mesh_file(path))
-        return write_isotherms(a, path);
-    if (!ends_with(path, ".h5") && !ends_with(path, ".hdf5") && !ends_with(path, ".vti") &&
-        !ends_with(path, ".csv"))
-        return MISUSE(
-            a, "-o takes .h5, .vti or .csv for the field, or .vtp or .obj for the isotherms");
     double cell = 0;
     TRY(option_quantity(a, "cell", "m", &cell));
     if (option_text(a, "cell") && !(cell >= 1e-8 && cell <= 0.01))
         return FAIL(a, "a cell of %g m cannot be right: give its unit, as in 2um", cell);
-    CALL(isitl_pool_save(a->pool, path, cell, &a->error));
+    CALL(is_mesh_file(path) ? isitl_pool_save_mesh(a->pool, path, &a->error)
+                            : isitl_pool_save(a->pool, path, cell, &a->error));
     return DONE;
 }
 
@@ -151,17 +125,33 @@ static outcome predict_one(app *a, double *inputs, const char *path)
     return DONE;
 }
 
+static outcome check_options(app *a, const char *path)
+{
+    const bool at = option_text(a, "at"), rows = at || option_text(a, "table"),
+               grid = path && (ends_with(path, ".h5") || ends_with(path, ".hdf5") ||
+                               ends_with(path, ".vti")),
+               mesh = path && is_mesh_file(path), field = path && !rows && !mesh;
+    if (option_text(a, "plot") && option_text(a, "table"))
+        return MISUSE(a, "--plot draws one pool, so it cannot go with --table");
+    if (at && option_text(a, "table"))
+        return MISUSE(a, "give --at or --table, not both");
+    if (rows && (grid || mesh))
+        return MISUSE(a, "with --at or --table, -o writes CSV");
+    if (field && !grid && !ends_with(path, ".csv"))
+        return MISUSE(
+            a, "-o takes .h5, .vti or .csv for the field, or .vtp or .obj for the isotherms");
+    TRY(forbid_unless(a, field, "cell", "the field that -o saves as .h5, .vti or .csv"));
+    TRY(forbid_unless(a, field || at, "clamp", "the points of --at, or the field that -o saves"));
+    return check_output(a, "output",
+                        mesh   ? ISITL_OUTPUT_MESH
+                        : grid ? ISITL_OUTPUT_PREDICTED_FIELD
+                               : ISITL_OUTPUT_RESULTS);
+}
+
 static outcome predict(app *a)
 {
     const char *path = option_text(a, "output");
-    const bool rows = option_text(a, "at") || option_text(a, "table");
-    if (option_text(a, "plot") && option_text(a, "table"))
-        return MISUSE(a, "--plot draws one pool, so it cannot go with --table");
-    if (option_text(a, "at") && option_text(a, "table"))
-        return MISUSE(a, "give --at or --table, not both");
-    if (path && rows && (ends_with(path, ".h5") || ends_with(path, ".vti") || is_mesh_file(path)))
-        return MISUSE(a, "with --at or --table, -o writes CSV");
-    TRY(path ? check_output(a, path) : DONE);
+    TRY(check_options(a, path));
     CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
     CALL(isitl_pool_create(a->model, &a->pool, &a->error));
     isitl_pool_set_clamping(a->pool, option_text(a, "clamp") != NULL);

@@ -46,16 +46,16 @@ outcome predict_points(app *a, const char *path)
         note("no point lies in the pool; points are measured from the beam, in metres unless the "
              "header gives a unit");
     if (a->json && !path) {
-        json_t *list = json_array();
-        put(a->result, "points", list);
+        TRY(begin_json_list(a, "points"));
         for (int64_t i = 0; i < count; i++)
-            json_array_append_new(list, json_pack("{sfsfsfsoss}", "x", points[i][0], "y",
-                                                  points[i][1], "z", points[i][2], "temperature",
-                                                  number(temperatures[i]), "region",
-                                                  region_names[regions[i]]));
+            TRY(print_json_item(a,
+                                json_pack("{sfsfsfsoss}", "x", points[i][0], "y", points[i][1], "z",
+                                          points[i][2], "temperature", number(temperatures[i]),
+                                          "region", region_names[regions[i]])));
+        end_json_list(a);
         return DONE;
     }
-    TRY(begin_text(a));
+    TRY(begin_text(a, path, ISITL_OUTPUT_RESULTS));
     fputs("x,y,z,temperature,region\n", a->stream);
     for (int64_t i = 0; i < count; i++) {
         for (int axis = 0; axis < 3; axis++)
@@ -66,6 +66,7 @@ outcome predict_points(app *a, const char *path)
             write_significant(a->stream, temperatures[i], 7);
         fputs(region_names[regions[i]], a->stream);
         fputc('\n', a->stream);
+        TRY(drain_text(a));
     }
-    return end_text(a, path);
+    return end_text(a);
 }

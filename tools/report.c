@@ -11,6 +11,21 @@ enum {
 
 static bool bar_showing;
 
+/* A note that holds for each of a hundred runs is shown once. Call this with stderr locked. */
+static bool was_shown(const char *message)
+{
+    static uint64_t hashes[256];
+    static size_t count;
+    uint64_t hash = 14695981039346656037U; /* FNV-1a */
+    for (; *message; message++)
+        hash = (hash ^ (unsigned char)*message) * 1099511628211U;
+    for (size_t i = 0; i < count && i < 256; i++)
+        if (hashes[i] == hash)
+            return true;
+    hashes[count++ % 256] = hash;
+    return false;
+}
+
 static void clear_bar(void)
 {
     if (bar_showing)
@@ -20,14 +35,17 @@ static void clear_bar(void)
 
 void note(const char *format, ...)
 {
-    fflush(stdout);
-    flockfile(stderr); /* the library's notes come from any thread */
-    clear_bar();
+    char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    fflush(stdout);
+    flockfile(stderr); /* the library's notes come from any thread */
+    if (!was_shown(message)) {
+        clear_bar();
+        fprintf(stderr, "%s\n", message);
+    }
     funlockfile(stderr);
 }
 

@@ -93,5 +93,10 @@ ISITL_API isitl_status isitl_depth_mesh(const isitl_depth *depth, isitl_map map,
                                         int32_t *triangles, int32_t *triangle_count,
                                         isitl_error *error);
 
+/* Writes both of those surfaces as VTK's polydata (.vtp) or Wavefront objects (.obj). This
+ * allocates. */
+ISITL_API isitl_status isitl_depth_save_mesh(const isitl_depth *depth, const char *path,
+                                             isitl_error *error);
+
 ISITL_END_DECLS
 #endif

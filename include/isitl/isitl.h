@@ -24,6 +24,7 @@
 #include <isitl/settings_table.h>
 #include <isitl/simulation.h>
 #include <isitl/status.h>
+#include <isitl/sweep.h>
 #include <isitl/table.h>
 #include <isitl/tracks.h>
 #include <isitl/trainer.h>

@@ -125,6 +125,11 @@ ISITL_API isitl_status isitl_pool_mesh(const isitl_pool *pool, int32_t level, do
 ISITL_API isitl_status isitl_pool_save(const isitl_pool *pool, const char *path, double cell,
                                        isitl_error *error);
 
+/* Writes the mesh of each level that is reached as VTK's polydata (.vtp) or Wavefront objects
+ * (.obj). This allocates. */
+ISITL_API isitl_status isitl_pool_save_mesh(const isitl_pool *pool, const char *path,
+                                            isitl_error *error);
+
 /* ---- Derivatives. These predict nearby settings and then restore the pool. ---- */
 
 /* `derivatives` is [inputs][3]: of each size, with respect to each input. */

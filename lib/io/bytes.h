@@ -22,6 +22,22 @@ bool itl_file_is_regular(const char *path);
 isitl_status itl_path_beside(const char *other, const char *name, char path[PATH_MAX],
                              isitl_error *error);
 
+/* Up to `size` - 1 of a regular file's first bytes, and then a zero. Returns their number, which
+ * is 0 for what cannot be read, and for a pipe, since looking into that would use it up. */
+size_t itl_file_head(const char *path, char *head, size_t size);
+
+/* Case does not count. */
+bool itl_path_ends_with(const char *path, const char *ending);
+
+/* A device, a pipe or an open descriptor: what is written to, and never replaced. */
+bool itl_path_is_stream(const char *path);
+
+isitl_status itl_file_check_writable(const char *path, isitl_error *error);
+isitl_status itl_file_rename(const char *from, const char *to, isitl_error *error);
+
+/* With any missing folders above it. */
+isitl_status itl_folder_create(const char *folder, isitl_error *error);
+
 /* False only if it is certain that there is none. */
 bool itl_file_exists(const char *path);
 

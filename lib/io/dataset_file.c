@@ -101,6 +101,7 @@ static isitl_status write_dataset(itl_hdf5 *file, void *user, isitl_error *error
 isitl_status isitl_dataset_save(const isitl_dataset *dataset, const char *path, isitl_error *error)
 {
     ITL_REQUIRE(dataset && path && dataset->count > 0, error);
+    ITL_TRY(isitl_output_check(path, ISITL_OUTPUT_DATASET, error));
     return itl_hdf5_write(path, write_dataset, (void *)dataset, error);
 }
 

@@ -109,6 +109,7 @@ isitl_status isitl_depth_model_predict(const isitl_depth_model *model, const isi
                  itl_arena_on(model->arena.context)};
     if (!path)
         return itl_depth_batch_run(&w.batch, error);
+    ITL_TRY(isitl_output_check(path, ISITL_OUTPUT_DEPTHS, error));
     w.on_window = grid == ISITL_WINDOW_GRID;
     w.rows = w.on_window ? model->description->optics.side : frames->camera->rows;
     w.columns = w.on_window ? model->description->optics.side : frames->camera->columns;

@@ -1,9 +1,8 @@
 /* Saving a field or a predicted pool: as VTK, as a table, or as HDF5. */
 #include "io/field_export.h"
 
-#include "core/text.h"
-#include "io/bytes.h"
 #include "io/number.h"
+#include "io/output.h"
 #include "pool/pool.h"
 
 #include <stdio.h>
@@ -12,13 +11,8 @@ typedef struct {
     const isitl_field *field;
     const uint8_t *regions;
     itl_arena arena;
-    itl_output output;
+    isitl_output *output;
 } writing;
-
-static isitl_status append(writing *w, const void *data, size_t size, isitl_error *error)
-{
-    return itl_output_write(&w->output, w->output.position, data, size, error);
-}
 
 static bool is_even(const itl_grid *grid)
 {
@@ -72,78 +66,70 @@ static isitl_status write_image(writing *w, isitl_error *error)
     char header[1200];
     float *dense;
     write_image_header(w, header, sizeof header);
-    ITL_TRY(append(w, header, strlen(header), error));
+    itl_put_text(w->output, header);
     ITL_NEW(dense, size, &w->arena, error);
     for (int i = 0; i < (grid->metal.data ? 2 : 1); i++) {
         itl_array_copy(i ? &grid->metal : &grid->temperature, grid->counts, dense);
-        ITL_TRY(append(w, &(uint64_t){size * sizeof *dense}, sizeof(uint64_t), error));
-        ITL_TRY(append(w, dense, size * sizeof *dense, error));
+        itl_put(w->output, &(uint64_t){size * sizeof *dense}, sizeof(uint64_t));
+        itl_put(w->output, dense, size * sizeof *dense);
     }
     if (w->regions) {
-        ITL_TRY(append(w, &(uint64_t){size}, sizeof(uint64_t), error));
-        ITL_TRY(append(w, w->regions, size, error));
+        itl_put(w->output, &(uint64_t){size}, sizeof(uint64_t));
+        itl_put(w->output, w->regions, size);
     }
-    static const char end[] = "\n</AppendedData>\n</VTKFile>\n";
-    return append(w, end, strlen(end), error);
-}
-
-static char *put_cell(char *at, const char *text)
-{
-    at = stpcpy(at, text);
-    *at++ = ',';
-    return at;
+    itl_put_text(w->output, "\n</AppendedData>\n</VTKFile>\n");
+    return ISITL_OK;
 }
 
 static isitl_status write_table(writing *w, isitl_error *error)
 {
-    static const char *const region_names[] = {"inside", "colder", "hotter", "gas"};
+    static const char *const region_names[] = {"inside\n", "colder\n", "hotter\n", "gas\n"};
     const itl_grid *grid = &w->field->grid;
-    const int32_t *counts = grid->counts;
-    char(*columns)[ITL_NUMBER_TEXT], *text, header[80], y[ITL_NUMBER_TEXT], z[ITL_NUMBER_TEXT],
-        value[ITL_NUMBER_TEXT];
-    ITL_NEW(columns, counts[0], &w->arena, error);
-    ITL_NEW(text, (size_t)counts[0] * counts[1] * 6 * ITL_NUMBER_TEXT, &w->arena, error);
-    for (int32_t i = 0; i < counts[0]; i++)
-        itl_number_text(grid->axes[0][i], 12, columns[i]);
-    snprintf(header, sizeof header, "x (m),y (m),z (m),temperature (K)%s%s\n",
-             grid->metal.data ? ",metal_fraction" : "", w->regions ? ",region" : "");
-    ITL_TRY(append(w, header, strlen(header), error));
     const uint8_t *region = w->regions;
-    for (int32_t k = 0; k < counts[2]; k++) {
-        char *at = text;
-        itl_number_text(grid->axes[2][k], 12, z);
-        for (int32_t j = 0; j < counts[1]; j++) {
-            itl_number_text(grid->axes[1][j], 12, y);
-            for (int32_t i = 0; i < counts[0]; i++, at[-1] = '\n') {
-                at = put_cell(put_cell(put_cell(at, columns[i]), y), z);
-                at = put_cell(at,
-                              itl_number_text(itl_array_at(&grid->temperature, i, j, k), 8, value));
-                at = grid->metal.data
-                         ? put_cell(at,
-                                    itl_number_text(itl_array_at(&grid->metal, i, j, k), 7, value))
-                         : at;
-                at = region ? put_cell(at, region_names[*region++]) : at;
-            }
-        }
-        ITL_TRY(append(w, text, at - text, error));
+    char(*coordinates[3])[ITL_NUMBER_TEXT + 1];
+    for (int axis = 0; axis < 3; axis++) {
+        ITL_NEW(coordinates[axis], grid->counts[axis], &w->arena, error);
+        for (int32_t i = 0; i < grid->counts[axis]; i++)
+            *strchr(itl_number_text(grid->axes[axis][i], 12, coordinates[axis][i]), 0) = ',';
     }
+    itl_put_format(w->output, "x (m),y (m),z (m),temperature (K)%s%s\n",
+                   grid->metal.data ? ",metal_fraction" : "", region ? ",region" : "");
+    for (int32_t k = 0; k < grid->counts[2]; k++)
+        for (int32_t j = 0; j < grid->counts[1]; j++)
+            for (int32_t i = 0; i < grid->counts[0]; i++) {
+                itl_put_text(w->output, coordinates[0][i]);
+                itl_put_text(w->output, coordinates[1][j]);
+                itl_put_text(w->output, coordinates[2][k]);
+                itl_put_number(w->output, itl_array_at(&grid->temperature, i, j, k), 8,
+                               grid->metal.data || region ? ',' : '\n');
+                if (grid->metal.data)
+                    itl_put_number(w->output, itl_array_at(&grid->metal, i, j, k), 7,
+                                   region ? ',' : '\n');
+                if (region)
+                    itl_put_text(w->output, region_names[*region++]);
+            }
     return ISITL_OK;
 }
 
 static isitl_status save(const isitl_field *field, const uint8_t *regions, const char *path,
                          isitl_error *error)
 {
-    const char *ending = strrchr(path, '.') ? strrchr(path, '.') : "";
-    const bool image = itl_same_letters(ending, ".vti");
-    if (!image && !itl_same_letters(ending, ".csv"))
+    const bool image = itl_path_ends_with(path, ".vti"), table = itl_path_ends_with(path, ".csv");
+    const isitl_output_kind kind = !regions ? ISITL_OUTPUT_FIELD
+                                   : table  ? ISITL_OUTPUT_RESULTS
+                                            : ISITL_OUTPUT_PREDICTED_FIELD;
+    if (!image && !table) {
+        ITL_TRY(isitl_output_check(path, kind, error));
         return itl_write_hdf5_field(field, regions, path, error);
+    }
     if (image && !is_even(&field->grid))
         return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
                         "a VTK image needs an even grid: save this one as .csv or .h5");
     writing w = {field, regions, itl_arena_on(field->arena.context)};
-    ITL_TRY(itl_output_begin(&w.output, path, error));
+    ITL_TRY(isitl_output_create(w.arena.context, path, kind, &w.output, error));
     return itl_arena_end(
-        &w.arena, itl_output_end(&w.output, (image ? write_image : write_table)(&w, error), error));
+        &w.arena,
+        itl_output_close(w.output, (image ? write_image : write_table)(&w, error), error));
 }
 
 isitl_status isitl_field_save(const isitl_field *field, const char *path, isitl_error *error)
@@ -160,7 +146,13 @@ static isitl_status save_pool(const isitl_pool *pool, double cell, isitl_field *
                               const char *path, isitl_error *error)
 {
     const itl_extent extent = itl_surfaces_extent(&pool->surfaces, 0);
-    cell = cell > 0 ? cell : fmax((extent.high[1] - extent.low[1]) / 40, 1e-7);
+    const double width = extent.high[1] - extent.low[1];
+    if (width > 0 && cell > width)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "a cell of %g m is wider than the whole field, %.3g um: a bare number is "
+                        "in metres, so give its unit, as in 2um",
+                        cell, 1e6 * width);
+    cell = cell > 0 ? cell : fmax(width / 40, 1e-7);
     int64_t counts[3];
     double origin[3];
     for (int axis = 0; axis < 3; axis++) {

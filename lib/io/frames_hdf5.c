@@ -226,6 +226,14 @@ static isitl_status save(saving *s, const char *path, isitl_error *error)
 isitl_status isitl_frames_save(const isitl_frames *frames, const char *path, isitl_error *error)
 {
     ITL_REQUIRE(frames && path, error);
+    const bool with_maps =
+        frames->present[ISITL_MELT_DEPTH] || frames->present[ISITL_KEYHOLE_DEPTH];
+    ITL_TRY(isitl_output_check(
+        path, with_maps ? ISITL_OUTPUT_FRAMES_WITH_MAPS : ISITL_OUTPUT_FRAMES, error));
+    /* They are saved as temperatures and as the camera sees them, which loses what was read. */
+    if (isitl_file_is_same(path, frames->path))
+        return ITL_FAIL(error, ISITL_ERROR_FILE,
+                        "%s is where these frames are read from: choose another name", path);
     saving s = {frames, itl_arena_on(frames->arena.context)};
     return itl_arena_end(&s.arena, save(&s, path, error));
 }

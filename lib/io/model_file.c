@@ -77,6 +77,7 @@ static isitl_status write_model(itl_hdf5 *file, void *user, isitl_error *error)
 isitl_status isitl_model_save(const isitl_model *model, const char *path, isitl_error *error)
 {
     ITL_REQUIRE(model && path, error);
+    ITL_TRY(isitl_output_check(path, ISITL_OUTPUT_MODEL, error));
     return itl_hdf5_write(path, write_model, (void *)model, error);
 }
 
@@ -122,5 +123,6 @@ isitl_status isitl_depth_model_save(const isitl_depth_model *model, const char *
                                     isitl_error *error)
 {
     ITL_REQUIRE(model && path, error);
+    ITL_TRY(isitl_output_check(path, ISITL_OUTPUT_DEPTH_MODEL, error));
     return itl_hdf5_write(path, write_depth_model, (void *)model, error);
 }

@@ -74,6 +74,11 @@ isitl_status itl_conduct_around_pool(const itl_heat_source *source, double solid
 {
     double reach[WAYS];
     ITL_TRY(find_domain(source, solidus, reach, arena, error));
+    if (cell > fmax(reach[SIDE], 4 * source->radial_deviation))
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "cells of %g um cannot resolve a heated track %.3g um wide: a bare number "
+                        "is in metres, so give the cell's unit, as in 5um",
+                        1e6 * cell, 2e6 * reach[SIDE]);
     if (isnan(cell))
         cell =
             fmax(source->radial_deviation / 4, cbrt(reach[REAR] * reach[SIDE] * reach[DOWN] / 4e5));

@@ -1,27 +1,15 @@
 /* A simulation's parameters, and running either solver on them. */
+#include "sim/simulation.h"
+
 #include "core/units.h"
 #include "pool/pool.h"
 #include "sim/conduction.h"
 #include "sim/fluid/track.h"
 
-#include <isitl/simulation.h>
-
-enum {
-    PARAMETERS = ISITL_SEED + 1
-};
-
-struct isitl_simulation {
-    itl_arena arena;
-    itl_properties material;
-    isitl_physics physics;
-    isitl_absorption absorption;
-    double values[PARAMETERS]; /* NaN where not set */
-};
-
 static const struct {
     const char *name;
     double low, high;
-} limits[PARAMETERS] = {
+} limits[ITL_PARAMETERS] = {
     {"power", 1e-3, 1e5},        {"speed", 1e-5, 30},       {"spot", 1e-6, 0.02},
     {"absorptivity", 1e-3, 1},   {"source depth", 0, 0.02}, {"preheat", 250, 2500},
     {"time", 1e-9, INFINITY},    {"cell", 1e-8, 0.01},      {"conductivity", 0.01, 1e4},
@@ -38,7 +26,7 @@ isitl_status isitl_simulation_create(const isitl_context *context, const isitl_m
     if (!made)
         return ITL_OUT_OF_MEMORY(error);
     made->material = material->properties;
-    for (int i = 0; i < PARAMETERS; i++)
+    for (int i = 0; i < ITL_PARAMETERS; i++)
         made->values[i] = NAN;
     made->values[ISITL_SOURCE_DEPTH] = made->values[ISITL_POWDER] = 0;
     made->values[ISITL_SEED] = 1;
@@ -56,7 +44,7 @@ void isitl_simulation_destroy(isitl_simulation *simulation)
 isitl_status isitl_simulation_set(isitl_simulation *simulation, isitl_parameter parameter,
                                   double value, isitl_error *error)
 {
-    ITL_REQUIRE(simulation && (unsigned)parameter < PARAMETERS, error);
+    ITL_REQUIRE(simulation && (unsigned)parameter < ITL_PARAMETERS, error);
     const char *name = limits[parameter].name;
     if (!(value >= limits[parameter].low && value <= limits[parameter].high)) {
         ITL_TRY(isitl_setting_check(name, value, error));
@@ -130,7 +118,7 @@ static itl_track_settings track_of(const isitl_simulation *s)
 
 double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter parameter)
 {
-    if (!simulation || (unsigned)parameter >= PARAMETERS)
+    if (!simulation || (unsigned)parameter >= ITL_PARAMETERS)
         return NAN;
     const itl_properties *material = &simulation->material;
     const double *values = simulation->values;
@@ -148,8 +136,7 @@ double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter 
                : NAN;
 }
 
-static isitl_status source_of(const isitl_simulation *s, itl_heat_source *source,
-                              isitl_error *error)
+isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
 {
     for (int required = ISITL_POWER; required <= ISITL_SPOT; required++)
         if (isnan(s->values[required]))
@@ -158,6 +145,18 @@ static isitl_status source_of(const isitl_simulation *s, itl_heat_source *source
     if (s->physics == ISITL_CONDUCTION && s->values[ISITL_POWDER] > 0)
         return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
                         "the conduction solver has no powder: use the fluid one");
+    const isitl_parameter foreign[] = {ISITL_SOURCE_DEPTH, ISITL_CONDUCTIVITY, ISITL_HEAT_CAPACITY};
+    for (size_t i = 0; i < ITL_LENGTH(foreign); i++)
+        if (s->physics == ISITL_FLUID && s->values[foreign[i]] > 0)
+            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED, "the %s can be set only for conduction",
+                            limits[foreign[i]].name);
+    return ISITL_OK;
+}
+
+static isitl_status source_of(const isitl_simulation *s, itl_heat_source *source,
+                              isitl_error *error)
+{
+    ITL_TRY(itl_simulation_check(s, error));
     *source = (itl_heat_source){
         .absorbed_power = s->values[ISITL_POWER] * isitl_simulation_get(s, ISITL_ABSORPTIVITY),
         .speed = s->values[ISITL_SPEED],
@@ -185,11 +184,6 @@ static isitl_status start(recording *r, isitl_error *error)
     ITL_TRY(source_of(s, &r->source, error));
     if (s->physics == ISITL_CONDUCTION)
         return ISITL_OK;
-    const isitl_parameter foreign[] = {ISITL_SOURCE_DEPTH, ISITL_CONDUCTIVITY, ISITL_HEAT_CAPACITY};
-    for (size_t i = 0; i < ITL_LENGTH(foreign); i++)
-        if (s->values[foreign[i]] > 0)
-            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED, "the %s can be set only for conduction",
-                            limits[foreign[i]].name);
     const itl_track_settings settings = track_of(s);
     ITL_NEW(r->track, 1, &r->arena, error);
     return itl_track_start(r->track, &s->material, &settings, &r->arena, error);

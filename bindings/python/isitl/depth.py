@@ -88,6 +88,10 @@ class DepthModel(Handle):
     def save(self, path: PathLike) -> None:
         call(c.isitl_depth_model_save, self, encode(path))
 
+    def export(self, path: PathLike, name: str | None = None) -> None:
+        """For firmware: its blob as .bin, or a C array called `name` as .c."""
+        call(c.isitl_depth_model_export, self, encode(path), encode(name))
+
     @property
     def blob(self) -> Array:
         size = ctypes.c_size_t()
@@ -242,6 +246,10 @@ class Depth(Handle):
         pixels = np.empty(self._shape[-2:], np.float32)
         call(c.isitl_depth_project, self, member(Map, which), address(pixels))
         return pixels
+
+    def save_mesh(self, path: PathLike) -> None:
+        """The pool's floor and the free surface, as .vtp or .obj."""
+        call(c.isitl_depth_save_mesh, self, encode(path))
 
     def mesh(self, which: Map | str = Map.MELT_DEPTH) -> tuple[Array, Array]:
         """Vertices and triangles."""

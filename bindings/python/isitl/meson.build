@@ -8,10 +8,12 @@ package_sources = files(
   'field.py',
   'frames.py',
   'model.py',
+  'output.py',
   'process.py',
   'py.typed',
   'reader.py',
   'simulation.py',
+  'sweep.py',
   'tables.py',
   'training.py',
 )

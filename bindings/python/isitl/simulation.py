@@ -68,6 +68,11 @@ def as_material(material: Material | PathLike) -> Material:
     return material if isinstance(material, Material) else Material(material)
 
 
+def parameter_value(name: str, value: Quantity) -> float:
+    lengths = ("cell", "source_depth")
+    return quantity(value, "m" if name in lengths else text(c.isitl_setting_unit(encode(name))))
+
+
 class Simulation(Handle):
     """A single track. The parameters are those of `Parameter`, in lower case."""
 
@@ -96,12 +101,9 @@ class Simulation(Handle):
 
     def set(self, **parameters: Quantity) -> "Simulation":
         for name, value in parameters.items():
-            unit = (
-                "m"
-                if name in ("cell", "source_depth")
-                else text(c.isitl_setting_unit(encode(name)))
+            call(
+                c.isitl_simulation_set, self, member(Parameter, name), parameter_value(name, value)
             )
-            call(c.isitl_simulation_set, self, member(Parameter, name), quantity(value, unit))
         return self
 
     def get(self, parameter: Parameter | str) -> float:
