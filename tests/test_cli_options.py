@@ -65,6 +65,8 @@ class Options(ProgramTest):
             f"{PREDICT} --cell 2um -o pool.obj",
             f"{PREDICT} --clamp",
             "predict 316L --table none.csv --clamp",
+            "measure none.h5 --backend reference",
+            "info 316L --backend reference",
             simulate(seed=2),
             simulate(seed=2, physics="fluid"),
             f"depth predict {DEPTH} --grid window",

@@ -33,9 +33,9 @@ WRAPPERS = {
     "lz4.h": {"io/vtk_numbers.c"},
     "lzma.h": {"io/vtk_numbers.c"},
     "tiffio.h": {"io/tiff.c"},
-    "dlfcn.h": {"backend/named.c"},
+    "dlfcn.h": {"io/export.c", "backend/named.c"},
     "cuda_runtime.h": {"backend/cuda/device.h"},
-    "pthread.h": {"core/threads.c", "io/h5.c"},
+    "pthread.h": {"io/sweep_run.c", "core/threads.c", "io/h5.c"},
     "cblas.h": {"backend/openblas/openblas.c", "learn/algebra.c", "learn/process.c"},
 }
 

@@ -135,7 +135,9 @@ START_TEST(a_pools_shape_shows_its_heading)
     OK(isitl_field_set_grid(field, (int64_t[]){SIDE, SIDE, 4}, (double[]){0, 0, 0},
                             (double[]){MICRON, MICRON, MICRON}, ISITL_NODES, &error));
     OK(isitl_field_set_temperature(field, ISITL_FLOAT64, values, NULL, &error));
-    NEAR(remainder(itl_apparent_heading(field) - (_i < 4 ? heading : square), 2 * M_PI), 0, 0.05);
+    double found;
+    OK(itl_find_heading(field, &found, &error));
+    NEAR(remainder(found - heading, 2 * M_PI), 0, 0.05);
     isitl_field_destroy(field);
 }
 END_TEST

@@ -48,7 +48,7 @@ void print_calibration(const isitl_model *model)
 static outcome calibrate(app *a)
 {
     const char *origin = option_text(a, "origin");
-    TRY(require_target(a, "NEW.h5", ISITL_FILE_MODEL));
+    TRY(require_output(a, "NEW.h5", ISITL_OUTPUT_MODEL));
     CALL(isitl_model_load(a->context, a->operands[0], &a->parent, &a->error));
     CALL(isitl_tracks_create(a->parent, &a->tracks, &a->error));
     given_settings given;

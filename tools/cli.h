@@ -198,6 +198,7 @@ const char *base_name(const char *path);
 
 /* Has Jansson's failed allocations noticed, since they would only leave members out. */
 void watch_json_memory(void);
+outcome check_json_memory(app *a);
 
 /* null for NaN, and '?' for any byte of text that is not UTF-8. */
 json_t *number(double value);

@@ -9,7 +9,7 @@ static outcome make_frames(app *a)
     thermal_options thermal;
     long long side = 64;
     double pixel = 5e-6;
-    TRY(require_target(a, "FRAMES.h5", ISITL_FILE_FRAMES));
+    TRY(require_output(a, "FRAMES.h5", ISITL_OUTPUT_FRAMES_WITH_MAPS));
     TRY(option_integer(a, "side", 8, 1024, &side));
     TRY(option_quantity(a, "pixel", "m", &pixel));
     TRY(option_thermal(a, &thermal));
@@ -103,7 +103,7 @@ static outcome save_model(app *a)
 
 static outcome train(app *a)
 {
-    TRY(require_target(a, "MODEL.h5", ISITL_FILE_DEPTH_MODEL));
+    TRY(require_output(a, "MODEL.h5", ISITL_OUTPUT_DEPTH_MODEL));
     TRY(set_up_trainer(a));
     TRY(open_frames(a, a->operands[0], &a->frames));
     if (option_text(a, "validate"))
@@ -117,7 +117,7 @@ static outcome train(app *a)
 
 static outcome calibrate(app *a)
 {
-    TRY(require_target(a, "NEW.h5", ISITL_FILE_DEPTH_MODEL));
+    TRY(require_output(a, "NEW.h5", ISITL_OUTPUT_DEPTH_MODEL));
     CALL(isitl_depth_model_load(a->context, a->operands[0], &a->depth_parent, &a->error));
     TRY(open_frames(a, a->operands[1], &a->frames));
     double *depths = own(a, isitl_frames_count(a->frames), sizeof *depths);

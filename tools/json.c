@@ -16,6 +16,11 @@ void watch_json_memory(void)
     json_set_alloc_funcs(allocate, free);
 }
 
+outcome check_json_memory(app *a)
+{
+    return out_of_memory ? FAIL(a, "out of memory") : DONE;
+}
+
 json_t *number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -44,7 +49,7 @@ static outcome dump(app *a, json_t *value, size_t flags)
     if (!out_of_memory)
         json_dumpf(value, stdout, flags);
     json_decref(value);
-    return out_of_memory ? FAIL(a, "out of memory") : DONE;
+    return check_json_memory(a);
 }
 
 static json_t *take_result(app *a)
@@ -62,7 +67,7 @@ outcome begin_json_object(app *a)
     if (members && !out_of_memory)
         printf("%.*s", (int)strlen(members) - 2, members);
     free(members);
-    return out_of_memory ? FAIL(a, "out of memory") : DONE;
+    return check_json_memory(a);
 }
 
 outcome print_json_value(app *a, json_t *value)

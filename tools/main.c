@@ -38,6 +38,11 @@ static void print_overview(FILE *stream)
 static outcome choose_backend(app *a)
 {
     const char *name = option_text(a, "backend");
+    const command *c = a->command;
+    TRY(forbid_unless(a,
+                      c != &measure_command && c != &info_command && c != &export_command &&
+                          c != &depth_frames_command,
+                      "backend", "commands that run a model or a solver"));
     return name ? outcome_of(isitl_context_choose_backend(a->context, name, &a->error)) : DONE;
 }
 
@@ -57,7 +62,7 @@ static outcome run(app *a, int count, char **arguments)
     TRY(check_plot(a));
     TRY(a->command->run(a));
     note_units(a);
-    TRY(a->json ? print_json(a) : DONE);
+    TRY(a->json ? print_json(a) : check_json_memory(a));
     return fflush(stdout) || ferror(stdout)
                ? FAIL(a, "cannot write the result: %s", strerror(errno))
                : DONE;

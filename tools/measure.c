@@ -33,8 +33,6 @@ static outcome place_field(app *a)
 static outcome measure(app *a)
 {
     thermal_options t;
-    if (option_text(a, "backend"))
-        return MISUSE(a, "measure runs no model, so it has no use for --backend: leave it out");
     TRY(option_thermal(a, &t));
     TRY(make_reader(a));
     CALL(isitl_reader_field(a->reader, a->operands[0], &a->field, &a->error));

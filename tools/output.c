@@ -48,9 +48,10 @@ void print_pool(const json_t *pool)
     const json_t *levels = json_object_get(pool, "levels");
     for (size_t i = 0; i < json_array_size(levels); i++) {
         const json_t *level = json_array_get(levels, i);
-        printf("%9g %12.1f %11.1f %11.1f\n", member(level, "temperature", "_K"),
-               1e6 * member(level, "length", "_m"), 1e6 * member(level, "width", "_m"),
-               1e6 * member(level, "depth", "_m"));
+        const double depth = 1e6 * member(level, "depth", "_m");
+        printf("%9g %12.1f %11.1f", member(level, "temperature", "_K"),
+               1e6 * member(level, "length", "_m"), 1e6 * member(level, "width", "_m"));
+        printf(isnan(depth) ? "           -\n" : " %11.1f\n", depth);
     }
 }
 

@@ -6,6 +6,7 @@
 
 /* clang-format off */
 #define CRITERIA_OPTIONS \
+    {"preheat", "T", ""}, \
     {"time", "T", ""}, \
     {"set", "NAME=VALUE", "any other input; may be repeated"}, \
     {"layer", "THICKNESS", "for lack of fusion; default: the powder's"}, \

@@ -170,6 +170,7 @@ const command predict_command = {
         {"speed", "V", ""},
         {"spot", "D", ""},
         {"powder", "THICKNESS", "default: none"},
+        {"preheat", "T", ""},
         {"time", "T", ""},
         {"set", "NAME=VALUE", "any other input; may be repeated"},
         {"at", "POINTS.csv", "temperatures at its x, y and z, in the pool's frame"},

@@ -1,15 +1,13 @@
 /* isitl predict --table: a pool for each row of a table of settings. */
-#include "plan.h"
 #include "predict.h"
 #include "settings.h"
 
-static outcome predict_row(app *a, const isitl_settings_table *table, int64_t row, double *values,
-                           json_t *entry)
+static outcome predict_row(app *a, const isitl_settings_table *table, int64_t row, double *values)
 {
     const int32_t count = isitl_model_input_count(a->model);
     CALL(isitl_settings_table_row(table, row, values, count, &a->error));
     CALL(isitl_pool_predict(a->pool, values, count, &a->error));
-    return describe_pool(a, false, entry);
+    return DONE;
 }
 
 static const char *const row_keys[] = {"length_m", "width_m", "depth_m", "keyhole_depth_m"};
@@ -47,32 +45,50 @@ static void write_row(const app *a, const double *values, const json_t *entry)
     fputc('\n', a->stream);
 }
 
+/* Rows are printed as they are predicted, so this is found out first. */
+static outcome require_an_answer(app *a, const isitl_settings_table *table)
+{
+    const int64_t count = isitl_settings_table_row_count(table);
+    double values[ISITL_MAX_INPUTS];
+    for (int64_t row = 0; row < count; row++)
+        if (predict_row(a, table, row, values) == DONE)
+            return DONE;
+    return count ? FAIL(a, "every row is refused; the last because %s", a->error.message) : DONE;
+}
+
 static outcome predict_rows(app *a, const isitl_settings_table *table, const char *path)
 {
-    TRY(begin_text(a));
-    write_header(a);
-    a->result = json_array();
+    const bool as_csv = path || !a->json;
     const int64_t count = isitl_settings_table_row_count(table);
     long long refused = 0, extrapolated = 0;
+    TRY(require_an_answer(a, table));
+    TRY(as_csv ? begin_text(a, path, ISITL_OUTPUT_RESULTS) : DONE);
+    TRY(a->json ? begin_json_list(a, NULL) : DONE);
+    if (as_csv)
+        write_header(a);
     for (int64_t row = 0; row < count; row++) {
         double values[ISITL_MAX_INPUTS];
-        json_t *entry = json_object();
-        if (predict_row(a, table, row, values, entry) != DONE) {
+        json_t *entry = a->result = json_object();
+        if (predict_row(a, table, row, values) != DONE || describe_pool(a, false, entry) != DONE) {
             put(entry, "error", text(a->error.message));
             refused++;
         }
+        TRY(check_json_memory(a));
         extrapolated += json_is_true(json_object_get(entry, "extrapolated"));
-        write_row(a, values, entry);
-        if (a->json)
-            json_array_append(a->result, entry);
+        if (as_csv)
+            write_row(a, values, entry);
+        TRY(as_csv ? drain_text(a) : DONE);
+        TRY(a->json ? print_json_item(a, json_incref(entry)) : DONE);
         json_decref(entry);
+        a->result = NULL;
     }
-    if (refused && refused == count)
-        return FAIL(a, "every row is refused; the last because %s", a->error.message);
+    TRY(as_csv ? end_text(a) : DONE);
+    if (a->json)
+        end_json_list(a);
     if (refused || extrapolated)
         note("of %lld rows, %lld are refused and %lld extrapolated", (long long)count, refused,
              extrapolated);
-    return path || !a->json ? end_text(a, path) : DONE;
+    return DONE;
 }
 
 outcome predict_table(app *a, const double *inputs, const char *path)

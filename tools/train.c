@@ -37,7 +37,7 @@ static outcome load_runs(app *a, const char *path, isitl_runs **runs)
 {
     char *names[ISITL_MAX_INPUTS];
     int count;
-    TRY(option_items(a, "inputs", ',', names, ISITL_MAX_INPUTS, &count));
+    TRY(option_items(a, "inputs", names, ISITL_MAX_INPUTS, &count));
     TRY(open_runs(a, path, runs));
     if (a->parent)
         CALL(isitl_runs_select_for(*runs, a->parent, &a->error));
@@ -114,6 +114,8 @@ static outcome make_trainer(app *a, const char *source)
     CALL(isitl_trainer_create(a->context, &a->trainer, &a->error));
     CALL(isitl_trainer_set_effort(a->trainer, options.effort, &a->error));
     long long modes = 48;
+    const char *recipe = option_text(a, "recipe");
+    TRY(forbid_unless(a, !recipe || strcmp(recipe, "paper") != 0, "modes", "the nested recipe"));
     TRY(option_integer(a, "modes", 0, modes, &modes));
     CALL(isitl_trainer_set_modes(a->trainer, (int32_t)modes, &a->error));
     isitl_trainer_set_seed(a->trainer, options.seed);
@@ -125,8 +127,8 @@ static outcome learn(app *a, const char *source)
 {
     const char *output = option_text(a, "output"), *dataset = option_text(a, "save-dataset");
     TRY(make_trainer(a, source));
-    TRY(require_target(a, "MODEL.h5", ISITL_FILE_MODEL));
-    TRY(dataset ? check_target(a, dataset, ISITL_FILE_DATASET) : DONE);
+    TRY(require_output(a, "MODEL.h5", ISITL_OUTPUT_MODEL));
+    TRY(check_output(a, "save-dataset", ISITL_OUTPUT_DATASET));
     isitl_file_kind kind;
     CALL(isitl_file_identify(source, &kind, &a->error));
     TRY(kind == ISITL_FILE_OTHER ? image_tables(a, source) : load_dataset(a, source));

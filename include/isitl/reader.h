@@ -1,4 +1,4 @@
-/* A reader: what a file of temperatures does not say of itself. docs/formats.md lists the formats.
+/* A reader: what a file of temperatures does not say of itself. docs/fields.md lists the formats.
  *
  * Set it up first; after that any thread may read with it.
  */

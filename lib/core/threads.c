@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <time.h>
 #include <unistd.h>
 
 /* A training step lasts under a millisecond, so a thread polls this often before it sleeps. */
@@ -85,8 +86,12 @@ static void parallel_for(void *user, int32_t count, isitl_task_fn task, void *jo
     atomic_store(&pool->unclaimed, count);
     wake_workers(pool);
     run_tasks(pool);
-    while (atomic_load(&pool->unfinished) > 0)
-        sched_yield();
+    /* A task may be a whole simulation, which is too long to keep a core busy waiting for. */
+    for (long poll = 0; atomic_load(&pool->unfinished) > 0; poll++)
+        if (poll < 100L * POLLS)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     atomic_flag_clear(&pool->busy);
 }
 

@@ -196,9 +196,3 @@ isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_e
     *heading = 0;
     return itl_arena_end(&arena, find_heading(&v, heading, error));
 }
-
-double itl_apparent_heading(const isitl_field *field)
-{
-    double heading;
-    return itl_find_heading(field, &heading, NULL) ? NAN : heading;
-}

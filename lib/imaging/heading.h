@@ -9,7 +9,4 @@
  * that a side cuts, as in a half model, it is so within 20 degrees, since half a pool leans. */
 isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_error *error);
 
-/* The same, or NaN if there is no memory. */
-double itl_apparent_heading(const isitl_field *field);
-
 #endif

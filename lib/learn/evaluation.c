@@ -51,6 +51,7 @@ typedef struct {
     itl_extent extents[ISITL_MAX_LEVELS];
     double keyhole_depth;
     float (*images)[ITL_PIXELS];
+    isitl_field of_alloy; /* so that the pool is found at the model's solidus, as in training */
 } truth;
 
 static isitl_status measure(const itl_imaging *imaging, truth *t, itl_arena *arena,
@@ -60,9 +61,11 @@ static isitl_status measure(const itl_imaging *imaging, truth *t, itl_arena *are
     ITL_TRY(itl_require_beam(t->field, error));
     /* A field may be cropped more tightly than those of training. Levels outside the pool that it
      * cuts off are left out of its scores. */
+    t->of_alloy = *t->field;
+    t->of_alloy.alloy = imaging->alloy;
     isitl_error cause;
     isitl_status status;
-    while ((status = itl_gauge_field(t->field, imaging->levels + t->first,
+    while ((status = itl_gauge_field(&t->of_alloy, imaging->levels + t->first,
                                      imaging->level_count - t->first, &t->block, &t->gauge, arena,
                                      &cause)) == ISITL_ERROR_CLIPPED &&
            t->first < itl_pool_level(imaging))

@@ -154,7 +154,6 @@ class Options(FieldTest):
         notes = self.notes("--length-unit um")
         for words in ("from Temp", "0 um: the top of the data", "--length-unit is not used"):
             self.assertIn(words, notes)
-        self.refused("measure field --material 316L --backend reference", 2, "--backend")
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ from ._declarations import (
     FrameValue,
     Map,
     Metric,
+    OutputKind,
     Parameter,
     Physics,
     PointKind,
@@ -40,6 +41,7 @@ from ._declarations import (
     Reduction,
     Regime,
     Region,
+    RunState,
     Statistic,
     Status,
     TableKind,
@@ -50,9 +52,11 @@ from .depth import Depth, DepthModel, DepthTrainer, Results
 from .field import Field, Measurement, Sizes
 from .frames import Camera, Frames
 from .model import Agreement, Model, Pool, Setting, built_in_models
+from .output import Output, check_output, is_same_file
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
 from .simulation import Material, Simulation
+from .sweep import Sweep
 from .tables import (
     Column,
     Runs,
@@ -99,6 +103,8 @@ __all__ = [
     "Metric",
     "Model",
     "OutOfMemoryError",
+    "Output",
+    "OutputKind",
     "Parameter",
     "Physics",
     "Plan",
@@ -114,6 +120,7 @@ __all__ = [
     "Regime",
     "Region",
     "Results",
+    "RunState",
     "Runs",
     "Setting",
     "SettingsTable",
@@ -122,6 +129,7 @@ __all__ = [
     "Statistic",
     "Status",
     "StoredArray",
+    "Sweep",
     "Table",
     "TableKind",
     "Tracks",
@@ -130,9 +138,11 @@ __all__ = [
     "built_in_models",
     "c",
     "calibrate",
+    "check_output",
     "check_setting",
     "default_context",
     "identify",
+    "is_same_file",
     "match_tracks",
     "quantity",
     "replace_file",

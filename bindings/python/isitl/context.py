@@ -13,9 +13,11 @@ _MONITOR = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int
 _PROGRESS = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_double)
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_char_p)
 def _keep_note(_: int, kind: int, message: bytes) -> None:
     notes.append((kind, text(message)))
+
+
+_KEEP_NOTE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_char_p)(_keep_note)
 
 
 class _BackendHead(ctypes.Structure):
@@ -57,7 +59,7 @@ class Context(Handle):
         self._own(create(c.isitl_context_create), report, watch)
         c.isitl_context_set_progress(self, report, None)
         c.isitl_context_set_monitor(self, watch, None)
-        c.isitl_context_set_notes(self, _keep_note, None)
+        c.isitl_context_set_notes(self, _KEEP_NOTE, None)
         call(c.isitl_context_set_threads, self, threads)
         call(c.isitl_context_choose_backend, self, encode(backend or "simd"))
 

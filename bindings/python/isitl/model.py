@@ -102,6 +102,10 @@ class Model(Handle):
     def save(self, path: PathLike) -> None:
         call(c.isitl_model_save, self, encode(path))
 
+    def export(self, path: PathLike, name: str | None = None) -> None:
+        """For firmware: its blob as .bin, or a C array called `name` as .c."""
+        call(c.isitl_model_export, self, encode(path), encode(name))
+
     @property
     def blob(self) -> Array:
         size = ctypes.c_size_t()
@@ -381,6 +385,10 @@ class Pool(Handle):
 
     def save(self, path: PathLike, cell: float = 0) -> None:
         call(c.isitl_pool_save, self, encode(path), cell)
+
+    def save_mesh(self, path: PathLike) -> None:
+        """Each level that is reached, as .vtp or .obj."""
+        call(c.isitl_pool_save_mesh, self, encode(path))
 
     def size_derivatives(self, level: int | None = None) -> Array:
         """[input, size]."""
