@@ -92,7 +92,7 @@ subdir('tools')
 program = executable(
   'isitl',
   program_sources,
-  include_directories: public_headers,
+  include_directories: [public_headers, program_headers],
   link_with: libisitl_static,
   link_language: 'c',
   dependencies: [libm, threads, openblas, jansson, cairo],

@@ -139,7 +139,8 @@ def main() -> None:
     run(f"{compiler} {sources} {library} -lm -o arm64.elf")
     compare("AArch64", run("qemu-aarch64 arm64.elf"), expected)
     cases = " ".join(
-        f"{ROOT}/tests/{name}.c" for name in ("runtime_alone", "kernel_cases", "kernel_check")
+        f"{ROOT}/tests/runtime/{name}.c"
+        for name in ("runtime_alone", "kernel_cases", "kernel_check")
     )
     run(f"{compiler} -I{ROOT}/include -I{ROOT}/lib {cases} {library} -lm -o kernels.elf")
     print("AArch64:", run("qemu-aarch64 kernels.elf").strip())

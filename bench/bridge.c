@@ -1,7 +1,7 @@
 /* What peers.py calls through ctypes: the engine's insides, and loops that time them from C. */
-#include "depth/depth.h"
-#include "learn/architecture.h"
-#include "learn/fit.h"
+#include "numerics/training/architecture.h"
+#include "numerics/training/training_loop.h"
+#include "runtime/camera/depth.h"
 #include "timer.h"
 
 #include <isitl/isitl.h>

@@ -14,7 +14,7 @@ RELU, SWISH = 1, 2
 
 
 class Layer(ctypes.Structure):
-    """itl_layer of lib/nn/network.h."""
+    """itl_layer of lib/runtime/nn/network.h."""
 
     _fields_ = [
         (name, ctypes.c_float if name == "amount" else ctypes.c_int32)
@@ -26,7 +26,7 @@ class Layer(ctypes.Structure):
 
 
 class Network(ctypes.Structure):
-    """itl_network of lib/nn/network.h."""
+    """itl_network of lib/runtime/nn/network.h."""
 
     _fields_ = [
         *[

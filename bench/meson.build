@@ -1,8 +1,8 @@
 executable(
   'kernels',
   'kernels.c',
-  '../tests/kernel_cases.c',
-  include_directories: '../tests',
+  '../tests/runtime/kernel_cases.c',
+  include_directories: '../tests/runtime',
   dependencies: isitl_private_dep,
   build_by_default: false,
 )

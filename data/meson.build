@@ -13,7 +13,7 @@ embedded_materials = custom_target(
   command: [python, '@INPUT0@', '@OUTPUT@', materials],
 )
 
-# In the order of lib/io/built_in.c. scripts/models rebuilds them.
+# In the order of lib/formats/files/built_in.c. scripts/models rebuilds them.
 models = files(
   'models/316l.bin',
   'models/ti-6al-4v.bin',

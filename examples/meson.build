@@ -1,4 +1,4 @@
-# tests/test_hosts.py builds and runs them all against an installed library, as their users would.
+# tests/hosts/test_hosts.py builds and runs them all against an installed library, as their users would.
 # These targets keep the C ones compiling and under the linters.
 foreach name : ['camera_loop', 'finite_volume', 'host_backend']
   executable(name, name + '.c', dependencies: [isitl_dep, libm])

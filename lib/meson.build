@@ -1,127 +1,12 @@
 private_headers = include_directories('.', '../include')
 
-# Compiled once per vector variant; backend/backend.h lists the same variants.
-simd_sources = files(
-  'backend/simd/depthwise.c',
-  'backend/simd/elementwise.c',
-  'backend/simd/matmul.c',
-  'backend/simd/patches.c',
-  'backend/simd/pooling.c',
-  'backend/simd/table.c',
-  'backend/simd/transform.c',
-  'depth/pixels_simd.c',
-  'pool/query_simd.c',
-  )
+# Each folder lists its own sources. It includes only from those before it.
+subdir('runtime')
 if not runtime_only
-  simd_sources += files(
-    'sim/conduction_simd.c',
-    'sim/fluid/flow_simd.c',
-    'sim/fluid/transport_simd.c',
-  )
+  foreach folder : ['numerics', 'formats', 'field', 'physics', 'surrogate', 'monitoring', 'planning']
+    subdir(folder)
+  endforeach
 endif
-
-# Needs only libc and libm.
-runtime_sources = files(
-  'backend/backend.c',
-  'backend/reference/reference.c',
-  'core/arena.c',
-  'core/context.c',
-  'core/error.c',
-  'core/heap.c',
-  'core/text.c',
-  'core/units.c',
-  'depth/camera.c',
-  'depth/depth.c',
-  'depth/model.c',
-  'depth/shape.c',
-  'depth/view.c',
-  'model/blob.c',
-  'model/correction.c',
-  'model/describe.c',
-  'model/estimate.c',
-  'model/predict.c',
-  'model/regression.c',
-  'model/seal.c',
-  'nn/fold.c',
-  'nn/network.c',
-  'nn/plan.c',
-  'nn/winograd.c',
-  'pool/cast.c',
-  'pool/depths.c',
-  'pool/derivatives.c',
-  'pool/mesh.c',
-  'pool/pool.c',
-  'pool/rays.c',
-  'pool/temperature.c',
-)
-
-host_sources = files(
-  'backend/named.c',
-  'backend/openblas/openblas.c',
-  'core/threads.c',
-  'io/built_in.c',
-  'io/bytes.c',
-  'io/dataset_file.c',
-  'io/depths_file.c',
-  'io/export.c',
-  'io/fast_float.cpp',
-  'io/field_export.c',
-  'io/frames_format.c',
-  'io/frames_hdf5.c',
-  'io/frames_load.c',
-  'io/frames_npy.c',
-  'io/frames_tiff.c',
-  'io/mesh_file.c',
-  'io/model_file.c',
-  'io/output.c',
-  'io/output_guard.c',
-  'io/sweep.c',
-  'io/sweep_run.c',
-  'io/sweep_table.c',
-  'io/tiff.c',
-  'io/tiff_description.c',
-  'learn/algebra.c',
-  'learn/apply.c',
-  'learn/architecture.c',
-  'learn/augment.c',
-  'learn/depth_batch.c',
-  'learn/depth_calibrate.c',
-  'learn/depth_examples.c',
-  'learn/depth_score.c',
-  'learn/depth_set.c',
-  'learn/depth_trainer.c',
-  'learn/depth_training.c',
-  'learn/evaluation.c',
-  'learn/fit.c',
-  'learn/gallery.c',
-  'learn/gradient.c',
-  'learn/job.c',
-  'learn/lessons.c',
-  'learn/metrics.c',
-  'learn/modes.c',
-  'learn/nested.c',
-  'learn/paper.c',
-  'learn/process.c',
-  'learn/scalars.c',
-  'learn/search.c',
-  'learn/trainer.c',
-  'sim/conduction.c',
-  'sim/domain.c',
-  'sim/fluid/bed.c',
-  'sim/fluid/blocks.c',
-  'sim/fluid/exchange.c',
-  'sim/fluid/flow.c',
-  'sim/fluid/metal.c',
-  'sim/fluid/rays.c',
-  'sim/fluid/snapshot.c',
-  'sim/fluid/surface.c',
-  'sim/fluid/track.c',
-  'sim/fluid/window.c',
-  'sim/material.c',
-  'sim/simulation.c',
-)
-subdir('field')
-subdir('process')
 
 # symbol suffix: [name, lanes, flags]
 bases = {'x86_64': ['sse2', 4, []], 'aarch64': ['neon', 4, []], 'ppc64': ['vsx', 4, []]}
@@ -204,7 +89,7 @@ endif
 nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(runtime_only or wheel))
 if nvcc.found()
   custom_target(
-    input: ['backend/cuda/kernels.cu', 'pool/query_cuda.cu'],
+    input: ['runtime/backend/cuda/kernels.cu', 'runtime/pool/query_cuda.cu'],
     output: 'libisitl-cuda.so',
     command: [
       nvcc, '-std=c++17', '-O3', '--extended-lambda', '-arch=' + get_option('gpu_arch'), '--shared',
@@ -212,7 +97,7 @@ if nvcc.found()
       '-I@CURRENT_SOURCE_DIR@', '-I@CURRENT_SOURCE_DIR@/../include', '@INPUT@', '-lcublas', '-o', '@OUTPUT@',
     ],
     depends: variant_libraries, # which are made again when a shared header changes
-    depend_files: files('backend/cuda/device.h', 'backend/cuda/lane.h', 'backend/cuda/module.h'),
+    depend_files: files('runtime/backend/cuda/device.h', 'runtime/backend/cuda/lane.h', 'runtime/backend/cuda/module.h'),
     install: true,
     install_dir: get_option('libdir'),
   )

@@ -1,11 +1,13 @@
+test_headers = include_directories('support', 'runtime')
 support = static_library(
   'support',
-  'support.c',
-  'fixtures.c',
-  'scenes.c',
-  'kernel_cases.c',
-  'kernel_check.c',
+  'support/support.c',
+  'support/fixtures.c',
+  'support/scenes.c',
+  'runtime/kernel_cases.c',
+  'runtime/kernel_check.c',
   c_args: '-Wno-shadow', # the fixture's context and error are globals
+  include_directories: test_headers,
   dependencies: [isitl_private_dep, check],
   build_by_default: false,
 )
@@ -13,65 +15,57 @@ support = static_library(
 # The CUDA backend's own sources, with the host in place of the GPU.
 host_device = shared_module(
   'host_device',
-  'host_device/module.cpp',
-  include_directories: [include_directories('host_device'), private_headers],
+  'runtime/host_device/module.cpp',
+  include_directories: [include_directories('runtime/host_device'), private_headers],
   cpp_args: ['-Wno-missing-field-initializers', '-Wno-class-memaccess'],
   dependencies: openblas,
   build_by_default: false,
 )
 
-suites = [
-  'faults',
-  'recipes',
-  'trainer',
-  'depth_trainer',
-  'depth',
-  'pool',
-  'backends',
-  'calibration',
-  'camera',
-  'core',
-  'damage',
-  'device',
-  'embedding',
-  'engine',
-  'files',
-  'fluid',
-  'frames',
-  'images',
-  'measure',
-  'parts',
-  'planner',
-  'properties',
-  'regression',
-  'simulation',
-  'tables',
+# Each folder names its own tests: test_NAME.c in `suites`, and test_NAME.py in `program_scripts` if it
+# runs only the program, or in `package_scripts` if it loads the library as other programs do.
+suites = {}
+program_scripts = {}
+package_scripts = {}
+foreach folder : [
+  'robustness',
+  'surrogate',
+  'monitoring',
+  'runtime',
+  'numerics',
+  'formats',
+  'field',
+  'physics',
+  'planning',
+  'hosts',
+  'cli',
 ]
-more_suites = []
-more_scripts = []
-subdir('field')
-subdir('table')
+  subdir(folder)
+endforeach
+
 stored = '-DSTORED="@0@"'.format(meson.current_source_dir() / 'stored')
-foreach path : suites + more_suites
-  name = path.split('/')[-1]
-  suite = executable(
-    'test_' + name,
-    path.contains('/') ? path.replace('/', '/test_') + '.c' : 'test_@0@.c'.format(name),
-    c_args: ['-Wno-shadow', stored],
-    link_with: [support, test_variant_libraries],
-    link_language: 'c',
-    dependencies: [isitl_private_dep, check],
-    build_by_default: false,
-  )
-  # These two run long for their accuracy, and quicker tests take the sanitizers through their code.
-  test(
-    name,
-    suite,
-    timeout: 900,
-    suite: name in ['recipes', 'fluid'] ? 'long' : [],
-    env: name == 'device' ? {'DEVICE': host_device.full_path()} : {},
-    depends: name == 'device' ? host_device : [],
-  )
+foreach folder, names : suites
+  foreach name : names
+    suite = executable(
+      'test_' + name,
+      folder / 'test_@0@.c'.format(name),
+      c_args: ['-Wno-shadow', stored],
+      include_directories: test_headers,
+      link_with: [support, test_variant_libraries],
+      link_language: 'c',
+      dependencies: [isitl_private_dep, check],
+      build_by_default: false,
+    )
+    # These two run long for their accuracy, and quicker tests take the sanitizers through their code.
+    test(
+      name,
+      suite,
+      timeout: 900,
+      suite: name in ['recipes', 'fluid'] ? 'long' : [],
+      env: name == 'device' ? {'DEVICE': host_device.full_path()} : {},
+      depends: name == 'device' ? host_device : [],
+    )
+  endforeach
 endforeach
 
 # Only scripts/fuzz builds this, with Clang.
@@ -86,9 +80,9 @@ executable(
 
 runtime_alone = executable(
   'runtime_alone',
-  'runtime_alone.c',
-  'kernel_cases.c',
-  'kernel_check.c',
+  'runtime/runtime_alone.c',
+  'runtime/kernel_cases.c',
+  'runtime/kernel_check.c',
   objects: libisitl.get_shared_lib().extract_objects(runtime_sources),
   link_with: variant_libraries,
   include_directories: private_headers,
@@ -98,28 +92,30 @@ runtime_alone = executable(
 test('runtime', runtime_alone, timeout: 900)
 test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib(), runtime_alone])
 
-# These use the library as other programs do, which a sanitizer's build does not allow.
-if get_option('b_sanitize') == 'none'
-  foreach name : ['manual', 'hosts', 'python', 'arguments', 'tiff', 'outputs']
+system_python = find_program('/usr/bin/python3', python.full_path())
+script_path = '@0@/support:@1@'.format(meson.current_source_dir(), package_parent)
+
+# A sanitizer's build cannot be loaded into Python.
+foreach folder, names : get_option('b_sanitize') == 'none' ? package_scripts : {}
+  foreach name : names
     test(
       name,
-      find_program('/usr/bin/python3', python.full_path()),
-      args: [files('test_@0@.py'.format(name)), program],
-      env: {'PYTHONPATH': package_parent},
+      system_python,
+      args: [files(folder / 'test_@0@.py'.format(name)), program],
+      env: {'PYTHONPATH': script_path},
       depends: [package, fortran_module, libisitl, reference],
       timeout: 900,
     )
   endforeach
-endif
-foreach name : ['cli', 'cli_depth', 'cli_fluid', 'cli_formats', 'cli_options', 'cli_plots', 'cli_process']
-  test(name, python, args: [files('test_@0@.py'.format(name)), program], timeout: 900)
 endforeach
-foreach path : more_scripts
-  test(
-    path.split('/')[-1],
-    find_program('/usr/bin/python3', python.full_path()),
-    args: [files(path.replace('/', '/test_') + '.py'), program],
-    env: {'PYTHONPATH': meson.current_source_dir()},
-    timeout: 900,
-  )
+foreach folder, names : program_scripts
+  foreach name : names
+    test(
+      name,
+      system_python,
+      args: [files(folder / 'test_@0@.py'.format(name)), program],
+      env: {'PYTHONPATH': script_path},
+      timeout: 900,
+    )
+  endforeach
 endforeach

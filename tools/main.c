@@ -1,5 +1,5 @@
 /* The isitl program: finds the command, sets up the context, and reports the outcome. */
-#include "canvas.h"
+#include "plot/canvas.h"
 #include "reading.h"
 
 #include <cblas.h>

@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "plan.h"
+#include "commands/plan.h"
 
 static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time", "preheat"};
 

@@ -1,6 +1,6 @@
 #include "field/field.h"
 
-#include "core/text.h"
+#include "runtime/core/text.h"
 
 /* So that a stride times a count cannot overflow. */
 static bool stride_is_valid(int64_t stride, int64_t count)

@@ -2,8 +2,8 @@
 #ifndef ITL_FIELD_FIELD_H
 #define ITL_FIELD_FIELD_H
 
-#include "core/arena.h"
-#include "model/images.h"
+#include "runtime/core/arena.h"
+#include "runtime/model/images.h"
 
 #include <isitl/field.h>
 

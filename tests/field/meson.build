@@ -1,3 +1,2 @@
-# Suites of this folder: C ones in `more_suites`, and Python ones in `more_scripts`.
-more_suites += ['field/connected', 'field/conventions', 'field/sharing']
-more_scripts += ['field/true_pool', 'field/marked_files']
+suites += {'field': ['connected', 'conventions', 'measure', 'parts']}
+program_scripts += {'field': ['marked_files', 'true_pool']}

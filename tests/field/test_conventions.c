@@ -1,6 +1,6 @@
 /* HDF5 as netCDF, h5py and MATLAB write it: packed values, dimension scales and matrices. */
-#include "core/numeric.h"
 #include "fixtures.h"
+#include "runtime/core/numeric.h"
 
 #include <hdf5.h>
 #include <stdio.h>

@@ -10,7 +10,7 @@ import numpy as np
 import tifffile
 
 TESTS = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(TESTS / "support"))
 
 import pools  # noqa: E402
 import vtk_files  # noqa: E402

@@ -2,8 +2,8 @@
  *
  * Whatever is accepted is also used, since a reader's fault often shows only in what follows it.
  */
-#include "depth/model.h"
-#include "model/model.h"
+#include "runtime/camera/model.h"
+#include "runtime/model/model.h"
 
 #include <isitl/isitl.h>
 
@@ -167,11 +167,11 @@ static void open_blob(const uint8_t *data, size_t size)
     isitl_model *model;
     isitl_depth_model *depth;
     if (which == 3) {
-        itl_depth_model_seal(&(isitl_depth_model){.blob = blob, .size = length});
+        itl_depth_model_write_checksum(&(isitl_depth_model){.blob = blob, .size = length});
         if (!isitl_depth_model_open_blob(context, blob, length, &depth, &error))
             use_depth_model(depth);
     } else {
-        itl_model_seal(&(isitl_model){.blob = blob, .size = length});
+        itl_model_write_checksum(&(isitl_model){.blob = blob, .size = length});
         if (!isitl_model_open_blob(context, blob, length, &model, &error))
             use_model(model, size && data[0] < 16);
     }

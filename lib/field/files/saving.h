@@ -1,0 +1,11 @@
+/* Writing a grid, in each format. */
+#ifndef ITL_FIELD_FILES_SAVING_H
+#define ITL_FIELD_FILES_SAVING_H
+
+#include "field/field.h"
+
+/* `regions` is [z][y][x], or NULL. */
+isitl_status itl_write_hdf5_field(const isitl_field *field, const uint8_t *regions,
+                                  const char *path, isitl_error *error);
+
+#endif

@@ -1,0 +1,104 @@
+/* A block: the part of a field around its pool, ready to be sampled anywhere.
+ *
+ * It holds log T, which is far smoother than T, with symmetry planes unfolded and with gas at the
+ * temperature of the nearest metal. Its axes are the host's, moved to the pool's origin. Points
+ * passed to these functions are in the pool's frame.
+ */
+#ifndef ITL_FIELD_GRID_BLOCK_H
+#define ITL_FIELD_GRID_BLOCK_H
+
+#include "field/grid/survey.h"
+
+typedef struct itl_part itl_part;
+
+typedef struct {
+    const isitl_field *field;
+    const itl_part *part; /* if the field is one rank's part; the block then has no nodes */
+    bool has_gas;
+    int32_t counts[3];
+    double *axes[3];
+    float (*factors[3])[4]; /* of the Lagrange cubic that starts at each node */
+    double cell[3];         /* the smallest along each axis */
+    float *log_temperature;
+    float *metal;        /* NULL without a metal fraction */
+    double origin[3];    /* in the host's frame */
+    double cosine, sine; /* of the heading */
+    double ceiling;      /* the top of the data */
+    const char *surface; /* as in the scan */
+    int32_t apart;
+} itl_block;
+
+/* A block with only the frame. */
+itl_block itl_block_frame_of(const isitl_field *field, const itl_grid_survey *scan);
+
+/* Leaves only the pool (isolate.h), and crops the field around the first of `levels`, or around its
+ * peak if that is colder. Fails if that level is cut off. Scattered points are interpolated exactly
+ * only near the levels. */
+isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
+                             itl_block *block, itl_arena *arena, isitl_error *error);
+
+/* A block for looking at from above. It also holds all that is within `reach` of the beam, metal
+ * that does not touch the plate has become gas, and the solidus may be cut off. `pool` is the same
+ * with only the pool left in it. */
+isitl_status itl_block_build_around(const isitl_field *field, double solidus, double reach,
+                                    itl_block *block, itl_block *pool, itl_arena *arena,
+                                    isitl_error *error);
+
+/* A block for pictures. It holds what is above half of the first level, cut off or not, and
+ * connected to the pool or not. */
+isitl_status itl_block_build_wide(const isitl_field *field, const double *levels, int32_t count,
+                                  itl_block *block, itl_arena *arena, isitl_error *error);
+
+/* Marks the gas that is open to the top, or else the metal that is joined to the bottom. */
+isitl_status itl_block_flood(const itl_block *block, bool gas, bool **reached, itl_arena *arena,
+                             isitl_error *error);
+
+/* The field's scan alone, with only the pool left at that solidus, or with 0 all but spatter. */
+isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid_survey *scan,
+                              itl_arena *arena, isitl_error *error);
+
+static inline size_t itl_block_index(const itl_block *block, int32_t i, int32_t j, int32_t k)
+{
+    return ((size_t)k * block->counts[1] + j) * block->counts[0] + i;
+}
+
+static inline bool itl_block_is_gas(const itl_block *block, size_t index)
+{
+    return block->metal && block->metal[index] < 0.5f;
+}
+
+/* From the block's axes to the pool's frame, or with `direction` -1 back. */
+static inline void itl_block_turn(const itl_block *block, int direction, const double from[3],
+                                  double to[3])
+{
+    const double x = from[0], y = from[1], sine = direction * block->sine;
+    to[0] = block->cosine * x + sine * y;
+    to[1] = block->cosine * y - sine * x;
+    to[2] = from[2];
+}
+
+static inline void itl_block_node(const itl_block *block, int32_t i, int32_t j, int32_t k,
+                                  double point[3])
+{
+    itl_block_turn(block, 1, (double[]){block->axes[0][i], block->axes[1][j], block->axes[2][k]},
+                   point);
+}
+
+/* Whether a point lies within the block's nodes, or this many cells beyond them. */
+bool itl_block_holds(const itl_block *block, const double point[3], double cells);
+
+/* The tricubic interpolant of log T. Outside the block it is the value at the nearest face. */
+double itl_block_sample(const itl_block *block, const double point[3]);
+
+/* The trilinear metal fraction, which is 1 without any. */
+double itl_block_metal(const itl_block *block, const double point[3]);
+
+/* The multiple of `direction` at which a ray last crosses each of the rising levels, given as logs;
+ * 0 for one that it never meets. For a part, this and the height are one rank's, to be combined. */
+void itl_block_cast(const itl_block *block, const double origin[3], const double direction[3],
+                    const double *log_levels, int32_t count, double *distances);
+
+/* The height of the metal's free surface: its highest crossing of 0.5 in a column. */
+double itl_block_height(const itl_block *block, double x, double y);
+
+#endif

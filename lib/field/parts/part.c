@@ -1,0 +1,185 @@
+/* What the ranks tell each other, and the scan of the whole field that comes of it. */
+#include "field/parts/part.h"
+
+static isitl_status reduce(const isitl_field *field, isitl_reduction reduction, double *values,
+                           size_t count, isitl_error *error)
+{
+    const int32_t code = field->share.reduce(field->share.user, reduction, values, (int32_t)count);
+    return code ? ITL_FAIL(error, ISITL_ERROR_ELSEWHERE, "the host's reduction failed with code %d",
+                           code)
+                : ISITL_OK;
+}
+
+isitl_status itl_field_agree(const isitl_field *field, isitl_status status, isitl_error *error)
+{
+    if (!field->share.reduce || status == ISITL_ERROR_ELSEWHERE)
+        return status;
+    double failure = status;
+    const isitl_status sent = reduce(field, ISITL_REDUCE_MAX, &failure, 1, status ? NULL : error);
+    if (status || sent)
+        return status ? status : sent;
+    return failure ? ITL_FAIL(error, ISITL_ERROR_ELSEWHERE,
+                              "another rank failed (%s), and its message has the cause",
+                              isitl_status_text((isitl_status)failure))
+                   : ISITL_OK;
+}
+
+/* A rank that has failed goes straight to the agreement that ends its call. The others meet it
+ * there, because each of their reductions starts with one. */
+isitl_status itl_field_combine(const isitl_field *field, isitl_reduction reduction, double *values,
+                               size_t count, isitl_error *error)
+{
+    ITL_TRY(itl_field_agree(field, ISITL_OK, error));
+    return field->share.reduce ? reduce(field, reduction, values, count, error) : ISITL_OK;
+}
+
+static void find_own(itl_part *part, int axis)
+{
+    const double *at = part->grid.axes[axis];
+    const itl_share_box *share = &part->field->share;
+    int32_t first = 0, end = part->grid.counts[axis];
+    while (first < end && at[first] < share->low[axis])
+        first++;
+    while (end > first && at[end - 1] >= share->high[axis])
+        end--;
+    part->first[axis] = first;
+    part->end[axis] = end;
+}
+
+static bool owns_any(const itl_part *part)
+{
+    return part->first[0] < part->end[0] && part->first[1] < part->end[1] &&
+           part->first[2] < part->end[2];
+}
+
+/* Keeps one ghost layer on each side, except at the whole field's faces. */
+static isitl_status trim_ghosts(itl_part *part, int axis, isitl_error *error)
+{
+    itl_grid *grid = &part->grid;
+    const int32_t own_first = part->first[axis], own_end = part->end[axis];
+    const double *at = grid->axes[axis], slack = 1e-9 * (part->high[axis] - part->low[axis]);
+    const bool bottom = at[own_first] < part->low[axis] + slack;
+    const bool top = at[own_end - 1] > part->high[axis] - slack;
+    /* A box at a face looks two nodes inward. */
+    const int32_t first = ITL_MIN(own_first - !bottom, top ? own_end - 3 : own_end);
+    const int32_t end = ITL_MAX(own_end + !top, bottom ? own_first + 3 : 0);
+    if (first < 0 || end > grid->counts[axis] || at[first] < part->low[axis] - slack ||
+        at[end - 1] > part->high[axis] + slack)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "this part needs a ghost layer on its %c%c side, and at a face of the "
+                        "field two layers of its own",
+                        first < 0 ? '-' : '+', "xyz"[axis]);
+    grid->axes[axis] += first;
+    grid->counts[axis] = end - first;
+    grid->temperature.data += first * grid->temperature.strides[axis];
+    if (grid->metal.data)
+        grid->metal.data += first * grid->metal.strides[axis];
+    part->first[axis] -= first;
+    part->end[axis] -= first;
+    return ISITL_OK;
+}
+
+static isitl_status find_bounds(itl_part *part, isitl_error *error)
+{
+    double bounds[2][3];
+    for (int axis = 0; axis < 3; axis++)
+        find_own(part, axis);
+    const bool any = owns_any(part);
+    for (int axis = 0; axis < 3; axis++) {
+        bounds[0][axis] = any ? -part->grid.axes[axis][part->first[axis]] : -INFINITY;
+        bounds[1][axis] = any ? part->grid.axes[axis][part->end[axis] - 1] : -INFINITY;
+    }
+    ITL_TRY(itl_field_combine(part->field, ISITL_REDUCE_MAX, bounds[0], 6, error));
+    for (int axis = 0; axis < 3; axis++) {
+        part->low[axis] = -bounds[0][axis];
+        part->high[axis] = bounds[1][axis];
+    }
+    if (isinf(part->low[0]))
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "no rank's box holds any of its nodes: check the boxes and their unit");
+    for (int axis = 0; axis < 3; axis++) {
+        if (any)
+            ITL_TRY(trim_ghosts(part, axis, error));
+        else
+            part->grid.counts[axis] = part->first[axis] = part->end[axis] = 0;
+    }
+    return ISITL_OK;
+}
+
+/* What the faces of the whole field are like. Lengths are negated, so that the least is largest. */
+typedef struct {
+    double peak, has_metal, cell[3];
+    double steps[3][2], temperatures[3][2];
+} outline;
+
+static void draw_outline(const itl_part *part, const itl_grid_survey *own, outline *o)
+{
+    *o = (outline){own->peak, part->grid.metal.data && owns_any(part)};
+    for (int axis = 0; axis < 3; axis++) {
+        const double *at = part->grid.axes[axis];
+        const int32_t last = part->grid.counts[axis] - 1;
+        o->cell[axis] = -INFINITY;
+        for (int32_t i = 0; i < last; i++)
+            o->cell[axis] = fmax(o->cell[axis], at[i] - at[i + 1]);
+        const bool faces[2] = {last > 0 && part->first[axis] == 0,
+                               last > 0 && part->end[axis] > last};
+        for (int side = 0; side < 2; side++) {
+            o->steps[axis][side] = !faces[side] ? -INFINITY
+                                   : side       ? at[last - 1] - at[last]
+                                                : at[0] - at[1];
+            o->temperatures[axis][side] = faces[side] ? own->hottest[axis][side ? last : 0] : 0;
+        }
+    }
+}
+
+/* A grid of four nodes along each axis has the same faces as the whole field. */
+static isitl_status classify(itl_part *part, const outline *o, isitl_error *error)
+{
+    double axes[3][4];
+    float hottest[3][4];
+    itl_grid sketch = {{4, 4, 4}, {axes[0], axes[1], axes[2]}, part->grid.cell_centred};
+    part->scan = (itl_grid_survey){{hottest[0], hottest[1], hottest[2]}, o->peak};
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = part->low[axis], high = part->high[axis], *ends = o->temperatures[axis];
+        memcpy(axes[axis], (double[]){low, low - o->steps[axis][0], high + o->steps[axis][1], high},
+               sizeof axes[axis]);
+        memcpy(hottest[axis], (float[]){(float)ends[0], (float)o->peak, 0, (float)ends[1]},
+               sizeof hottest[axis]);
+    }
+    const isitl_status status =
+        itl_grid_survey_faces(&sketch, &part->field->placement, &part->scan, error);
+    memset(part->scan.hottest, 0, sizeof part->scan.hottest);
+    return status;
+}
+
+isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double level, itl_arena *arena,
+                           isitl_error *error)
+{
+    part->field = field;
+    part->grid = field->grid;
+    if (!field->placement.has_beam)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "a part of a field needs the beam's position");
+    if (!itl_field_is_grid(field))
+        ITL_TRY(itl_part_lattice(field, level, &part->grid, arena, error));
+    else if (!field->grid.temperature.data)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "it has no temperature yet");
+    ITL_TRY(find_bounds(part, error));
+
+    itl_grid_survey own;
+    outline o;
+    ITL_TRY(itl_grid_survey_values(&part->grid, &own, arena, error));
+    memcpy(part->hottest, own.hottest, sizeof part->hottest);
+    draw_outline(part, &own, &o);
+    ITL_TRY(itl_field_combine(field, ISITL_REDUCE_MAX, &o.peak, sizeof o / sizeof(double), error));
+    if (o.has_metal && owns_any(part) && !part->grid.metal.data)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "other ranks have a metal fraction, and this one has none");
+    ITL_TRY(classify(part, &o, error));
+    if (part->frame) {
+        *part->frame = itl_block_frame_of(field, &part->scan);
+        part->frame->has_gas = o.has_metal != 0;
+        for (int axis = 0; axis < 3; axis++)
+            part->frame->cell[axis] = -o.cell[axis];
+    }
+    return ISITL_OK;
+}

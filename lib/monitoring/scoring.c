@@ -1,0 +1,104 @@
+#include "monitoring/scoring.h"
+
+#include "monitoring/training/training_set.h"
+#include "runtime/core/numeric.h"
+
+typedef struct {
+    const isitl_frames *frames;
+    itl_depth_mark *marks;
+} marking;
+
+static void mark_map(const itl_predicted *p, isitl_map map, const float *truth,
+                     itl_depth_mark *mark)
+{
+    const isitl_depth *depth = p->depth;
+    const isitl_camera *camera = depth->camera;
+    const int32_t side = depth->view.optics.side;
+    const itl_affine to_camera = itl_view_affine(&depth->view),
+                     to_window = itl_affine_inverse(&to_camera);
+    isitl_depth_project(depth, map, p->scratch, NULL);
+    for (int32_t row = 0; row < camera->rows; row++) {
+        const itl_run run =
+            itl_affine_run(&to_window, row, camera->columns, (int32_t[]){side, side});
+        for (size_t start = (size_t)row * camera->columns, i = start + run.first;
+             i < start + run.end; i++)
+            for (int kind = 0; kind < (truth[i] > 0) + !isnan(truth[i]); kind++) {
+                mark->errors[kind] += fabsf(p->scratch[i] - ITL_MAX(truth[i], 0));
+                mark->pixels[kind]++;
+            }
+    }
+    depth->view.kernels->warp(&(itl_image){truth, camera->columns, camera->rows, camera->columns},
+                              &to_camera, side, side, p->scratch);
+    itl_depth_measure(depth, p->scratch, mark->truth);
+    memcpy(mark->predicted, depth->sizes[map], sizeof mark->predicted);
+}
+
+static void mark_frame(void *user, const itl_predicted *p)
+{
+    const marking *m = user;
+    itl_depth_mark *marks =
+        memset(m->marks + (size_t)p->frame * ITL_MAPS, 0, ITL_MAPS * sizeof *marks);
+    for (isitl_map map = 0; map < (int)ITL_MAPS && !(p->depth->flags & ISITL_REFUSED); map++)
+        mark_map(p, map, itl_block_frame(m->frames, p->block, map, p->frame), &marks[map]);
+}
+
+isitl_status itl_depth_mark_frames(itl_depth_batch batch, itl_depth_mark *marks, isitl_error *error)
+{
+    ITL_TRY(itl_require_map(batch.frames, ISITL_MELT_DEPTH, error));
+    batch.stage = "scoring";
+    batch.with_maps = true;
+    batch.visit = mark_frame;
+    batch.user = &(marking){batch.frames, marks};
+    return itl_depth_batch_run(&batch, error);
+}
+
+/* `marks` are one map's, ITL_MAPS apart. */
+static int32_t score_map(const itl_depth_mark *marks, size_t count, double *scores)
+{
+    itl_depth_mark total = {0};
+    double deepest = 0, squares[3] = {0}, spreads[3] = {0};
+    int32_t frames = 0;
+    for (size_t i = 0; i < count * ITL_MAPS; i += ITL_MAPS) {
+        const itl_depth_mark *mark = &marks[i];
+        if (!mark->pixels[0])
+            continue;
+        frames++;
+        deepest += fabs(mark->predicted[2] - mark->truth[2]);
+        for (int kind = 0; kind < 2; kind++) {
+            total.errors[kind] += mark->errors[kind];
+            total.pixels[kind] += mark->pixels[kind];
+        }
+        for (int size = 0; size < 3; size++) { /* Welford's running mean and spread */
+            const double deviation = mark->truth[size] - total.truth[size];
+            total.truth[size] += deviation / frames;
+            spreads[size] += deviation * (mark->truth[size] - total.truth[size]);
+            squares[size] += itl_square(mark->predicted[size] - mark->truth[size]);
+        }
+    }
+    scores[ISITL_MAP_ERROR] = frames ? total.errors[0] / total.pixels[0] : NAN;
+    scores[ISITL_FOOTPRINT_ERROR] = total.pixels[1] ? total.errors[1] / total.pixels[1] : NAN;
+    scores[ISITL_DEEPEST_ERROR] = frames ? deepest / frames : NAN;
+    for (int size = 0; size < 3; size++)
+        scores[ISITL_LENGTH_R2 + size] =
+            spreads[size] > 0 ? 1 - squares[size] / spreads[size] : NAN;
+    return frames;
+}
+
+int32_t itl_depth_scores(const itl_depth_mark *marks, int32_t count, double *scores)
+{
+    score_map(marks + ISITL_KEYHOLE_DEPTH, count, scores + ISITL_DEPTH_SCORES);
+    return score_map(marks, count, scores);
+}
+
+isitl_status isitl_depth_model_evaluate(const isitl_depth_model *model, const isitl_frames *frames,
+                                        double *scores, double *results, isitl_error *error)
+{
+    ITL_REQUIRE(model && frames && scores, error);
+    itl_arena arena = itl_arena_on(model->arena.context);
+    itl_depth_mark *marks;
+    ITL_NEW(marks, (size_t)ITL_MAPS * frames->count, &arena, error);
+    const isitl_status status =
+        itl_depth_mark_frames((itl_depth_batch){model, frames, .results = results}, marks, error);
+    itl_depth_scores(marks, frames->count, scores);
+    return itl_arena_end(&arena, status);
+}

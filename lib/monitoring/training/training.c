@@ -1,0 +1,270 @@
+/* Training a depth model, and measuring its error on runs that it did not see. */
+#include "monitoring/novelty.h"
+#include "monitoring/scoring.h"
+#include "monitoring/training/trainer.h"
+#include "numerics/parzen_search.h"
+
+#include <stdio.h>
+
+enum {
+    HELD_OUT_FOLDS = 7,
+    SEARCH_FOLD = 0,
+    TEST_FOLD = 3, /* other runs than those that chose the network */
+    EVERY_RUN = -1
+};
+
+/* Shares of a whole schedule, and of its rate. */
+typedef struct {
+    double steps, rate;
+    bool fresh; /* starts from random weights, or from the parent's */
+} stint;
+
+static const stint whole = {1, 1, true}, before_test = {0.7, 1, true}, after_test = {0.3, 0.3},
+                   trial = {0.15, 1, true};
+
+typedef struct {
+    const isitl_depth_trainer *trainer;
+    const isitl_frames *frames;
+    itl_arena *arena;
+    itl_depth_set set;
+    itl_depth_examples examples;
+    itl_depth_description description;
+    float *weights;
+    int32_t *places; /* each run's, in a shuffled order; a fold is every so many of them */
+    int32_t *rows, count;
+    bool *held_out;
+    itl_depth_mark *marks;
+} job;
+
+static void split(job *j, int32_t fold, int32_t folds)
+{
+    j->count = 0;
+    for (int32_t frame = 0; frame < j->set.count; frame++) {
+        j->held_out[frame] = j->places[j->set.runs[frame]] % folds == fold;
+        if (!j->held_out[frame])
+            j->rows[j->count++] = frame;
+    }
+}
+
+static itl_schedule schedule_of(const job *j, stint part)
+{
+    const bool paper = j->description.architecture == ISITL_ARCHITECTURE_PAPER;
+    itl_schedule schedule = paper ? (itl_schedule){1000, 70, 1.5e-3, 0}
+                                  : (itl_schedule){24000, 48, 8e-3, 0.06, .memory = 100};
+    /* A few frames are learnt in fewer steps, and a parent has done most of the work. */
+    const double steps =
+        fmin(schedule.steps, 2000.0 * j->count / schedule.batch) * (j->trainer->parent ? 0.25 : 1);
+    schedule.steps = (int32_t)ceil(steps * part.steps * j->trainer->effort);
+    schedule.rate *= part.rate * (j->trainer->parent ? 0.1 : 1);
+    return schedule;
+}
+
+static isitl_status learn(job *j, stint part, const char *stage, isitl_error *error)
+{
+    const itl_depth_description *d = &j->description;
+    const isitl_depth_trainer *trainer = j->trainer;
+    const bool paper = d->architecture == ISITL_ARCHITECTURE_PAPER;
+    for (int32_t set = 0; set < itl_weight_sets(d); set++) {
+        const size_t start = (size_t)set * d->network.weight_count;
+        itl_random random = itl_random_stream(trainer->seed, 1, set);
+        if (part.fresh && trainer->parent)
+            memcpy(j->weights + start, trainer->parent->weights + start,
+                   d->network.weight_count * sizeof(float));
+        else if (part.fresh)
+            itl_weights_initialise(&d->network, &random, j->weights + start);
+        char name[64];
+        snprintf(name, sizeof name, "%s%s", stage, !paper ? "" : set ? ", keyhole" : ", melt");
+        j->examples.map = (isitl_map)set;
+        /* The compact loss is close to the absolute error, by which a map is judged. */
+        const itl_fit fit = {name,
+                             &d->network,
+                             j->weights + start,
+                             d->network.layer_count,
+                             itl_depth_example,
+                             &j->examples,
+                             j->count,
+                             .rectified = true,
+                             .schedule = schedule_of(j, part),
+                             .seed = itl_random_bits(&random) + part.fresh,
+                             .knee = paper ? 0 : 0.005f};
+        ITL_TRY(itl_fit_run(j->arena->context, &fit, NULL, error));
+    }
+    return ISITL_OK;
+}
+
+static isitl_status assemble(job *j, isitl_depth_model **model, isitl_error *error)
+{
+    itl_arena arena = itl_arena_on(j->arena->context);
+    itl_reference_set gallery;
+    isitl_status status = itl_reference_set_learn(&gallery, j->trainer->parent, &j->examples,
+                                                  j->count, &j->description, &arena, error);
+    if (status == ISITL_OK)
+        status = itl_depth_model_assemble(arena.context, &j->description, j->weights, &gallery,
+                                          model, error);
+    return itl_arena_end(&arena, status);
+}
+
+/* Marks the present weights on the chosen frames, with none refused for being unfamiliar. */
+static isitl_status test(job *j, const isitl_frames *frames, const bool *chosen, isitl_error *error)
+{
+    isitl_depth_model *model;
+    ITL_TRY(assemble(j, &model, error));
+    const isitl_status status = itl_depth_mark_frames(
+        (itl_depth_batch){model, frames, .chosen = chosen, .raw = true}, j->marks, error);
+    isitl_depth_model_destroy(model);
+    j->description.test_count =
+        itl_depth_scores(j->marks, frames->count, j->description.test_scores[0]);
+    return status;
+}
+
+static isitl_status learn_fold(job *j, int32_t fold, int32_t folds, stint part, const char *stage,
+                               isitl_error *error)
+{
+    split(j, fold, folds);
+    ITL_TRY(learn(j, part, stage, error));
+    return test(j, j->frames, j->held_out, error);
+}
+
+static isitl_status use_network(job *j, itl_network network, isitl_error *error)
+{
+    j->description.network = network;
+    itl_release(j->arena, j->weights);
+    ITL_NEW(j->weights, (size_t)itl_weight_sets(&j->description) * network.weight_count, j->arena,
+            error);
+    return ISITL_OK;
+}
+
+static itl_network network_of(const job *j, const itl_trial *choice)
+{
+    const int32_t *c = choice->choices;
+    return itl_depth_paper_network(
+        j->set.optics.side,
+        (itl_convolutions){{3 + 2 * c[0], 3 + 2 * c[1]}, {16 << c[2], 16 << c[3]}});
+}
+
+static isitl_status search_convolutions(job *j, isitl_error *error)
+{
+    itl_search *search;
+    ITL_NEW(search, 1, j->arena, error);
+    *search = (itl_search){{3, 3, 4, 4}};
+    itl_random random = itl_random_stream(j->trainer->seed, 2, 0);
+    for (itl_trial next;
+         search->count < j->trainer->trials && itl_search_propose(search, &random, &next);) {
+        char stage[32];
+        snprintf(stage, sizeof stage, "trial %d of %d", search->count + 1, j->trainer->trials);
+        ITL_TRY(use_network(j, network_of(j, &next), error));
+        ITL_TRY(learn_fold(j, SEARCH_FOLD, HELD_OUT_FOLDS, trial, stage, error));
+        next.loss = j->description.test_scores[ISITL_MELT_DEPTH][ISITL_MAP_ERROR] +
+                    j->description.test_scores[ISITL_KEYHOLE_DEPTH][ISITL_MAP_ERROR];
+        itl_search_record(search, &next);
+    }
+    memset(j->marks, 0, (size_t)ITL_MAPS * j->set.count * sizeof *j->marks);
+    return use_network(j, network_of(j, &search->trials[0]), error);
+}
+
+static isitl_status learn_and_test(job *j, isitl_error *error)
+{
+    const isitl_depth_trainer *trainer = j->trainer;
+    const bool holding = !trainer->validation && !trainer->folds && j->set.run_count > TEST_FOLD;
+    for (int32_t fold = 0; fold < trainer->folds; fold++) {
+        char stage[32];
+        snprintf(stage, sizeof stage, "fold %d of %d", fold + 1, trainer->folds);
+        ITL_TRY(learn_fold(j, fold, trainer->folds, whole, stage, error));
+    }
+    if (holding)
+        ITL_TRY(learn_fold(j, TEST_FOLD, HELD_OUT_FOLDS, before_test, "training", error));
+    split(j, EVERY_RUN, 1);
+    ITL_TRY(learn(j, holding ? after_test : whole, holding ? "finishing" : "training", error));
+    return trainer->validation ? test(j, trainer->validation, NULL, error) : ISITL_OK;
+}
+
+static void describe(job *j)
+{
+    const isitl_depth_trainer *trainer = j->trainer;
+    itl_depth_description *d = &j->description;
+    if (trainer->parent) {
+        *d = *trainer->parent->description;
+        d->calibration = (itl_calibration){0};
+    } else {
+        *d = (itl_depth_description){j->set.optics, trainer->architecture};
+        for (int32_t frame = 0; frame < j->set.count; frame++)
+            d->depth_scale = fmax(d->depth_scale, j->set.deepest[frame] / 2);
+    }
+    d->frame_count = j->set.count;
+    d->run_count = j->set.run_count;
+    d->test_count = 0;
+    memset(d->origin, 0, sizeof d->origin);
+    snprintf(d->origin, sizeof d->origin, "%s by libisitl %s%s%s",
+             trainer->parent ? "fine-tuned" : "trained", isitl_version(),
+             *trainer->origin ? " on " : "", trainer->origin);
+}
+
+static isitl_status check_request(const isitl_depth_trainer *trainer, const isitl_frames *frames,
+                                  isitl_error *error)
+{
+    if (trainer->validation && trainer->folds)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "test by folds or on other frames, not both");
+    ITL_TRY(itl_require_map(frames, ISITL_MELT_DEPTH, error));
+    ITL_TRY(trainer->parent ? ISITL_OK : itl_require_map(frames, ISITL_KEYHOLE_DEPTH, error));
+    return trainer->validation ? itl_require_map(trainer->validation, ISITL_MELT_DEPTH, error)
+                               : ISITL_OK;
+}
+
+static isitl_status prepare(job *j, isitl_error *error)
+{
+    const isitl_depth_trainer *trainer = j->trainer;
+    itl_optics optics = trainer->optics;
+    ITL_TRY(check_request(trainer, j->frames, error));
+    ITL_TRY(itl_optics_choose(j->frames, &optics, error));
+    if (trainer->camera.saturation && trainer->camera.saturation < 1.05 * optics.melting)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "a camera that saturates at %g K cannot see a pool that melts at %g K",
+                        trainer->camera.saturation, optics.melting);
+    ITL_TRY(itl_depth_set_load(&j->set, j->frames, &optics, trainer->parent, j->arena, error));
+    const int32_t count = j->set.count, needed = ITL_MAX(trainer->folds, trainer->trials ? 2 : 1);
+    if (j->set.run_count < needed)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s: %d runs cannot be split into %d folds",
+                        itl_frames_name(j->frames), j->set.run_count, needed);
+    ITL_NEW(j->places, j->set.run_count, j->arena, error);
+    ITL_NEW(j->rows, count, j->arena, error);
+    ITL_NEW(j->held_out, count, j->arena, error);
+    ITL_NEW(j->marks, (size_t)ITL_MAPS * ITL_MAX(count, isitl_frames_count(trainer->validation)),
+            j->arena, error);
+    for (int32_t run = 0; run < j->set.run_count; run++)
+        j->places[run] = run;
+    itl_random random = itl_random_stream(trainer->seed, 0, 0);
+    itl_random_shuffle(&random, j->places, j->set.run_count);
+    describe(j);
+    j->examples = (itl_depth_examples){&j->set, .camera = trainer->camera,
+                                       .architecture = trainer->architecture,
+                                       .depth_scale = j->description.depth_scale, .rows = j->rows};
+    return itl_depth_examples_init(&j->examples, j->arena, error);
+}
+
+static isitl_status train(job *j, isitl_depth_model **model, isitl_error *error)
+{
+    const isitl_depth_trainer *trainer = j->trainer;
+    ITL_TRY(prepare(j, error));
+    const int32_t side = j->set.optics.side;
+    ITL_TRY(trainer->trials ? search_convolutions(j, error)
+                            : use_network(j,
+                                          trainer->parent ? j->description.network
+                                          : trainer->architecture == ISITL_ARCHITECTURE_PAPER
+                                              ? itl_depth_paper_network(side, trainer->convolutions)
+                                              : itl_depth_compact_network(side),
+                                          error));
+    ITL_TRY(learn_and_test(j, error));
+    return assemble(j, model, error);
+}
+
+isitl_status isitl_depth_trainer_train(const isitl_depth_trainer *trainer,
+                                       const isitl_frames *frames, isitl_depth_model **model,
+                                       isitl_error *error)
+{
+    ITL_REQUIRE(model, error);
+    *model = NULL;
+    ITL_REQUIRE(trainer && frames, error);
+    itl_arena arena = itl_arena_on(trainer->arena.context);
+    job j = {trainer, frames, &arena};
+    return itl_arena_end(&arena, train(&j, model, error));
+}

@@ -1,0 +1,325 @@
+/* With covariance K and trend H, the bordered matrix [K H; H' -e] is F D F', where F is lower
+ * triangular and D is +1 for the points and -1 for the trend. The whitener W is the inverse of F.
+ * Coefficients, variances, left-out errors and the likelihood all follow from it. */
+#include "numerics/gaussian_process.h"
+
+#include <cblas.h>
+
+enum {
+    TUNING_ROUNDS = 50,
+    LARGEST_RUN = 32, /* snapshots left out together */
+    MAX_PARAMETERS = 1 + 2 * ISITL_MAX_INPUTS
+};
+
+isitl_status itl_gp_init(itl_gp *process, const itl_kernel *kernel, int32_t inputs,
+                         const double *points, const int32_t *runs, itl_arena *arena,
+                         isitl_error *error)
+{
+    const size_t size = itl_basis_size(kernel, inputs);
+    *process = (itl_gp){*kernel, inputs, points, runs, .selected = -1};
+    ITL_NEW(process->rows, kernel->count, arena, error);
+    ITL_NEW(process->whitener, size * size, arena, error);
+    ITL_NEW(process->precision, size * size, arena, error);
+    return ISITL_OK;
+}
+
+static const double *point_of(const itl_gp *process, int32_t selected)
+{
+    return process->points + (size_t)process->rows[selected] * process->inputs;
+}
+
+static blasint order_of(const itl_gp *process)
+{
+    return process->selected + 1 + process->inputs;
+}
+
+static bool factor(itl_gp *process)
+{
+    const blasint n = process->selected, size = order_of(process), terms = size - n;
+    double *f = memset(process->whitener, 0, (size_t)size * size * sizeof(double));
+    double *border = f + (size_t)n * size, *corner = border + n;
+    for (int32_t i = 0; i < n; i++) {
+        for (int32_t j = 0; j < i; j++)
+            f[i * size + j] = itl_covariance(&process->kernel, process->inputs,
+                                             point_of(process, i), point_of(process, j), NULL);
+        f[i * size + i] = 1 + process->kernel.nugget;
+        for (int32_t term = 0; term < terms; term++)
+            border[term * size + i] = term ? point_of(process, i)[term - 1] : 1;
+    }
+    /* Too few points for the trend leave it flat, instead of singular. */
+    for (int32_t term = 0; term < terms; term++)
+        corner[term * size + term] = term ? 1e-6 : 1e-12;
+    if (!itl_cholesky(f, n, size))
+        return false;
+    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, terms, n, 1, f,
+                size, border, size);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, terms, n, 1, border, size, 1, corner,
+                size);
+    if (!itl_cholesky(corner, terms, size))
+        return false;
+    process->log_determinant = 0;
+    for (int32_t i = 0; i < size; i++)
+        process->log_determinant += 2 * log(f[i * size + i]);
+    if (!itl_invert_triangle(f, size))
+        return false;
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, size, n, 1, f, size, 0, process->precision,
+                size);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, size, terms, -1, border, size, 1,
+                process->precision, size);
+    return true;
+}
+
+static isitl_status factor_or_fail(itl_gp *process, isitl_error *error)
+{
+    if (factor(process))
+        return ISITL_OK;
+    return ITL_FAIL(error, ISITL_ERROR_DATA,
+                    "the runs' covariance cannot be factored: check their settings");
+}
+
+isitl_status itl_gp_select(itl_gp *process, const bool *known, isitl_error *error)
+{
+    int32_t count = 0;
+    bool same = true;
+    for (int32_t i = 0; i < process->kernel.count; i++)
+        if (!known || known[i]) {
+            same &= count < process->selected && process->rows[count] == i;
+            process->rows[count++] = i;
+        }
+    if (same && count == process->selected)
+        return ISITL_OK;
+    process->selected = count;
+    return factor_or_fail(process, error);
+}
+
+/* Turns the selected targets into W' D W times them, in `work`: [order][columns]. */
+static void solve(const itl_gp *process, const double *targets, int32_t columns, int32_t stride,
+                  double *work)
+{
+    const blasint n = process->selected, size = order_of(process);
+    memset(work, 0, (size_t)size * columns * sizeof(double));
+    for (int32_t i = 0; i < n; i++)
+        memcpy(work + (size_t)i * columns, targets + (size_t)process->rows[i] * stride,
+               columns * sizeof(double));
+    itl_multiply_triangle(process->whitener, size, work, columns);
+    for (size_t i = (size_t)n * columns; i < (size_t)size * columns; i++)
+        work[i] = -work[i];
+    cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasTrans, CblasNonUnit, size, columns, 1,
+                process->whitener, size, work, columns);
+}
+
+isitl_status itl_gp_solve(const itl_gp *process, const double *targets, int32_t columns,
+                          int32_t stride, double *coefficients, itl_arena *arena,
+                          isitl_error *error)
+{
+    const int32_t n = process->selected, count = process->kernel.count;
+    double *work;
+    ITL_NEW(work, (size_t)order_of(process) * columns, arena, error);
+    solve(process, targets, columns, stride, work);
+    for (size_t i = 0; i < (size_t)count; i++)
+        memset(coefficients + i * stride, 0, columns * sizeof(double));
+    for (int32_t i = 0; i < order_of(process); i++)
+        memcpy(coefficients + (size_t)(i < n ? process->rows[i] : count + i - n) * stride,
+               work + (size_t)i * columns, columns * sizeof(double));
+    itl_release(arena, work);
+    return ISITL_OK;
+}
+
+void itl_gp_predict(const itl_gp *process, const double *bases, int32_t count,
+                    const double *coefficients, int32_t columns, double *predictions)
+{
+    const blasint size = itl_basis_size(&process->kernel, process->inputs);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, columns, size, 1, bases, size,
+                coefficients, columns, 0, predictions, columns);
+}
+
+/* The errors of `count` points when all are left out, each over its own deviation: their covariance
+ * is the inverse of their block of the precision. */
+static bool left_out_errors(const itl_gp *process, const int32_t *members, blasint count,
+                            const double *coefficients, int32_t stride, double *errors)
+{
+    double block[LARGEST_RUN * LARGEST_RUN] = {0};
+    for (int32_t i = 0; i < count; i++) {
+        for (int32_t j = 0; j <= i; j++)
+            block[i * count + j] = process->precision[members[i] * order_of(process) + members[j]];
+        errors[i] = coefficients[(size_t)process->rows[members[i]] * stride];
+    }
+    if (!itl_cholesky(block, count, count) || !itl_invert_triangle(block, count))
+        return false;
+    cblas_dtrmv(CblasRowMajor, CblasLower, CblasNoTrans, CblasNonUnit, count, block, count, errors,
+                1);
+    cblas_dtrmv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, count, block, count, errors,
+                1);
+    for (int32_t i = 0; i < count; i++)
+        errors[i] = fabs(errors[i]) / cblas_dnrm2(count, block + i, count);
+    return true;
+}
+
+double itl_gp_spread(const itl_gp *process, const double *coefficients, int32_t stride)
+{
+    const int32_t n = process->selected, *runs = process->runs, *rows = process->rows;
+    double errors[ITL_MAX_SUPPORT];
+    bool done[ITL_MAX_SUPPORT] = {0};
+    int32_t scored = 0;
+    for (int32_t first = 0; first < n && n > process->inputs + 1; first++) {
+        int32_t members[LARGEST_RUN], count = 0;
+        /* A run is split only if too little would be left without it. */
+        const int32_t limit = ITL_MIN(LARGEST_RUN, ITL_MAX(n / 3, 1));
+        for (int32_t i = first; i < n && count < limit; i++)
+            if (!done[i] && runs[rows[i]] == runs[rows[first]])
+                done[members[count++] = i] = true;
+        if (count &&
+            left_out_errors(process, members, count, coefficients, stride, errors + scored))
+            scored += count;
+    }
+    if (!scored)
+        return NAN;
+    /* The conformal rank. With only a few runs for each term of the trend, leaving one out says too
+     * little about the gaps between them, and the spread is widened. */
+    itl_sort(errors, scored);
+    const int32_t rank = ITL_MIN((int32_t)ceil(0.9 * (scored + 1)), scored);
+    return errors[rank - 1] * pow(fmax(4.0 * (process->inputs + 1) / scored, 1), 3);
+}
+
+/* Leaves in `scratch` the coefficients, scaled so that their outer products sum to the data's part
+ * of the likelihood's gradient. */
+double itl_gp_cost(const itl_gp *process, const double *targets, int32_t columns, int32_t stride,
+                   double *scratch)
+{
+    const int32_t n = process->selected;
+    const double freedom = fmax(n - 1 - process->inputs, 1);
+    solve(process, targets, columns, stride, scratch);
+    double misfits[ITL_MAX_SCALARS] = {0}, sum = 0;
+    int32_t used = 0;
+    for (int32_t column = 0; column < columns; column++) {
+        /* Summed about one target, since they may all be large and nearly equal. */
+        const double *y = targets + column, base = y[(size_t)process->rows[0] * stride];
+
+        for (int32_t i = 0; i < n; i++)
+            misfits[column] +=
+                scratch[i * columns + column] * (y[(size_t)process->rows[i] * stride] - base);
+        if (misfits[column] > 1e-14) {
+            sum += log(misfits[column]);
+            used++;
+        }
+    }
+    for (int32_t i = 0; i < n * columns; i++)
+        scratch[i] *=
+            misfits[i % columns] > 1e-14 ? sqrt(freedom / used / misfits[i % columns]) : 0;
+    return (process->log_determinant + (used ? freedom * sum / used : 0)) / 2;
+}
+
+void itl_gp_cost_gradient(const itl_gp *process, const double *scaled, int32_t columns,
+                          double *gradient)
+{
+    const itl_kernel *kernel = &process->kernel;
+    const int32_t d = process->inputs;
+    memset(gradient, 0, (1 + 2 * (size_t)d) * sizeof(double));
+    for (int32_t i = 0; i < process->selected; i++)
+        for (int32_t j = 0; j <= i; j++) {
+            double weight = process->precision[i * order_of(process) + j], slope, along = 0;
+            for (int32_t c = 0; c < columns; c++)
+                weight -= scaled[i * columns + c] * scaled[j * columns + c];
+            if (i == j) {
+                gradient[0] += weight * kernel->nugget / 2;
+                continue;
+            }
+            const double *a = point_of(process, i), *b = point_of(process, j);
+            itl_covariance(kernel, d, a, b, &slope);
+            for (int32_t k = 0; k < d; k++)
+                along += kernel->ridge[k] * (a[k] - b[k]);
+            for (int32_t k = 0; k < d; k++) {
+                gradient[1 + k] += weight * slope * itl_square(kernel->stretch[k] * (a[k] - b[k]));
+                gradient[1 + d + k] += weight * slope * along * (a[k] - b[k]);
+            }
+        }
+}
+
+typedef struct {
+    double value, low, high;
+    double mean, precision; /* a weak prior, which matters only with few runs */
+    double step, gradient;
+} parameter;
+
+/* Resilient propagation: each step grows while its gradient keeps its sign. */
+static void step_down(parameter *p, double gradient)
+{
+    const double agreement = gradient * p->gradient;
+    p->step = fmin(p->step * (agreement > 0 ? 1.3 : agreement < 0 ? 0.5 : 1), 1.5);
+    p->gradient = agreement < 0 ? 0 : gradient;
+    p->value =
+        itl_clamp(p->value - p->step * ((p->gradient > 0) - (p->gradient < 0)), p->low, p->high);
+}
+
+typedef struct {
+    const double *targets;
+    int32_t columns, stride;
+    double *scratch;
+    itl_kernel best;
+    double best_cost;
+} search;
+
+static void descend(itl_gp *process, const double *direction, search *s)
+{
+    const int32_t d = process->inputs;
+    parameter parameters[MAX_PARAMETERS] = {{-9, -21, 2, -12, 0.01, 0.5, 0}};
+    for (int32_t k = 0; k < d; k++) {
+        parameters[1 + k] = (parameter){-1.5, -5, 2, -1.5, 0.2, 0.2, 0};
+        parameters[1 + d + k] = (parameter){0.4 * direction[k], -8, 8, 0, 0.5, 0.03, 0};
+    }
+    for (int round = 0; round < TUNING_ROUNDS; round++) {
+        process->kernel.nugget = exp(parameters[0].value);
+        for (int32_t k = 0; k < d; k++) {
+            process->kernel.stretch[k] = exp(parameters[1 + k].value);
+            process->kernel.ridge[k] = parameters[1 + d + k].value;
+        }
+        if (!factor(process))
+            return;
+        double gradient[MAX_PARAMETERS];
+        double cost = itl_gp_cost(process, s->targets, s->columns, s->stride, s->scratch);
+        itl_gp_cost_gradient(process, s->scratch, s->columns, gradient);
+        /* When two fit alike, the rougher kernel is the safer between runs. */
+        cost += 3 * process->kernel.order;
+        for (parameter *p = parameters; p <= parameters + 2 * (size_t)d; p++) {
+            cost += p->precision * itl_square(p->value - p->mean) / 2;
+            step_down(p, gradient[p - parameters] + p->precision * (p->value - p->mean));
+        }
+        if (cost < s->best_cost) {
+            s->best_cost = cost;
+            s->best = process->kernel;
+        }
+    }
+}
+
+isitl_status itl_gp_tune(itl_gp *process, const double *targets, int32_t columns, int32_t stride,
+                         const double *direction, itl_arena *arena, isitl_error *error)
+{
+    search s = {targets, columns, stride, .best = process->kernel, .best_cost = INFINITY};
+    ITL_NEW(s.scratch, (size_t)order_of(process) * columns, arena, error);
+    for (int32_t order = 1; order <= 3; order++) {
+        process->kernel.order = order;
+        descend(process, direction, &s);
+    }
+    process->kernel = s.best;
+    return factor_or_fail(process, error);
+}
+
+isitl_status itl_spread_out(const double *points, int32_t count, int32_t inputs, int32_t limit,
+                            int32_t *chosen, itl_arena *arena, isitl_error *error)
+{
+    double *gaps;
+    ITL_NEW(gaps, count, arena, error);
+    for (int32_t i = 0; i < count; i++)
+        gaps[i] = INFINITY;
+    for (int32_t place = 0, next = 0; place < ITL_MIN(limit, count); place++) {
+        const double *last = points + (size_t)next * inputs;
+        chosen[place] = next;
+        gaps[next] = -1;
+        for (int32_t i = 0; i < count; i++) {
+            gaps[i] =
+                fmin(gaps[i], itl_squared_distance(points + (size_t)i * inputs, last, inputs));
+            next = gaps[i] > gaps[next] ? i : next;
+        }
+    }
+    return ISITL_OK;
+}

@@ -1,0 +1,25 @@
+host_sources += files(
+  'conduction/conduction.c',
+  'conduction/domain.c',
+  'fluid/bed.c',
+  'fluid/blocks.c',
+  'fluid/exchange.c',
+  'fluid/flow.c',
+  'fluid/metal.c',
+  'fluid/rays.c',
+  'fluid/snapshot.c',
+  'fluid/surface.c',
+  'fluid/track.c',
+  'fluid/window.c',
+  'material/material_file.c',
+  'material/mist.c',
+  'simulation.c',
+  'sweep/sweep.c',
+  'sweep/sweep_run.c',
+  'sweep/sweep_table.c',
+)
+simd_sources += files(
+  'conduction/conduction_simd.c',
+  'fluid/flow_simd.c',
+  'fluid/transport_simd.c',
+)

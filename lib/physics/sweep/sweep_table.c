@@ -1,0 +1,112 @@
+/* A sweep's runs.csv. It holds all that decides the results, so it also tells sweeps apart. */
+#include "formats/text/number.h"
+#include "physics/sweep/sweep.h"
+#include "runtime/core/numeric.h"
+
+#include <stdio.h>
+
+enum {
+    CELL_SIZE = 256,
+    ROW_SIZE = 2 * CELL_SIZE + (ITL_SWEPT + 4) * ITL_NUMBER_TEXT
+};
+
+/* FNV-1a. */
+static uint32_t hash_of(uint32_t hash, const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)data)[i]) * 16777619;
+    return hash;
+}
+
+static uint32_t material_hash(const itl_properties *m)
+{
+    uint32_t hash = hash_of(2166136261, &m->melt, sizeof m->melt);
+    hash = hash_of(hash, (double[]){m->alloy.solidus, m->alloy.liquidus, m->absorptivity},
+                   3 * sizeof(double));
+    const itl_curve *const curves[] = {&m->density, &m->specific_heat, &m->conductivity};
+    for (size_t i = 0; i < ITL_LENGTH(curves); i++) {
+        hash = hash_of(hash, curves[i]->temperatures, curves[i]->count * sizeof(double));
+        hash = hash_of(hash, curves[i]->values, curves[i]->count * sizeof(double));
+    }
+    return hash;
+}
+
+/* What has no column of its own. */
+static void describe_solver(const isitl_simulation *s, char words[CELL_SIZE])
+{
+    static const struct {
+        isitl_parameter parameter;
+        const char *name;
+    } options[] = {{ISITL_CELL, "cell"},
+                   {ISITL_SEED, "seed"},
+                   {ISITL_CONDUCTIVITY, "conductivity"},
+                   {ISITL_HEAT_CAPACITY, "heat_capacity"}};
+    const bool fluid = s->physics == ISITL_FLUID;
+    int length = snprintf(words, CELL_SIZE, "%s %s material=%08x%s", fluid ? "fluid" : "conduction",
+                          isitl_version(), (unsigned)material_hash(&s->material),
+                          fluid && s->absorption == ISITL_SCALING_LAW ? " absorption=scaling" : "");
+    for (size_t i = 0; i < ITL_LENGTH(options); i++) {
+        const double value = s->values[options[i].parameter];
+        char text[ITL_NUMBER_TEXT];
+        if (!isnan(value) && !(options[i].parameter == ISITL_SEED && value == 1))
+            length += snprintf(
+                words + length, CELL_SIZE - length, " %s=%s", options[i].name,
+                itl_number_text(value, options[i].parameter == ISITL_SEED ? 17 : 10, text));
+    }
+}
+
+/* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
+static char *put_cell(char *at, const char *text)
+{
+    const bool quoted = strpbrk(text, ",\"\r\n");
+    at = stpcpy(at, quoted ? "\"" : "");
+    at = stpcpy(at, *text && strchr("=+-@\t\r", *text) ? "'" : "");
+    for (; *text; *at++ = *text++)
+        at = stpcpy(at, *text == '"' ? "\"" : "");
+    return stpcpy(at, quoted ? "\"," : ",");
+}
+
+static char *put_number(char *at, double value)
+{
+    return stpcpy(strchr(itl_number_text(value, 10, at), 0), ",");
+}
+
+static bool has_column(const isitl_sweep *sweep, int swept)
+{
+    const isitl_parameter parameter = itl_swept_parameters[swept].parameter;
+    return sweep->counts[swept] || sweep->base.values[parameter] > 0 ||
+           (parameter == ISITL_POWDER && sweep->base.physics == ISITL_FLUID);
+}
+
+isitl_status itl_sweep_table(const isitl_sweep *sweep, char **text, size_t *size, itl_arena *arena,
+                             isitl_error *error)
+{
+    _Static_assert(2 * sizeof sweep->base.material.alloy.name + 4 <= CELL_SIZE, "it may double");
+    char solver[CELL_SIZE];
+    describe_solver(&sweep->base, solver);
+    const double duration = isitl_sweep_get(sweep, 0, ISITL_TIME);
+    ITL_NEW(*text, ((size_t)sweep->run_count * sweep->snapshots + 1) * ROW_SIZE, arena, error);
+    char *at = stpcpy(*text, "file,run,material,solver,");
+    for (int i = 0; i < ITL_SWEPT; i++)
+        at = has_column(sweep, i) ? put_cell(at, itl_swept_parameters[i].column) : at;
+    at = stpcpy(at, isfinite(duration) ? "time (s)," : "");
+    at = stpcpy(at, "laser_x (m),laser_y (m),surface_z (m)\n");
+    for (int32_t run = 0; run < sweep->run_count; run++) {
+        if (sweep->states[run] == ISITL_RUN_STATE_FAILED)
+            continue;
+        isitl_simulation s;
+        itl_sweep_simulation(sweep, run, arena->context, &s);
+        for (int32_t snapshot = 0; snapshot < sweep->snapshots; snapshot++) {
+            at = put_number(put_cell(at, isitl_sweep_file(sweep, run, snapshot)), run + 1);
+            at = put_cell(put_cell(at, s.material.alloy.name), solver);
+            for (int i = 0; i < ITL_SWEPT; i++)
+                if (has_column(sweep, i))
+                    at = put_number(at, s.values[itl_swept_parameters[i].parameter]);
+            if (isfinite(duration))
+                at = put_number(at, duration * (snapshot + 1) / sweep->snapshots);
+            at = stpcpy(at, "0,0,0\n");
+        }
+    }
+    *size = at - *text;
+    return ISITL_OK;
+}

@@ -1,0 +1,5 @@
+host_sources += files(
+  'planner.c',
+  'regimes.c',
+  'solve.c',
+)

@@ -1,0 +1,196 @@
+/* The inverse search. Points are drawn in a box of the free inputs, moved by Newton's method to
+ * where the sizes are as wanted, and ranked. The box then closes in on the best. */
+#include "numerics/algebra.h"
+#include "planning/planner.h"
+#include "runtime/core/random.h"
+#include "surrogate/calibration/tracks.h"
+
+#include <stdio.h>
+
+enum {
+    FIRST_DRAWS = 600,
+    DRAWS = 60,
+    ROUNDS = 24,
+    NEWTON_STEPS = 12
+};
+
+static const double tolerance = 1e-6; /* relative, of a size */
+static const double shrinkage = 0.75; /* of the box in each round */
+
+typedef struct {
+    const isitl_planner *planner;
+    double ranges[ISITL_MAX_INPUTS][2], box[ISITL_MAX_INPUTS][2]; /* the second is normalised */
+    int32_t inputs, goal_count, goals[ISITL_TRACK_SIZES];
+    const double *targets;
+    double reached[ISITL_TRACK_SIZES][2]; /* the least and the most of each size that was seen */
+    double best[ISITL_MAX_INPUTS], merit;
+} search;
+
+/* Returns the largest miss. The floor keeps it finite where a size vanishes. */
+static double find_misses(search *s, const double *point, double *misses)
+{
+    itl_estimate estimate;
+    double sizes[ISITL_TRACK_SIZES], largest = 0;
+    itl_model_estimate(s->planner->model, point, &estimate);
+    itl_estimate_sizes(s->planner->model, &estimate, s->planner->level, sizes);
+    for (int32_t g = 0; g < s->goal_count; g++) {
+        const double size = sizes[s->goals[g]];
+        misses[g] = log((size / s->targets[s->goals[g]] + 0.1) / 1.1);
+        largest = fmax(largest, fabs(misses[g]));
+        s->reached[g][0] = fmin(s->reached[g][0], size);
+        s->reached[g][1] = fmax(s->reached[g][1], size);
+    }
+    return largest;
+}
+
+/* The shortest step that would end the misses, along the inputs that are not `held`. */
+static void step_towards(search *s, double *point, const double *misses, bool *held)
+{
+    double slopes[ISITL_MAX_INPUTS][ISITL_TRACK_SIZES] = {{0}}, amounts[ISITL_TRACK_SIZES];
+    double normal[ISITL_TRACK_SIZES * ISITL_TRACK_SIZES] = {0};
+    for (int32_t i = 0; i < s->inputs; i++) {
+        if (held[i])
+            continue;
+        const double kept = point[i], nudge = kept > s->box[i][0] ? -1e-7 : 1e-7;
+        point[i] += nudge;
+        find_misses(s, point, slopes[i]);
+        point[i] = kept;
+        for (int32_t g = 0; g < s->goal_count; g++)
+            slopes[i][g] = (slopes[i][g] - misses[g]) / nudge;
+        itl_add_gram(slopes[i], s->goal_count, 1, 1, normal);
+    }
+    memcpy(amounts, misses, s->goal_count * sizeof *amounts);
+    itl_solve_normal(normal, s->goal_count, amounts, 1);
+    for (int32_t i = 0; i < s->inputs; i++) {
+        const double moved =
+            point[i] - itl_clamp(itl_dot(slopes[i], amounts, s->goal_count), -0.5, 0.5);
+        point[i] = itl_clamp(moved, s->box[i][0], s->box[i][1]);
+        held[i] |= point[i] != moved;
+    }
+}
+
+static bool meet_targets(search *s, double *point)
+{
+    bool held[ISITL_MAX_INPUTS];
+    for (int32_t i = 0; i < s->inputs; i++)
+        held[i] = s->box[i][0] == s->box[i][1];
+    for (int step = 0; step < NEWTON_STEPS && s->goal_count; step++) {
+        double misses[ISITL_TRACK_SIZES];
+        if (find_misses(s, point, misses) < tolerance)
+            return true;
+        if (!memchr(held, false, s->inputs))
+            break;
+        step_towards(s, point, misses, held);
+    }
+    return !s->goal_count;
+}
+
+/* Positive for a safe point, and the higher the faster it builds; else the lower the riskier. A
+ * little room is kept, so that the settings stay safe when they are rounded. */
+static double merit_of(const search *s, const double *point)
+{
+    const isitl_planner *planner = s->planner;
+    double results[ISITL_PLAN_RESULTS];
+    const double room = planner->safe_margin - 1e-3 - itl_planner_assess(planner, point, results),
+                 speed = itl_setting_at(planner->model->description, planner->speed, point);
+    return room <= 0                      ? room
+           : results[ISITL_PLAN_RATE] > 0 ? results[ISITL_PLAN_RATE]
+           : speed > 0                    ? speed
+                                          : room;
+}
+
+/* Draws reach a little past the box, since the best is often on its side. */
+static void explore(search *s, int round)
+{
+    itl_random random = itl_random_stream(1, round, 0);
+    for (int draw = 0; draw < (round ? DRAWS : FIRST_DRAWS); draw++) {
+        double point[ISITL_MAX_INPUTS];
+        for (int32_t i = 0; i < s->inputs; i++) {
+            const double low = s->box[i][0], high = s->box[i][1],
+                         reach = (high - low) * (round ? 0.2 * pow(shrinkage, round) : 0.55);
+            point[i] = itl_clamp((round ? s->best[i] : (low + high) / 2) +
+                                     itl_random_between(&random, -reach, reach),
+                                 low, high);
+        }
+        const double merit = meet_targets(s, point) ? merit_of(s, point) : -INFINITY;
+        if (merit > s->merit) {
+            s->merit = merit;
+            memcpy(s->best, point, s->inputs * sizeof *point);
+        }
+    }
+}
+
+static isitl_status set_goals(search *s, isitl_error *error)
+{
+    const isitl_model *model = s->planner->model;
+    for (int size = 0; s->targets && size < ISITL_TRACK_SIZES; size++) {
+        if (isnan(s->targets[size]))
+            continue;
+        ITL_TRY(itl_check_size(size, s->targets[size], error));
+        if (s->targets[size] == 0)
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the wanted %s must be more than 0",
+                            itl_size_names[size]);
+        if (size == ISITL_KEYHOLE && !isitl_model_has_free_surface(model))
+            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                            "the model has no free surface, and so no keyhole");
+        s->reached[s->goal_count][0] = INFINITY;
+        s->goals[s->goal_count++] = size;
+    }
+    int32_t varying = 0;
+    for (int32_t i = 0; i < s->inputs; i++) {
+        for (int end = 0; end < 2; end++)
+            s->box[i][end] = itl_normalise(&model->description->settings[i], s->ranges[i][end]);
+        s->best[i] = s->box[i][1];
+        varying += s->box[i][0] < s->box[i][1];
+    }
+    if (varying < ITL_MAX(s->goal_count, 1))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "this needs %d of the inputs free to vary, and has %d: fix fewer, or give "
+                        "ranges",
+                        ITL_MAX(s->goal_count, 1), varying);
+    if (!s->goal_count && (s->planner->speed < 0 || itl_planner_layer(s->planner, s->best) == 0))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "give a wanted size, or for the fastest build a layer thickness and a "
+                        "model with a speed");
+    return ISITL_OK;
+}
+
+static isitl_status refuse_targets(const search *s, isitl_error *error)
+{
+    char words[400] = "";
+    for (int32_t g = 0; g < s->goal_count; g++)
+        snprintf(strchr(words, 0), sizeof words - strlen(words),
+                 "%sa %s of %.4g um (they give %.4g to %.4g um)", g ? " together with " : "",
+                 itl_size_names[s->goals[g]], 1e6 * s->targets[s->goals[g]], 1e6 * s->reached[g][0],
+                 1e6 * s->reached[g][1]);
+    return ITL_FAIL(error, ISITL_ERROR_RANGE, "no settings within the ranges give %s", words);
+}
+
+isitl_status isitl_planner_solve(const isitl_planner *planner, const double targets[4],
+                                 double *inputs, double *results, isitl_error *error)
+{
+    ITL_REQUIRE(planner && inputs && results, error);
+    const itl_description *d = planner->model->description;
+    search s = {planner, .inputs = d->input_count, .targets = targets, .merit = -INFINITY};
+    ITL_TRY(itl_planner_ranges(planner, s.ranges, error));
+    ITL_TRY(set_goals(&s, error));
+    explore(&s, 0);
+    if (isinf(s.merit))
+        return refuse_targets(&s, error);
+    for (int round = 1; round <= ROUNDS; round++)
+        explore(&s, round);
+    itl_planner_assess(planner, s.best, results);
+    const double *risks = results + ISITL_PLAN_RISKS;
+    if (!s.goal_count && results[ISITL_PLAN_REGIME] != ISITL_SAFE)
+        return ITL_FAIL(
+            error, ISITL_ERROR_RANGE,
+            "no settings within the ranges are safe: at best the risks are %.0f%% for "
+            "lack of fusion, %.0f%% for a keyhole and %.0f%% for balling, and %.3g%% is "
+            "allowed: try a smaller hatch or layer, or allow more",
+            100 * risks[ISITL_LACK_OF_FUSION], 100 * risks[ISITL_KEYHOLING],
+            100 * risks[ISITL_BALLING], 100 * planner->criteria[ISITL_RISK]);
+    for (int32_t i = 0; i < s.inputs; i++)
+        inputs[i] =
+            itl_clamp(itl_denormalise(&d->settings[i], s.best[i]), s.ranges[i][0], s.ranges[i][1]);
+    return ISITL_OK;
+}

@@ -1,0 +1,171 @@
+/* A depth model's blob, and what it says of itself. */
+#include "runtime/camera/model.h"
+
+#include "runtime/blob/blob.h"
+#include "runtime/core/numeric.h"
+
+static const itl_blob_format format = {"ISITLDPT", "depth model", ITL_DEPTH_BLOB_VERSION,
+                                       sizeof(itl_depth_description)};
+
+_Static_assert(sizeof(isitl_depth_model) <= ISITL_MODEL_MEMORY, "the size is public");
+_Static_assert(sizeof(itl_depth_description) == 2736,
+               "the description's layout is part of the format");
+
+/* Points the model's arrays into its blob, and returns the blob's size. */
+static uint64_t lay_out(const itl_depth_description *d, isitl_depth_model *model)
+{
+    itl_cursor at = {model->blob, ITL_ALIGNMENT};
+    model->description = itl_blob_take(&at, 1, sizeof *d);
+    model->weights =
+        itl_blob_take(&at, (uint64_t)itl_weight_sets(d) * d->network.weight_count, sizeof(float));
+    model->gallery =
+        itl_blob_take(&at, d->gallery_count * itl_descriptor_size(d->optics.side), sizeof(float));
+    model->gallery_weights = itl_blob_take(&at, d->gallery_count, sizeof(float));
+    return at.used;
+}
+
+static isitl_status fill(isitl_depth_model *model, const itl_depth_description *d,
+                         const float *weights, isitl_error *error)
+{
+    model->size = (size_t)lay_out(d, model);
+    ITL_NEW(model->blob, model->size, &model->arena, error);
+    lay_out(d, model);
+    *model->description = *d;
+    memcpy(model->weights, weights, sizeof(float) * itl_weight_sets(d) * d->network.weight_count);
+    return ISITL_OK;
+}
+
+isitl_status itl_depth_model_create(const isitl_context *context,
+                                    const itl_depth_description *description, const float *weights,
+                                    isitl_depth_model **model, isitl_error *error)
+{
+    isitl_depth_model *made = itl_handle_create(context, sizeof *made);
+    ITL_HAND_OVER(made, fill(made, description, weights, error), model, error);
+}
+
+void itl_depth_model_write_checksum(isitl_depth_model *model)
+{
+    itl_blob_write_checksum(&format, model->blob, model->size);
+}
+
+static bool description_valid(const itl_depth_description *d)
+{
+    return itl_within(d->architecture, ISITL_ARCHITECTURE_COMPACT, ISITL_ARCHITECTURE_PAPER) &&
+           itl_side_valid(d->optics.side) && !itl_pixel_size_check(d->optics.pixel_size, NULL) &&
+           itl_within(d->gallery_count, 1, ITL_MAX_REFERENCES) && ITL_TERMINATED(d->origin) &&
+           itl_network_valid(&d->network) &&
+           itl_tensor_size(&d->network, 0) == itl_window_size(&d->optics) &&
+           itl_output_size(&d->network) * itl_weight_sets(d) ==
+               ITL_MAPS * itl_window_size(&d->optics);
+}
+
+isitl_status itl_depth_model_attach(isitl_depth_model *model, const void *blob, size_t size,
+                                    isitl_error *error)
+{
+    ITL_TRY(itl_blob_check(&format, blob, size, error));
+    const itl_depth_description *description = (const void *)((const char *)blob + ITL_ALIGNMENT);
+    if (!description_valid(description) || lay_out(description, model) != size)
+        return ITL_BLOB_DAMAGED(error);
+    model->blob = (char *)blob;
+    model->size = size;
+    lay_out(description, model);
+    return ISITL_OK;
+}
+
+isitl_status isitl_depth_model_open_blob(const isitl_context *context, const void *blob,
+                                         size_t size, isitl_depth_model **model, isitl_error *error)
+{
+    ITL_REQUIRE(model, error);
+    *model = NULL;
+    ITL_REQUIRE(context && blob && (uintptr_t)blob % 8 == 0, error);
+    isitl_depth_model *made = itl_handle_create(context, sizeof *made);
+    ITL_HAND_OVER(made, itl_depth_model_attach(made, blob, size, error), model, error);
+}
+
+const void *isitl_depth_model_blob(const isitl_depth_model *model, size_t *size)
+{
+    if (size)
+        *size = model ? model->size : 0;
+    return model ? model->blob : NULL;
+}
+
+void isitl_depth_model_destroy(isitl_depth_model *model)
+{
+    if (model)
+        itl_arena_free(&model->arena);
+}
+
+/* Getters answer a NULL model with zeros. */
+static const itl_depth_description *describe(const isitl_depth_model *model)
+{
+    static const itl_depth_description empty;
+    return model ? model->description : &empty;
+}
+
+isitl_architecture isitl_depth_model_architecture(const isitl_depth_model *model)
+{
+    return (isitl_architecture)describe(model)->architecture;
+}
+
+void isitl_depth_model_convolutions(const isitl_depth_model *model, int32_t kernels[2],
+                                    int32_t channels[2])
+{
+    const itl_depth_description *d = describe(model);
+    if (!kernels || !channels)
+        return;
+    kernels[0] = kernels[1] = channels[0] = channels[1] = 0;
+    for (int32_t i = 0, found = 0; i < d->network.layer_count && found < 2; i++) {
+        const itl_layer *layer = &d->network.layers[i];
+        if (d->architecture == ISITL_ARCHITECTURE_PAPER && layer->kind == ITL_CONVOLUTION) {
+            kernels[found] = layer->kernel;
+            channels[found++] = layer->shape.channels;
+        }
+    }
+}
+
+int32_t isitl_depth_model_side(const isitl_depth_model *model)
+{
+    return describe(model)->optics.side;
+}
+
+double isitl_depth_model_pixel_size(const isitl_depth_model *model)
+{
+    return describe(model)->optics.pixel_size;
+}
+
+double isitl_depth_model_melting_point(const isitl_depth_model *model)
+{
+    return describe(model)->optics.melting;
+}
+
+int32_t isitl_depth_model_frame_count(const isitl_depth_model *model)
+{
+    return describe(model)->frame_count;
+}
+
+int32_t isitl_depth_model_run_count(const isitl_depth_model *model)
+{
+    return describe(model)->run_count;
+}
+
+const char *isitl_depth_model_origin(const isitl_depth_model *model)
+{
+    return describe(model)->origin;
+}
+
+int32_t isitl_depth_model_test_scores(const isitl_depth_model *model, double *scores)
+{
+    const itl_depth_description *d = describe(model);
+    for (int i = 0; scores && i < ITL_MAPS * ISITL_DEPTH_SCORES; i++)
+        scores[i] =
+            d->test_count ? d->test_scores[i / ISITL_DEPTH_SCORES][i % ISITL_DEPTH_SCORES] : NAN;
+    return d->test_count;
+}
+
+int32_t isitl_depth_model_calibration(const isitl_depth_model *model, double errors[2])
+{
+    const itl_calibration *calibration = &describe(model)->calibration;
+    for (int i = 0; errors && i < 2; i++)
+        errors[i] = calibration->track_count ? calibration->errors[i] : NAN;
+    return calibration->track_count;
+}

@@ -1,0 +1,104 @@
+/* The loops over a frame's pixels, built once per vector variant. */
+#ifndef ITL_RUNTIME_CAMERA_PIXELS_H
+#define ITL_RUNTIME_CAMERA_PIXELS_H
+
+#include "runtime/backend/backend.h"
+
+enum {
+    ITL_MAX_WINDOW = 64,   /* pixels along a side, in steps of 16 */
+    ITL_SIGNATURE_BIN = 4, /* pixels along the side of one value in a signature */
+    ITL_CURVE_SHIFT = 16,  /* 128 entries to an octave */
+    ITL_CURVE_OCTAVES = 20,
+    ITL_CURVE_ENTRIES = (ITL_CURVE_OCTAVES << (23 - ITL_CURVE_SHIFT)) + 2
+};
+
+#define ITL_COLDEST_METAL 250.0f
+#define ITL_HOTTEST_METAL 12000.0f
+
+typedef struct {
+    const float *pixels;
+    int32_t columns, rows; /* at least 2 of each */
+    size_t line;           /* floats from one row to the next */
+} itl_image;
+
+/* Target pixel (x, y) lies at origin + x across + y down, as a column and a row of the source. */
+typedef struct {
+    double origin[2], across[2], down[2];
+} itl_affine;
+
+/* A function of a signal, tabulated at the floats 1 + (signal - first) * scale whose low bits are
+ * zero. That spaces the entries as a logarithm would, which suits radiance, and costs a shift. */
+typedef struct {
+    float first, scale;
+    float below; /* the result at or under `first` */
+    float values[ITL_CURVE_ENTRIES];
+} itl_response;
+
+/* What one pass over a window finds. */
+typedef struct {
+    int32_t hidden;            /* NaN, and what `impossible` counts */
+    int32_t impossible;        /* above `hottest` */
+    int32_t lit, cold, molten; /* above 0; of those, colder than any metal; above melting */
+    float heat, tail[2];       /* a total, and its first moments about the centre */
+} itl_survey;
+
+/* Columns or rows, from `first` up to `end`. */
+typedef struct {
+    int32_t first, end;
+} itl_run;
+
+/* Of the pixels deeper than a threshold, with columns and rows counted from the centre. */
+typedef struct {
+    float count, x, y, xx, xy, yy;
+    float deepest;
+    itl_run rows;
+} itl_moments;
+
+typedef struct {
+    void (*widen)(isitl_scalar type, const void *values, size_t count, float *floats);
+    void (*look_up)(const itl_response *curve, size_t count, float *values);
+
+    /* 0 at or below `low`, at most `high`, and NaN where it was or where `dead`, if given, is
+     * set. */
+    void (*limit)(float low, float high, const uint8_t *dead, size_t count, float *values);
+
+    /* Adds one exposure to both sums, where neither colour reaches the full scale. */
+    void (*add_exposure)(float dark, float full_scale, const float *first, const float *second,
+                         size_t count, float *first_sums, float *second_sums);
+
+    /* Bilinear, with the edges continued outward.  */
+    void (*warp)(const itl_image *source, const itl_affine *map, int32_t columns, int32_t rows,
+                 float *target);
+
+    /* The rest take square windows. This one also turns what is impossible into NaN. */
+    itl_survey (*survey)(int32_t side, float melting, float hottest, float *window);
+
+    /* Means over small squares of the temperatures within `band`, as 0 to 1. The halves on either
+     * side of the track are averaged, and the result is the squared size of their difference. */
+    float (*sign)(int32_t side, const float band[2], const float *window, float *signature);
+
+    /* The least, over the gallery, of the squared distance plus `extra`, times that entry's
+     * weight. */
+    float (*nearest)(const float *gallery, const float *weights, int32_t count, size_t size,
+                     const float *signature, float extra);
+
+    /* output = max(input * scale + offset, least), reading every `step`th float, for 1 or 2. */
+    void (*rescale)(size_t count, const float *input, int32_t step, float scale, float offset,
+                    float least, float *output);
+
+    itl_moments (*moments)(int32_t side, const float *map, const itl_run *runs, float threshold);
+} itl_pixel_kernels;
+
+const itl_pixel_kernels *itl_pixel_kernels_of(const isitl_context *context);
+
+static inline size_t itl_descriptor_size(int32_t side)
+{
+    return (size_t)(side / ITL_SIGNATURE_BIN) * (side / ITL_SIGNATURE_BIN) / 2;
+}
+
+static inline size_t itl_scalar_size(isitl_scalar type)
+{
+    return type == ISITL_FLOAT32 ? 4 : type == ISITL_FLOAT64 ? 8 : type == ISITL_UINT16 ? 2 : 1;
+}
+
+#endif

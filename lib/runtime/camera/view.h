@@ -1,0 +1,61 @@
+/* A view: a camera's frames, resampled to a square window that follows the beam. */
+#ifndef ITL_RUNTIME_CAMERA_VIEW_H
+#define ITL_RUNTIME_CAMERA_VIEW_H
+
+#include "runtime/camera/camera.h"
+
+typedef struct {
+    int32_t side;
+    float hottest; /* a value above this is no temperature */
+    double pixel_size;
+    double melting; /* the surface temperature above which there is a pool */
+} itl_optics;
+
+/* As isitl_depth_place takes it. */
+typedef struct {
+    double column, row, heading;
+} itl_pose;
+
+typedef struct {
+    const itl_pixel_kernels *kernels;
+    const isitl_camera *camera;
+    itl_optics optics;
+    int32_t bin; /* camera pixels along a side that are averaged into one, if they are finer */
+    float *scratch, *line;
+
+    /* Of the last frame. */
+    itl_pose pose; /* with nothing left unknown */
+    itl_survey survey;
+    itl_run seen[ITL_MAX_WINDOW]; /* the part of each of the window's rows that lay in it */
+    bool beam_hidden;             /* so much of its surroundings that a pool could lie unseen */
+} itl_view;
+
+/* The camera is borrowed. */
+isitl_status itl_view_init(itl_view *view, const isitl_camera *camera, const itl_optics *optics,
+                           itl_arena *arena, isitl_error *error);
+
+/* Refuses a beam that is outside the frame. */
+isitl_status itl_pose_check(const isitl_camera *camera, itl_pose pose, isitl_error *error);
+
+/* Fills the window with temperatures, hidden ones included. Fails if the frame holds none. */
+isitl_status itl_view_take(itl_view *view, const itl_raw_frame *raw, itl_pose pose, float *window,
+                           isitl_error *error);
+
+/* From the window's pixels to the camera's, for the last frame. */
+itl_affine itl_view_affine(const itl_view *view);
+itl_affine itl_affine_inverse(const itl_affine *map);
+
+/* The columns of one row of the target that lie on a source of this size. */
+itl_run itl_affine_run(const itl_affine *map, int32_t row, int32_t target_columns,
+                       const int32_t source[2]);
+
+/* A square about `centre`, in a source whose pixels are 1 / `scale` of its own. */
+itl_affine itl_affine_about(const double centre[2], double heading, double scale, int32_t side);
+
+/* Adds one row's part of the means of `count` squares of `bin` pixels. */
+void itl_add_binned(const float *line, int32_t bin, int32_t count, float *sums);
+
+/* Fills each NaN from the other side of the track, or else from the pixels around it. */
+void itl_fill_hidden(int32_t side, float *window);
+
+#endif

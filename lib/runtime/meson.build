@@ -1,0 +1,51 @@
+# These need only libc and libm.
+runtime_sources = files(
+  'backend/backend.c',
+  'backend/reference/reference.c',
+  'blob/blob.c',
+  'camera/camera.c',
+  'camera/depth.c',
+  'camera/model.c',
+  'camera/shape.c',
+  'camera/view.c',
+  'core/arena.c',
+  'core/context.c',
+  'core/error.c',
+  'core/heap.c',
+  'core/text.c',
+  'model/correction.c',
+  'model/describe.c',
+  'model/estimate.c',
+  'model/model_blob.c',
+  'model/predict.c',
+  'model/regression.c',
+  'nn/fold.c',
+  'nn/network.c',
+  'nn/plan.c',
+  'nn/winograd.c',
+  'pool/cast.c',
+  'pool/depths.c',
+  'pool/derivatives.c',
+  'pool/mesh.c',
+  'pool/pool.c',
+  'pool/rays.c',
+  'pool/temperature.c',
+  'settings/settings.c',
+  'settings/units.c',
+)
+
+# Firmware has no use for these.
+host_sources = files('core/threads.c', 'material/material.c')
+
+# Compiled once per vector variant; backend/backend.h lists the same variants.
+simd_sources = files(
+  'backend/simd/depthwise.c',
+  'backend/simd/elementwise.c',
+  'backend/simd/matmul.c',
+  'backend/simd/patches.c',
+  'backend/simd/pooling.c',
+  'backend/simd/table.c',
+  'backend/simd/transform.c',
+  'camera/pixels_simd.c',
+  'pool/query_simd.c',
+)

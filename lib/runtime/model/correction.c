@@ -1,0 +1,77 @@
+#include "runtime/model/correction.h"
+
+/* Keeps the logarithms finite where a pool vanishes. */
+static const double least_size = 3e-6;
+
+/* Levels off, so that a few tracks cannot imply a huge factor for a very different pool. */
+static double bounded(double value, double bound)
+{
+    return value / sqrt(1 + itl_square(value / bound));
+}
+
+void itl_correction_logs(const double sizes[3], double spot, double logs[4])
+{
+    for (int i = 0; i < 3; i++)
+        logs[i] = log(sizes[i] + least_size);
+    logs[3] = logs[ISITL_DEPTH] - (spot > 0 ? log(spot) : logs[ISITL_WIDTH]);
+}
+
+void itl_correction_terms(const itl_correction *correction, const double *point, int32_t inputs,
+                          const double sizes[3], double spot, double *terms)
+{
+    memset(terms, 0, ITL_TERM_SIZES * sizeof *terms);
+    terms[ITL_TERM_CONSTANT] = 1;
+    memcpy(terms + ITL_TERM_INPUTS, point, inputs * sizeof *point);
+    double logs[4];
+    itl_correction_logs(sizes, spot, logs);
+    terms[ITL_TERM_DEPTH_OVER_SPOT + 1] = bounded(log(1 + exp(2 * logs[3])), 3);
+    for (int i = 0; i < 4; i++) {
+        logs[i] -= correction->middle[i];
+        terms[ITL_TERM_SIZES + i] = bounded(logs[i], 1);
+    }
+    for (int wave = 0; wave < ITL_FOURIER_FEATURES; wave++) {
+        const double *frequencies = correction->frequencies[wave];
+        const double phase =
+            itl_dot(frequencies, point, inputs) + frequencies[ISITL_MAX_INPUTS] * logs[3];
+        terms[ITL_TERM_FOURIER + 2 * wave] = cos(phase);
+        terms[ITL_TERM_FOURIER + 2 * wave + 1] = sin(phase);
+    }
+}
+
+void itl_correction_apply(const itl_correction *correction, const double *terms, int32_t levels,
+                          double *scalars)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double shift = itl_dot(correction->weights[axis], terms, ITL_TERMS);
+        scalars[ITL_LOG_SEMI_AXES + axis] += shift;
+        for (int32_t level = 0; level < levels; level++)
+            scalars[ITL_LOG_SIZES + 3 * level + axis] += shift;
+        if (axis == ISITL_LENGTH)
+            scalars[ITL_FRONT] *= exp(shift);
+    }
+}
+
+/* The scatter's tails are heavy, and with few tracks the variances are themselves in doubt. */
+double itl_reach(const itl_agreement *agreement, double variance)
+{
+    const double doubt = 1 + 3 / (agreement->report[ISITL_CALIBRATION_TRACKS] + 6);
+    return ITL_NORMAL_95 * sqrt(doubt * (1.55 * agreement->scatter + variance));
+}
+
+void itl_correction_reach(const itl_correction *correction, const double *terms,
+                          double reach[ISITL_TRACK_SIZES])
+{
+    double variances[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const float *root = correction->roots[axis];
+        float white[ITL_TERMS] = {0};
+        for (int column = 0; column < ITL_TERMS; root += ITL_TERMS - column++)
+            for (int row = column; row < ITL_TERMS; row++)
+                white[row] += root[row - column] * (float)terms[column];
+        variances[axis] = 0;
+        for (int row = 0; row < ITL_TERMS; row++)
+            variances[axis] += itl_square(white[row]);
+    }
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+        reach[size] = itl_reach(&correction->agreements[size], variances[itl_axis_of(size)]);
+}

@@ -1,0 +1,179 @@
+/* What a model says about itself. */
+#include "runtime/core/text.h"
+#include "runtime/model/model.h"
+#include "runtime/settings/units.h"
+
+/* Laboratories and solvers put room temperature anywhere from 18 to 27 C. */
+static const double same_temperature = 10;
+
+/* Getters answer a NULL model with this. */
+static const itl_description *described(const isitl_model *model)
+{
+    static const itl_description nothing;
+    return model ? model->description : &nothing;
+}
+
+static const itl_setting *setting_of(const isitl_model *model, int32_t setting)
+{
+    const itl_description *d = described(model);
+    return setting >= 0 && setting < d->setting_count ? &d->settings[setting] : NULL;
+}
+
+isitl_recipe isitl_model_recipe(const isitl_model *model)
+{
+    return (isitl_recipe)described(model)->imaging.recipe;
+}
+
+int32_t isitl_model_input_count(const isitl_model *model)
+{
+    return described(model)->input_count;
+}
+
+int32_t isitl_model_setting_count(const isitl_model *model)
+{
+    return described(model)->setting_count;
+}
+
+const char *isitl_model_setting_name(const isitl_model *model, int32_t setting)
+{
+    const itl_setting *found = setting_of(model, setting);
+    return found ? found->label.name : NULL;
+}
+
+const char *isitl_model_setting_unit(const isitl_model *model, int32_t setting)
+{
+    const itl_setting *found = setting_of(model, setting);
+    return found ? found->label.unit : NULL;
+}
+
+void isitl_model_setting_range(const isitl_model *model, int32_t setting, double range[2])
+{
+    const itl_setting *found = setting_of(model, setting);
+    if (!range)
+        return;
+    range[0] = found ? found->low : NAN;
+    range[1] = found ? found->high : NAN;
+}
+
+double isitl_model_setting_default(const isitl_model *model, int32_t setting)
+{
+    const itl_setting *s = setting_of(model, setting);
+    if (s && setting >= model->description->input_count)
+        return s->low;
+    /* A default holds only if training started from it. */
+    const int known = s ? itl_setting_find(s->label.name) : -1;
+    return known == ITL_SETTING_POWDER && s->low == itl_known_settings[known].usual ? s->low : NAN;
+}
+
+static int32_t find_setting(const itl_description *d, const char *name)
+{
+    for (int32_t i = 0; i < d->setting_count; i++)
+        if (itl_same_setting(d->settings[i].label.name, name))
+            return i;
+    return -1;
+}
+
+int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
+{
+    if (!name)
+        return -1;
+    const int32_t found = find_setting(described(model), name);
+    return found < 0 && itl_same_name(name, "layer") ? find_setting(described(model), "powder")
+                                                     : found;
+}
+
+isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting, double value,
+                                       isitl_error *error)
+{
+    const itl_setting *s = setting_of(model, setting);
+    ITL_REQUIRE(model && s, error);
+    const char *name = s->label.name, *unit = s->label.unit, *space = *unit ? " " : "";
+    if (setting >= model->description->input_count) {
+        if (fabs(value - s->low) <= (strcmp(unit, "K") ? 1e-6 * fabs(s->low) : same_temperature))
+            return ISITL_OK;
+        ITL_TRY(isitl_setting_check(name, value, error));
+        return ITL_FAIL(
+            error, ISITL_ERROR_RANGE,
+            "%s was %g%s%s in every training run, so the model cannot answer for %g%s%s: "
+            "train on runs in which it varies",
+            name, s->low, space, unit, value, space, unit);
+    }
+    if (value >= s->low && value <= s->high)
+        return ISITL_OK;
+    ITL_TRY(isitl_setting_check(name, value, error));
+    /* The trained range spans two in normalised units. */
+    const double low = itl_denormalise(s, itl_normalise(s, s->low) - 1);
+    const double high = itl_denormalise(s, itl_normalise(s, s->high) + 1);
+    if (value >= low && value <= high)
+        return ISITL_OK;
+    return ITL_FAIL(error, ISITL_ERROR_RANGE,
+                    "%s %g%s%s is far outside the trained range, %g to %g%s%s; the model "
+                    "extrapolates only from %.3g to %.3g, so train on runs near this value",
+                    name, value, space, unit, s->low, s->high, space, unit, low, high);
+}
+
+int32_t isitl_model_level_count(const isitl_model *model)
+{
+    return described(model)->imaging.level_count;
+}
+
+double isitl_model_level(const isitl_model *model, int32_t level)
+{
+    const itl_imaging *imaging = &described(model)->imaging;
+    return level >= 0 && level < imaging->level_count ? imaging->levels[level] : NAN;
+}
+
+int32_t isitl_model_melt_level(const isitl_model *model)
+{
+    return itl_find_level(&described(model)->imaging, described(model)->imaging.alloy.solidus);
+}
+
+int32_t isitl_model_has_free_surface(const isitl_model *model)
+{
+    return described(model)->imaging.has_surface;
+}
+
+const char *isitl_model_material(const isitl_model *model)
+{
+    return described(model)->imaging.alloy.name;
+}
+
+const char *isitl_model_origin(const isitl_model *model)
+{
+    return described(model)->origin;
+}
+
+int32_t isitl_model_run_count(const isitl_model *model)
+{
+    return described(model)->run_count;
+}
+
+int32_t isitl_model_test_error(const isitl_model *model, double errors[3])
+{
+    const itl_description *d = described(model);
+    for (int i = 0; errors && i < 3; i++)
+        errors[i] = d->test_count ? d->test_error[i] : NAN;
+    return d->test_count;
+}
+
+const char *isitl_model_calibration_origin(const isitl_model *model)
+{
+    return described(model)->calibrated ? model->correction->origin : "";
+}
+
+double isitl_model_calibration(const isitl_model *model, int32_t dimension,
+                               isitl_calibration_figure figure)
+{
+    if ((uint32_t)dimension >= ISITL_TRACK_SIZES || (uint32_t)figure >= ISITL_CALIBRATION_FIGURES)
+        return NAN;
+    const double *report =
+        described(model)->calibrated ? model->correction->agreements[dimension].report : NULL;
+    if (report && report[ISITL_CALIBRATION_TRACKS] > 0)
+        return report[figure];
+    return figure == ISITL_CALIBRATION_TRACKS ? 0 : NAN;
+}
+
+double isitl_model_misrepresented(const isitl_model *model)
+{
+    return described(model)->misrepresented;
+}

@@ -1,0 +1,116 @@
+#include "runtime/model/estimate.h"
+
+#include "runtime/core/text.h"
+
+isitl_status itl_model_point(const isitl_model *model, const double *inputs, int32_t count,
+                             double *point, bool *extrapolated, isitl_error *error)
+{
+    const itl_description *d = model->description;
+    if (count != d->input_count) {
+        char names[512] = "";
+        for (int32_t i = 0; i < d->input_count; i++)
+            itl_list_append(names, sizeof names, d->settings[i].label.name);
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the model takes %d inputs (%s), not %d",
+                        d->input_count, names, count);
+    }
+    *extrapolated = false;
+    for (int32_t i = 0; i < count; i++) {
+        const itl_setting *setting = &d->settings[i];
+        ITL_TRY(isitl_model_check_setting(model, i, inputs[i], error));
+        point[i] = itl_normalise(setting, inputs[i]);
+        const double rounding = 1e-9 * (setting->high - setting->low);
+        *extrapolated |=
+            inputs[i] < setting->low - rounding || inputs[i] > setting->high + rounding;
+    }
+    return ISITL_OK;
+}
+
+void itl_model_estimate(const isitl_model *model, const double *point, itl_estimate *estimate)
+{
+    const itl_description *d = model->description;
+    itl_model_scalars(model, point, itl_scalar_count(&d->imaging), estimate->scalars);
+    if (!d->calibrated)
+        return;
+    const itl_correction *correction = model->correction;
+    double sizes[ISITL_TRACK_SIZES];
+    itl_estimate_sizes(model, estimate, itl_pool_level(&d->imaging), sizes);
+    itl_correction_terms(correction, point, d->input_count, sizes,
+                         itl_setting_at(d, correction->spot, point), estimate->terms);
+    itl_correction_apply(correction, estimate->terms, d->imaging.level_count, estimate->scalars);
+}
+
+void itl_estimate_sizes(const isitl_model *model, const itl_estimate *estimate, int32_t level,
+                        double sizes[ISITL_TRACK_SIZES])
+{
+    const itl_imaging *imaging = &model->description->imaging;
+    const double *scalars = estimate->scalars;
+    const itl_ray_basis frame = itl_ray_basis_decode(scalars, imaging->levels[0]);
+    sizes[0] = sizes[1] = sizes[2] = INFINITY;
+    for (int32_t k = 0; k <= level; k++) {
+        const double scale = itl_level_scale(frame.peak, imaging->levels[k]);
+        for (int i = 0; i < 3; i++)
+            sizes[i] = fmin(sizes[i],
+                            itl_size_decode(scalars, i, scalars[ITL_LOG_SIZES + 3 * k + i], scale));
+    }
+    sizes[ISITL_KEYHOLE] = imaging->has_surface ? frame.keyhole_depth : NAN;
+}
+
+/* Widens the intervals to what the training runs' solver might give. */
+static void add_solver_doubt(const isitl_model *model, const double *point, const double *scalars,
+                             int32_t level, double *low, double *high)
+{
+    const itl_description *d = model->description;
+    const itl_ray_basis frame = itl_ray_basis_decode(scalars, d->imaging.levels[0]);
+    const double deviation = itl_model_deviation(model, point),
+                 temperature = d->imaging.levels[level];
+    const double scale = itl_level_scale(frame.peak, temperature);
+    /* Near a level's onset, doubt about the peak outweighs doubt about the shape. */
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double other_scale = itl_level_scale(
+            frame.peak * exp(sign * deviation * d->spreads[ITL_LOG_PEAK]), temperature);
+        for (int i = 0; i < 3; i++) {
+            const int32_t index = ITL_LOG_SIZES + 3 * level + i;
+            const double encoded = scalars[index], reach = sign * deviation * d->spreads[index];
+            const double by_shape = itl_size_decode(scalars, i, encoded + reach, scale);
+            const double by_peak = itl_size_decode(scalars, i, encoded, other_scale);
+            low[i] = fmin(low[i], fmin(by_shape, by_peak));
+            high[i] = fmax(high[i], fmax(by_shape, by_peak));
+        }
+    }
+    if (!d->imaging.has_surface)
+        return;
+    const double reach = deviation * hypot(d->spreads[ITL_KEYHOLE] * frame.semi_axes[2],
+                                           d->spreads[ITL_LOG_SEMI_AXES + 2] * frame.keyhole_depth);
+    low[ISITL_KEYHOLE] = fmax(frame.keyhole_depth - reach, 0);
+    high[ISITL_KEYHOLE] = fmax(frame.keyhole_depth + reach, frame.keyhole_depth);
+}
+
+void itl_estimate_intervals(const isitl_model *model, const double *point,
+                            const itl_estimate *estimate, int32_t level,
+                            double low[ISITL_TRACK_SIZES], double high[ISITL_TRACK_SIZES])
+{
+    itl_estimate_sizes(model, estimate, level, low);
+    memcpy(high, low, ISITL_TRACK_SIZES * sizeof *low);
+    if (!model->description->calibrated) {
+        add_solver_doubt(model, point, estimate->scalars, level, low, high);
+        return;
+    }
+    double reach[ISITL_TRACK_SIZES];
+    itl_correction_reach(model->correction, estimate->terms, reach);
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
+        const double factor = exp(reach[size] * (1 + itl_model_beyond(model, point)));
+        low[size] /= factor;
+        high[size] *= factor;
+    }
+}
+
+isitl_status itl_require_estimates(const isitl_model *model, const char *task, isitl_error *error)
+{
+    if (isitl_model_recipe(model) != ISITL_RECIPE_NESTED)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "%s needs a model of the nested recipe, which is the default", task);
+    if (isitl_model_melt_level(model) < 0)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "%s needs a model that knows its solidus: train it with a material", task);
+    return ISITL_OK;
+}

@@ -1,0 +1,137 @@
+/* Settings in, scalars and images out. */
+#include "runtime/model/model.h"
+
+double itl_normalise(const itl_setting *setting, double value)
+{
+    return ((setting->logarithmic ? log(value) : value) - setting->centre) / setting->scale;
+}
+
+double itl_denormalise(const itl_setting *setting, double normalised)
+{
+    const double value = normalised * setting->scale + setting->centre;
+    return setting->logarithmic ? exp(value) : value;
+}
+
+double itl_setting_at(const itl_description *description, int32_t setting, const double *point)
+{
+    if (setting < 0)
+        return NAN;
+    const itl_setting *s = &description->settings[setting];
+    return setting < description->input_count ? itl_denormalise(s, point[setting]) : s->low;
+}
+
+double itl_model_beyond(const isitl_model *model, const double *point)
+{
+    double squares = 0;
+    for (int32_t i = 0; i < model->description->input_count; i++) {
+        const itl_setting *s = &model->description->settings[i];
+        squares += itl_square(
+            point[i] - itl_clamp(point[i], itl_normalise(s, s->low), itl_normalise(s, s->high)));
+    }
+    return sqrt(squares);
+}
+
+const double *itl_model_nearest(const isitl_model *model, const double *point, double *distance)
+{
+    const int32_t inputs = model->description->input_count;
+    const double *nearest = model->samples;
+    *distance = INFINITY;
+    for (int32_t i = 0; i < model->description->sample_count; i++) {
+        const double *sample = model->samples + (size_t)i * inputs;
+        const double squared = itl_squared_distance(sample, point, inputs);
+        if (squared < *distance) {
+            *distance = squared;
+            nearest = sample;
+        }
+    }
+    return nearest;
+}
+
+void itl_model_scalars(const isitl_model *model, const double *point, int32_t count,
+                       double *scalars)
+{
+    const itl_description *d = model->description;
+    const size_t stride = itl_scalar_count(&d->imaging);
+    memset(scalars, 0, count * sizeof *scalars);
+    for (int32_t stage = 0; stage < d->stage_count; stage++) {
+        double basis[ITL_MAX_BASIS];
+        itl_basis(&d->stages[stage], d->input_count, model->support[stage], point, basis);
+        for (int32_t row = 0; row < itl_basis_size(&d->stages[stage], d->input_count); row++)
+            for (int32_t i = 0; i < count; i++)
+                scalars[i] += basis[row] * model->coefficients[stage][row * stride + i];
+    }
+}
+
+/* Returns its size. */
+static int32_t last_basis(const isitl_model *model, const double *point, double *basis)
+{
+    const itl_description *d = model->description;
+    const int32_t last = d->stage_count - 1;
+    itl_basis(&d->stages[last], d->input_count, model->support[last], point, basis);
+    return itl_basis_size(&d->stages[last], d->input_count);
+}
+
+double itl_model_deviation(const isitl_model *model, const double *point)
+{
+    const itl_description *d = model->description;
+    double basis[ITL_MAX_BASIS];
+    last_basis(model, point, basis);
+    /* The process assumes that the function bends no more beyond the runs than among them, and
+     * left-out runs cannot check that. On simulated sweeps it fell short by about this factor. */
+
+    const itl_kernel *kernel = &d->stages[d->stage_count - 1];
+    return (1 + 5 * itl_model_beyond(model, point)) *
+           sqrt(itl_variance(kernel, d->input_count, model->whitener, basis));
+}
+
+void itl_model_features(const isitl_model *model, const double *point, float *features)
+{
+    const int32_t modes = model->description->mode_count;
+    double basis[ITL_MAX_BASIS], amplitudes[ITL_MAX_MODES] = {0};
+    const int32_t size = modes ? last_basis(model, point, basis) : 0;
+    for (int32_t row = 0; row < size; row++)
+        for (int32_t mode = 0; mode < modes; mode++)
+            amplitudes[mode] += basis[row] * model->modes[row * modes + mode];
+    *features++ = 1;
+    for (int32_t i = 0; i < model->description->input_count; i++)
+        *features++ = (float)point[i];
+    for (int32_t mode = 0; mode < modes; mode++)
+        *features++ = (float)amplitudes[mode];
+}
+
+/* The first and the last row are each one ray, so their pixels must agree or the field
+ * would tear. */
+static void join_poles(const itl_imaging *imaging, float *images)
+{
+    const size_t channels = itl_channels(imaging), row = ITL_SIDE * channels;
+    for (float *pole = images; pole < images + ITL_SIDE * row; pole += (ITL_SIDE - 1) * row)
+        for (size_t level = 0; level < (size_t)imaging->level_count; level++) {
+            float sum = 0;
+            for (size_t at = level; at < row; at += channels)
+                sum += pole[at];
+            for (size_t at = level; at < row; at += channels)
+                pole[at] = sum / ITL_SIDE;
+        }
+}
+
+float *itl_model_images(const isitl_model *model, const itl_plan *plan, const double *point,
+                        int32_t level)
+{
+    const itl_description *d = model->description;
+    float features[ITL_MAX_FEATURES];
+    itl_model_features(model, point, features);
+    memcpy(plan->tensors[0], features + 1, d->input_count * sizeof(float));
+    float *images =
+        itl_plan_forward(plan, model->weights + (size_t)level * d->network.weight_count, 1);
+    if (d->imaging.recipe == ISITL_RECIPE_PAPER)
+        return images;
+    plan->backend.matmul(&(isitl_matmul){.m = 1,
+                                         .n = (int32_t)itl_image_size(&d->imaging),
+                                         .k = itl_feature_count(d),
+                                         .a = features,
+                                         .b = model->trend,
+                                         .c = images,
+                                         .epilogue.addend = images});
+    join_poles(&d->imaging, images);
+    return images;
+}

@@ -1,0 +1,210 @@
+/* Predicting a pool, and its sizes. */
+#include "runtime/pool/pool.h"
+
+static isitl_status set_up(isitl_pool *pool, const isitl_model *model, isitl_error *error)
+{
+    const itl_description *d = model->description;
+    pool->model = model;
+    pool->place.cosine = 1;
+    pool->surfaces.imaging = &d->imaging;
+    pool->surfaces.kernels = itl_query_kernels_for(pool->arena.context);
+    if (d->imaging.recipe == ISITL_RECIPE_PAPER)
+        ITL_NEW(pool->depths, itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, &pool->arena, error);
+    return itl_plan_init(&pool->plan, &d->network, 1, ITL_SINGLES, &pool->arena, error);
+}
+
+isitl_status isitl_pool_create(const isitl_model *model, isitl_pool **pool, isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    *pool = NULL;
+    ITL_REQUIRE(model, error);
+    isitl_pool *made = itl_handle_create(model->arena.context, sizeof *made);
+    ITL_HAND_OVER(made, set_up(made, model, error), pool, error);
+}
+
+size_t isitl_pool_memory(const isitl_model *model)
+{
+    if (!model)
+        return 0;
+    itl_region region;
+    isitl_pool counted = {itl_arena_counting(model->arena.context, &region, sizeof counted)};
+    set_up(&counted, model, NULL);
+    return region.used;
+}
+
+isitl_status isitl_pool_create_in(const isitl_model *model, void *memory, size_t size,
+                                  isitl_pool **pool, isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    *pool = NULL;
+    ITL_REQUIRE(model, error);
+    itl_arena arena;
+    ITL_TRY(
+        itl_arena_in(model->arena.context, memory, size, isitl_pool_memory(model), &arena, error));
+    isitl_pool *made = itl_handle_in(arena, sizeof *made);
+    ITL_HAND_OVER(made, set_up(made, model, error), pool, error);
+}
+
+void isitl_pool_destroy(isitl_pool *pool)
+{
+    if (pool)
+        itl_arena_free(&pool->arena);
+}
+
+void itl_pool_evaluate(isitl_pool *pool, const double *point)
+{
+    const isitl_model *model = pool->model;
+    const itl_imaging *imaging = &model->description->imaging;
+    if (imaging->recipe == ISITL_RECIPE_NESTED) {
+        itl_model_estimate(model, point, &pool->estimate);
+        const itl_ray_basis frame =
+            itl_ray_basis_decode(pool->estimate.scalars, imaging->levels[0]);
+        itl_surfaces_from_rays(&pool->surfaces, &frame,
+                               itl_model_images(model, &pool->plan, point, 0));
+        return;
+    }
+    const float scale = (float)model->description->depth_scale;
+    for (int32_t level = 0; level < imaging->level_count; level++) {
+        const float *image = itl_model_images(model, &pool->plan, point, level);
+        for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
+            pool->depths[pixel * imaging->level_count + level] = scale * image[pixel];
+    }
+    itl_surfaces_from_depths(&pool->surfaces, pool->depths);
+}
+
+static isitl_status check_window(const isitl_pool *pool, isitl_error *error)
+{
+    const itl_imaging *imaging = pool->surfaces.imaging;
+    if (imaging->recipe != ISITL_RECIPE_PAPER || !pool->surfaces.reached)
+        return ISITL_OK;
+    const itl_extent extent = itl_surfaces_extent(&pool->surfaces, 0);
+    for (int axis = 0; axis < 2; axis++)
+        if (extent.low[axis] <= itl_window_place(&imaging->window, axis, 1e-6) ||
+            extent.high[axis] >= itl_window_place(&imaging->window, axis, ITL_SIDE - 1 - 1e-6))
+            return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
+                            "at these settings the %g K isotherm leaves the model's image window "
+                            "along %c: train on runs nearer to them, or use the nested recipe",
+                            imaging->levels[0], "xy"[axis]);
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs, int32_t count,
+                                isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    pool->predicted = false;
+    ITL_REQUIRE(inputs, error);
+    ITL_TRY(itl_model_point(pool->model, inputs, count, pool->point, &pool->extrapolated, error));
+    itl_pool_evaluate(pool, pool->point);
+    ITL_TRY(check_window(pool, error));
+    pool->predicted = true;
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_place(isitl_pool *pool, const double position[3], double heading,
+                              isitl_error *error)
+{
+    ITL_REQUIRE(pool && position, error);
+    ITL_REQUIRE(itl_is_moderate(fabs(position[0]) + fabs(position[1]) + fabs(position[2])) &&
+                    itl_is_moderate(heading),
+                error);
+    memcpy(pool->place.position, position, sizeof pool->place.position);
+    pool->place.cosine = cos(heading);
+    pool->place.sine = sin(heading);
+    return ISITL_OK;
+}
+
+void isitl_pool_set_clamping(isitl_pool *pool, int32_t on)
+{
+    if (pool)
+        pool->clamping = on;
+}
+
+int32_t isitl_pool_extrapolated(const isitl_pool *pool)
+{
+    return pool && pool->predicted && pool->extrapolated;
+}
+
+double isitl_pool_peak(const isitl_pool *pool)
+{
+    return pool && pool->predicted ? pool->surfaces.frame.peak : NAN;
+}
+
+double isitl_pool_keyhole_depth(const isitl_pool *pool)
+{
+    return pool && pool->predicted && pool->surfaces.imaging->has_surface
+               ? pool->surfaces.frame.keyhole_depth
+               : NAN;
+}
+
+double isitl_pool_penetration(const isitl_pool *pool)
+{
+    return pool && pool->predicted ? pool->surfaces.penetration : NAN;
+}
+
+isitl_status itl_pool_check(const isitl_pool *pool, int32_t level, isitl_error *error)
+{
+    if (!pool || !pool->predicted)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "the pool holds no prediction: isitl_pool_predict must succeed first");
+    const int32_t count = pool->surfaces.imaging->level_count;
+    if (level < 0 || level >= count)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "there is no level %d: the model has 0 to %d",
+                        level, count - 1);
+    return ISITL_OK;
+}
+
+void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3])
+{
+    const itl_imaging *imaging = pool->surfaces.imaging;
+    if (imaging->recipe == ISITL_RECIPE_PAPER) {
+        const itl_extent extent = itl_surfaces_extent(&pool->surfaces, level);
+        itl_extent_sizes(&extent, sizes);
+        return;
+    }
+    double all[ISITL_TRACK_SIZES];
+    itl_estimate_sizes(pool->model, &pool->estimate, level, all);
+    memcpy(sizes, all, 3 * sizeof *sizes);
+}
+
+isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes[3],
+                             isitl_error *error)
+{
+    ITL_REQUIRE(sizes, error);
+    ITL_TRY(itl_pool_check(pool, level, error));
+    itl_pool_sizes(pool, level, sizes);
+    return ISITL_OK;
+}
+
+static isitl_status find_intervals(const isitl_pool *pool, int32_t level,
+                                   double ends[2][ISITL_TRACK_SIZES], isitl_error *error)
+{
+    ITL_TRY(itl_pool_check(pool, level, error));
+    if (pool->surfaces.imaging->recipe != ISITL_RECIPE_NESTED)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "the paper recipe has no intervals: train with the nested recipe");
+    itl_estimate_intervals(pool->model, pool->point, &pool->estimate, level, ends[0], ends[1]);
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_size_interval(const isitl_pool *pool, int32_t level, double low[3],
+                                      double high[3], isitl_error *error)
+{
+    ITL_REQUIRE(low && high, error);
+    double ends[2][ISITL_TRACK_SIZES];
+    ITL_TRY(find_intervals(pool, level, ends, error));
+    memcpy(low, ends[0], 3 * sizeof *low);
+    memcpy(high, ends[1], 3 * sizeof *high);
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_keyhole_interval(const isitl_pool *pool, double *low, double *high,
+                                         isitl_error *error)
+{
+    ITL_REQUIRE(low && high, error);
+    double all[2][ISITL_TRACK_SIZES];
+    ITL_TRY(find_intervals(pool, 0, all, error));
+    *low = all[0][ISITL_KEYHOLE];
+    *high = all[1][ISITL_KEYHOLE];
+    return ISITL_OK;
+}

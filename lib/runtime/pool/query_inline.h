@@ -1,0 +1,326 @@
+/* The point query. Angles and the temperature curve take a vector of points at a time; the bicubic
+ * lookup takes one point at a time, with the channels across the vector. It is C and C++, and is
+ * compiled for each vector variant and for the GPU. */
+#ifndef ITL_RUNTIME_POOL_QUERY_INLINE_H
+#define ITL_RUNTIME_POOL_QUERY_INLINE_H
+
+#include "runtime/backend/simd/vector.h"
+#include "runtime/pool/query.h"
+
+enum {
+    GROUP = LANES < 8 ? LANES : 8 /* channels looked up together */
+};
+
+#if LANES == 1
+typedef float group;
+#else
+typedef float group __attribute__((vector_size(4 * GROUP)));
+#endif
+
+/* Where each point of a batch reads an image: its first pixel, and Lagrange weights for four rows
+ * and four columns. At the edges the stencil shifts inward and keeps its order of accuracy. */
+typedef struct {
+    ITL_BATCH_ALIGNED float weights[2][4][ITL_BATCH];
+    int32_t pixel[ITL_BATCH];
+} stencils;
+
+INLINE void set_stencil(stencils *s, int32_t point, vec row, vec column)
+{
+    ivec pixel = {0};
+    UNROLL
+    for (int axis = 0; axis < 2; axis++) {
+        const vec place = vclamp(axis ? column : row, 0, ITL_SIDE - 1);
+        const ivec first = to_integers(vclamp(place - 1, 0, ITL_SIDE - 4));
+        const vec t = place - to_floats(first);
+        const vec early = t * (t - 1), late = (t - 2) * (t - 3);
+        store(s->weights[axis][0] + point, (1 - t) * late * (1.0f / 6));
+        store(s->weights[axis][1] + point, t * late * 0.5f);
+        store(s->weights[axis][2] + point, early * (3 - t) * 0.5f);
+        store(s->weights[axis][3] + point, early * (t - 2) * (1.0f / 6));
+        pixel = pixel * ITL_SIDE + first;
+    }
+    memcpy(s->pixel + point, &pixel, sizeof pixel);
+}
+
+/* values[channel][point], for `count` channels from the start of `image`. */
+OUTLINE void look_up(const stencils *s, int32_t points, const float *image, size_t channels,
+                     int32_t count, float values[][ITL_BATCH])
+{
+    for (int32_t first = 0; first < count; first += GROUP) {
+        ITL_BATCH_ALIGNED float found[ITL_BATCH][GROUP];
+        for (int32_t point = 0; point < points; point++) {
+            const float *corner = image + s->pixel[point] * channels + first;
+            group sum = {0};
+            UNROLL
+            for (size_t row = 0; row < 4; row++) {
+                group across = {0};
+                UNROLL
+                for (size_t column = 0; column < 4; column++) {
+                    group pixel;
+                    memcpy(&pixel, corner + (row * ITL_SIDE + column) * channels, sizeof pixel);
+                    across += s->weights[1][column][point] * pixel;
+                }
+                sum += s->weights[0][row][point] * across;
+            }
+            memcpy(found[point], &sum, sizeof sum);
+        }
+        for (int32_t channel = 0; channel < ITL_MIN(count - first, GROUP); channel++)
+            for (int32_t point = 0; point < points; point++)
+                values[first + channel][point] = found[point][channel];
+    }
+}
+
+/* The angle of (x, y) for y >= 0, in pixels: 0 along +x, and ITL_SIDE - 1 along -x. */
+INLINE vec angle_in_pixels(vec y, vec x)
+{
+    const vec wide = vabs(x), t = vmin(wide, y) / vmax(vmax(wide, y), splat(1e-20f)), u = t * t;
+    vec angle =
+        t *
+        (0.99999611f +
+         u * (-0.33317369f +
+              u * (0.19807821f +
+                   u * (-0.13233361f + u * (0.07962400f + u * (-0.03360449f + u * 0.00681188f))))));
+    angle = choose(y > wide, (float)(ITL_PI / 2) - angle, angle);
+    return choose(x < 0, (float)ITL_PI - angle, angle) * (float)((ITL_SIDE - 1) / ITL_PI);
+}
+
+INLINE void set_regions(itl_batch *batch, int32_t point, ivec colder, ivec hotter, ivec gas)
+{
+    const ivec region =
+        (gas & ISITL_GAS) | (colder & ISITL_COLDER) | (hotter & ~colder & ISITL_HOTTER);
+    memcpy(batch->region + point, &region, sizeof region);
+}
+
+typedef float per_point[ITL_BATCH];
+
+/* For a batch of one it is a constant, and every loop over the points goes. */
+INLINE int32_t in_whole_vectors(const itl_batch *batch)
+{
+    return ITL_BATCH == 1 ? 1 : (int32_t)itl_round_up(batch->count, LANES);
+}
+
+/* Each step below is a short loop over the batch, because one long loop would wait on its own chain
+ * of divisions. */
+#define EACH_VECTOR(i) for (int32_t i = 0; (i) < points; (i) += LANES)
+
+/* A monotone cubic through each point's (log radius, knot). Interval k lies inside level k. */
+typedef struct {
+    ITL_BATCH_ALIGNED per_point widths[ISITL_MAX_LEVELS], secants[ISITL_MAX_LEVELS],
+        slopes[ISITL_MAX_LEVELS];
+} curves;
+
+/* Each slope is that of the parabola through three knots, limited as Fritsch and
+ * Carlson require. */
+OUTLINE void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t points, curves *c)
+{
+    const int32_t last = surfaces->reached - 1;
+    for (int32_t k = 0; k < last; k++) {
+        const float gain = surfaces->gains[k + 1],
+                    drop = surfaces->knots[k] - surfaces->knots[k + 1];
+        EACH_VECTOR (i)
+            store(c->widths[k] + i, -vlog(vclamp(load(values[k + 1] + i) * gain, ITL_LEAST_RATIO,
+                                                 ITL_GREATEST_RATIO)));
+        EACH_VECTOR (i)
+            store(c->secants[k] + i, drop / load(c->widths[k] + i));
+    }
+    for (int32_t k = 1; k < last; k++)
+        EACH_VECTOR (i) {
+            const vec outer = load(c->secants[k - 1] + i), inner = load(c->secants[k] + i);
+            const vec before = load(c->widths[k - 1] + i), after = load(c->widths[k] + i);
+            store(c->slopes[k] + i, vmin((outer * after + inner * before) / (before + after),
+                                         3 * vmin(outer, inner)));
+        }
+    for (int32_t end = 0; end <= last; end += last)
+        EACH_VECTOR (i) {
+            const vec secant = load(c->secants[end ? last - 1 : 0] + i);
+            const vec next = last > 1 ? load(c->slopes[end ? last - 1 : 1] + i) : secant;
+            store(c->slopes[end] + i, vmax(2 * secant - next, secant / 4));
+        }
+}
+
+/* Turns each point's distance inside the coldest level, in log radius, into its knot, continuing
+ * straight beyond both ends. `beyond` receives its distance inside the hottest level. */
+OUTLINE void follow_curves(const itl_surfaces *surfaces, const curves *c, int32_t points,
+                           float *place, float *beyond)
+{
+    const int32_t last = surfaces->reached - 1;
+    EACH_VECTOR (i) {
+        vec inward = load(place + i), rest = inward - load(c->widths[0] + i);
+        vec width = load(c->widths[0] + i), secant = load(c->secants[0] + i),
+            value = splat(surfaces->knots[0]);
+        vec outer = load(c->slopes[0] + i), inner = load(c->slopes[1] + i);
+        for (int32_t k = 1; k < last; k++) {
+            const ivec inside = rest > 0;
+            inward = choose(inside, rest, inward);
+            width = choose(inside, load(c->widths[k] + i), width);
+            secant = choose(inside, load(c->secants[k] + i), secant);
+            value = choose(inside, splat(surfaces->knots[k]), value);
+            outer = choose(inside, inner, outer);
+            inner = choose(inside, load(c->slopes[k + 1] + i), inner);
+            rest -= load(c->widths[k] + i);
+        }
+        const vec t = vclamp(inward / width, 0, 1),
+                  bend = (outer - secant) * (1 - t) - (inner - secant) * t;
+        store(place + i, value - width * t * (secant + (1 - t) * bend) -
+                             (inward - width * t) * choose(inward < 0, outer, inner));
+        store(beyond + i, rest);
+    }
+}
+
+/* The height of the free surface under each point. */
+OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, int32_t points,
+                          float *heights)
+{
+    const itl_ray_basis *frame = &surfaces->frame;
+    const int32_t channels = itl_channels(surfaces->imaging);
+    const float top = (float)frame->centre[2], deep = (float)frame->semi_axes[2];
+    const float middle = (ITL_SIDE - 1) / 2.0f;
+    stencils s;
+    s.pixel[0] = 0; /* an empty batch sets none */
+    EACH_VECTOR (i)
+        set_stencil(&s, i,
+                    ((float)frame->front - load(batch->at[0] + i)) *
+                        (middle / (float)frame->semi_axes[0]),
+                    (load(batch->at[1] + i) - (float)frame->centre[1]) *
+                            (middle / (float)frame->semi_axes[1]) +
+                        middle);
+    look_up(&s, points, surfaces->image + channels - 1, channels, 1, (per_point *)heights);
+    EACH_VECTOR (i) {
+        const vec height = top - deep * vmax(load(heights + i), splat(0));
+        /* A flat plate must stay flat, or noise would make gas of points on its surface. */
+        store(heights + i, choose(vabs(height) < 0.005f * deep, splat(0), height));
+    }
+}
+
+/* Most of a host's mesh is far from the pool. A batch that is wholly outside the coldest level's
+ * box, enlarged by a third, needs no lookup. Returns whether it was. */
+OUTLINE bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, int32_t points,
+                              float top)
+{
+    const itl_ray_basis *frame = &surfaces->frame;
+    const float middle[3] = {(float)(frame->front - frame->semi_axes[0]), (float)frame->centre[1],
+                             (float)frame->centre[2]};
+    vec near = {0};
+    EACH_VECTOR (i) {
+        ivec inside = load(batch->at[2] + i) > 0;
+        inside &= -surfaces->imaging->has_surface; /* where there may be metal or gas */
+        ivec in_box = ~ZEROS(ivec);
+        for (int axis = 0; axis < 3; axis++)
+            in_box &= vabs(load(batch->at[axis] + i) - middle[axis]) <
+                      (axis == 1 ? 2.0f : 1.33f) * (float)frame->semi_axes[axis];
+        near += choose(inside | in_box, splat(1), splat(0));
+    }
+    if (vsum(near) > 0)
+        return false;
+    EACH_VECTOR (i) {
+        store(batch->temperature + i, splat(0));
+        set_regions(batch, i, ~ZEROS(ivec), ZEROS(ivec), load(batch->at[2] + i) > top);
+    }
+    return true;
+}
+
+OUTLINE void aim(const itl_ray_basis *frame, const itl_batch *batch, int32_t points, stencils *s,
+                 float *log_radii)
+{
+    ITL_BATCH_ALIGNED per_point scaled[3], off_axis, rows, columns;
+    for (int axis = 0; axis < 3; axis++) {
+        const float centre = (float)frame->centre[axis],
+                    inverse = (float)(1 / frame->semi_axes[axis]);
+        EACH_VECTOR (i)
+            store(scaled[axis] + i,
+                  vclamp((load(batch->at[axis] + i) - centre) * inverse, -1e6f, 1e6f));
+    }
+    EACH_VECTOR (i) {
+        const vec x = load(scaled[0] + i), y = load(scaled[1] + i), z = load(scaled[2] + i);
+        store(off_axis + i, vsqrt(y * y + z * z));
+        store(log_radii + i, vlog(vmax(x * x + y * y + z * z, splat(1e-12f))) / 2);
+    }
+    EACH_VECTOR (i) {
+        store(rows + i, angle_in_pixels(load(off_axis + i), load(scaled[0] + i)));
+        store(columns + i, angle_in_pixels(vabs(load(scaled[2] + i)), load(scaled[1] + i)));
+    }
+    EACH_VECTOR (i)
+        set_stencil(s, i, load(rows + i), load(columns + i));
+}
+
+OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
+{
+    const itl_imaging *imaging = surfaces->imaging;
+    const int32_t points = in_whole_vectors(batch);
+    const float rounding = 1e-4f * (float)surfaces->frame.semi_axes[2],
+                top = (float)surfaces->frame.centre[2];
+    if (answer_far_batch(surfaces, batch, points, top + rounding))
+        return;
+    ITL_BATCH_ALIGNED per_point inward, beyond, heights, values[ISITL_MAX_LEVELS];
+    float *knots = batch->temperature;
+    stencils s;
+    s.pixel[0] = 0; /* an empty batch sets none */
+    aim(&surfaces->frame, batch, points, &s, inward);
+    look_up(&s, points, surfaces->image, itl_channels(imaging), ITL_MAX(surfaces->reached, 1),
+            values);
+    EACH_VECTOR (i) {
+        const vec distance = load(values[0] + i) - load(inward + i);
+        store(inward + i, distance);
+        store(beyond + i, distance);
+        /* With one level there is no curve, and the spot is taken for a Gaussian. */
+        store(knots + i, surfaces->reached > 1 ? distance : surfaces->knots[0] - 2 * distance);
+        store(heights + i, splat(top));
+    }
+    if (surfaces->reached > 1) {
+        curves c;
+        fit_curves(surfaces, values, points, &c);
+        follow_curves(surfaces, &c, points, knots, beyond);
+    }
+    if (imaging->has_surface)
+        find_heights(surfaces, batch, points, heights);
+    EACH_VECTOR (i)
+        store(knots + i, -vexp(load(knots + i)));
+    EACH_VECTOR (i) {
+        store(batch->temperature + i, (float)surfaces->frame.peak * vexp(load(knots + i)));
+        set_regions(batch, i, (load(inward + i) < 0) | -!surfaces->reached,
+                    (load(beyond + i) > 0) & -(surfaces->reached == imaging->level_count),
+                    load(batch->at[2] + i) > load(heights + i) + rounding);
+    }
+}
+
+/* Linear between adjacent surfaces in (depth^2 - z^2), which is as smooth at a rim as under it. */
+OUTLINE void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
+{
+    const itl_imaging *imaging = surfaces->imaging;
+    const int32_t points = in_whole_vectors(batch), count = imaging->level_count;
+    const float deep = (float)surfaces->frame.semi_axes[2], least = 1e-5f * deep * deep;
+    ITL_BATCH_ALIGNED float beyond[ITL_BATCH], values[ISITL_MAX_LEVELS][ITL_BATCH];
+    stencils s;
+    s.pixel[0] = 0; /* an empty batch sets none */
+    EACH_VECTOR (i) {
+        vec place[2], outside = {0};
+        for (int axis = 0; axis < 2; axis++) {
+            const itl_window *window = &imaging->window;
+            place[axis] = (load(batch->at[axis] + i) - (float)window->low[axis]) *
+                              (float)(ITL_SIDE / (window->high[axis] - window->low[axis])) -
+                          0.5f;
+            outside += vabs(place[axis] - vclamp(place[axis], 0, ITL_SIDE - 1));
+        }
+        set_stencil(&s, i, place[0], place[1]);
+        store(beyond + i, vmin(outside, splat(1e6f)) * deep * deep);
+    }
+    look_up(&s, points, surfaces->image, count, count, values);
+
+    EACH_VECTOR (i) {
+        const vec z = vclamp(load(batch->at[2] + i), -1, 1), offset = z * z + load(beyond + i);
+        const vec outermost = load(values[0] + i) - offset;
+        vec outer = outermost;
+        vec temperature = (float)imaging->levels[0] * (1 + outer / (deep * deep));
+        for (int32_t k = 1; k < count; k++) {
+            const vec gap = vmax(outer - (load(values[k] + i) - offset), splat(least));
+            const float step = (float)(imaging->levels[k] - imaging->levels[k - 1]);
+            temperature = choose((outer >= 0) | -(k == 1),
+                                 (float)imaging->levels[k - 1] + step * outer / gap, temperature);
+            outer -= gap;
+        }
+        store(batch->temperature + i, temperature);
+        set_regions(batch, i, (outermost < 0), (outer > 0), z > 1e-4f * deep);
+    }
+}
+
+#endif

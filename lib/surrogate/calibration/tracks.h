@@ -1,0 +1,32 @@
+/* The tracks' contents. */
+#ifndef ITL_SURROGATE_CALIBRATION_TRACKS_H
+#define ITL_SURROGATE_CALIBRATION_TRACKS_H
+
+#include "runtime/model/estimate.h"
+
+#include <isitl/tracks.h>
+
+typedef struct {
+    double point[ISITL_MAX_INPUTS];
+    double sizes[ISITL_TRACK_SIZES]; /* positive, or NaN */
+    uint64_t fingerprint;            /* of the point and the sizes */
+    const char *path;                /* of its table, or NULL */
+    uint32_t row;
+    bool duplicate;      /* of an earlier track; its sizes are then all NaN */
+    bool unknown_powder; /* the point has the middle of the powder's range */
+} itl_track_record;
+
+struct isitl_tracks {
+    itl_arena arena;
+    const isitl_model *model;
+    itl_track_record *records;
+    size_t count, capacity;
+    char remarks[4096];
+};
+
+extern const char *const itl_size_names[ISITL_TRACK_SIZES];
+
+/* Fails for a size that no pool can have. NaN passes. */
+isitl_status itl_check_size(int size, double value, isitl_error *error);
+
+#endif

@@ -1,0 +1,102 @@
+"""Built-in models, calibrate, map and solve: test_cli_process.py PROGRAM."""
+
+import math
+import re
+import unittest
+from pathlib import Path
+
+from program import ProgramTest
+
+ROOT = Path(__file__).resolve().parents[2]
+TRACK = "--power 200 --speed 800mm/s --spot 80um"
+BUILD = "--spot 80um --layer 30um --hatch 90um"
+
+
+class Process(ProgramTest):
+    def test_the_readme_shows_what_the_program_prints(self):
+        printed = self.run_ok(f"predict 316L {TRACK}").stdout
+        self.assertIn(printed.split("\n\n")[0], (ROOT / "README.md").read_text())
+
+    def test_names_and_the_default_of_no_powder(self):
+        pool = self.result(f"predict Ti-6Al-4V {TRACK} --powder 0")
+        self.assertEqual(self.result(f"predict ti64 {TRACK}"), pool)
+        self.assertLess(pool["keyhole_depth_low_m"], pool["keyhole_depth_m"])
+        self.write("rows.csv", "power,speed,spot (um)\n200,0.8,80\n")
+        (row,) = self.result("predict Ti64 --table rows.csv")
+        self.assertEqual(row["depth_m"], pool["depth_m"])
+        self.refused(f"predict copper {TRACK}", 1, "316L, Ti-6Al-4V, IN625, IN718")
+        self.refused("predict 316L --power 200 --speed 0.8", 2, "spot is missing")
+
+    def test_a_file_comes_before_a_built_in_name_and_a_folder_does_not(self):
+        (self.folder / "IN718").mkdir()
+        self.assertEqual(self.result("info IN718")["material"], "IN718")
+        self.write("625", "text")
+        self.refused(f"predict 625 {TRACK}", 1, "HDF5")
+
+    def test_built_in_models_state_their_credits_and_export(self):
+        self.assertIn("CC BY 4.0", self.result("info 316L")["calibration"]["origin"])
+        self.assertIn("not validated on a real camera", self.run_ok("info 316L-depth").stdout)
+        self.run_ok("export IN625 -o blob.bin")
+        self.assertEqual(
+            (self.folder / "blob.bin").read_bytes(), (ROOT / "data/models/in625.bin").read_bytes()
+        )
+
+    def test_a_built_in_depth_model_reads_an_unseen_simulation(self):
+        line = "--material 316L --power 215 --speed 0.93 --spot 90um --duration 0.3ms"
+        self.run_ok(f"simulate --physics fluid {line} --snapshots 3 -o unseen")
+        self.run_ok("depth frames unseen/runs.csv -o frames.h5")
+        self.assertIn("real camera", self.run_ok("depth predict 316L frames.h5 -o out.h5").stderr)
+        score = self.result("depth evaluate 316L frames.h5")["melt"]
+        self.assertLess(score["footprint_mae_m"], 8e-6)
+
+    def test_calibration_moves_a_prediction_and_may_replace_its_parent(self):
+        before = self.result(f"predict 316L {TRACK}")
+        widths = ((1.3 + 0.001 * i) * before["width_m"] for i in range(-4, 5))
+        self.write(
+            "t.csv", "power,speed,spot,width\n" + "".join(f"200,0.8,8e-5,{w}\n" for w in widths)
+        )
+        report = self.result("calibrate 316L t.csv -o mine.h5 --plot c.svg")
+        self.assertAlmostEqual(report["width"]["error_before"], 0.3 / 1.3, 6)
+        self.assertEqual(report["width"]["error_after"], report["width"]["error_before"])
+        self.assertIn("Hofmann", report["origin"])
+        self.run_ok("calibrate mine.h5 t.csv -o mine.h5")
+        after = self.result(f"predict mine.h5 {TRACK}")
+        self.assertAlmostEqual(after["width_m"] / before["width_m"], 1.3, delta=0.01)
+        self.assertEqual(after["depth_m"], before["depth_m"])
+        self.refused("calibrate 316L t.csv -o t.csv", 2, "also an input")
+        self.refused("calibrate 316L t.csv", 2, "-o NEW.h5")
+
+    def test_a_map_agrees_with_itself_and_with_predict(self):
+        line = f"map 316L {BUILD} --power 100:300:5 --speed 400mm/s:1200mm/s:3"
+        columns = self.result(line)
+        self.assertRegex(self.run_ok(f"{line} -o map.csv --plot m.svg").stdout, r"100W \|[-.F]FF\n")
+        self.assertEqual((self.folder / "m.svg").read_text().count("<image"), 7)
+        rows = self.rows("map.csv")
+        self.assertEqual([row["regime"] for row in rows], columns["regime"])
+        self.assertEqual([float(row["power (W)"]) for row in rows], columns["inputs"]["power"])
+        for key in ("depth_m", "width_low_m", "balling_risk", "build_rate_m3_per_s"):
+            for row, value in zip(rows, columns[key], strict=True):
+                self.assertTrue(math.isclose(float(row[key]), value, rel_tol=1e-4, abs_tol=1e-19))
+        pool = self.result(f"predict 316L {TRACK} --powder 30um")
+        self.assertAlmostEqual(columns["depth_m"][7] / pool["depth_m"], 1, 8)
+        self.refused("map 316L", 2, "spot is missing")
+        self.refused(f"map 316L {BUILD} --power 100:300:5000", 2, "1000")
+        self.refused(f"map 316L {BUILD} -o map.png", 2, "--plot")
+
+    def test_printed_settings_give_the_target_and_stay_safe(self):
+        for wanted in ("--spot 80um --depth 70um --width 150um", BUILD):
+            printed = self.run_ok(f"solve 316L {wanted}").stdout.split("\n\n")[0]
+            settings = " ".join(f"--{n} {v}" for n, v in re.findall(r"  (\w+) +(\S+)", printed))
+            pool, found = (
+                self.result(f"predict 316L {settings}"),
+                self.result(f"solve 316L {wanted}"),
+            )
+            self.assertAlmostEqual(pool["depth_m"] / found["depth_m"], 1, 4)
+        point = self.result(f"map 316L {settings} --hatch 90um")
+        self.assertEqual(point["regime"], ["safe"])
+        self.refused("solve 316L --spot 80um --depth 5mm", 1, "no settings")
+        self.refused("solve 316L --spot 80um", 2, "layer")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

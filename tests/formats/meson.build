@@ -1,0 +1,1 @@
+suites += {'formats': ['files', 'tables', 'units']}

@@ -1,0 +1,1 @@
+package_scripts += {'hosts': ['hosts', 'manual', 'python']}

@@ -1,0 +1,2 @@
+suites += {'monitoring': ['depth_trainer', 'frames']}
+package_scripts += {'monitoring': ['tiff']}

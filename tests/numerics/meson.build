@@ -1,0 +1,1 @@
+suites += {'numerics': ['engine', 'regression']}

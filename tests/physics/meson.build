@@ -1,0 +1,1 @@
+suites += {'physics': ['fluid', 'materials', 'simulation']}

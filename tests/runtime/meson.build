@@ -1,0 +1,1 @@
+suites += {'runtime': ['backends', 'camera', 'core', 'depth', 'device', 'pool']}

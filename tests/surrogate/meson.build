@@ -1,0 +1,2 @@
+suites += {'surrogate': ['calibration', 'images', 'recipes', 'trainer']}
+program_scripts += {'surrogate': ['laboratory_tables']}

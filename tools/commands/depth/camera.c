@@ -1,0 +1,88 @@
+/* The options that describe a camera. */
+#include "commands/depth/depth.h"
+
+static outcome two_colours(app *a, isitl_camera *camera, int32_t planes)
+{
+    double bands[3] = {0, 0, 1}, counts[3];
+    int band_count, count;
+    TRY(option_quantities(a, "wavelengths", (const char *[]){"m", "m", ""}, 2, 3, bands,
+                          &band_count));
+    TRY(option_quantities(a, "counts", (const char *[]){"", "", ""}, 3, 3, counts, &count));
+    if (planes == 1)
+        return band_count || count
+                   ? MISUSE(a, "--wavelengths and --counts are for frames with two colours")
+                   : DONE;
+    if (planes % 2)
+        return FAIL(a, "each frame has %d planes, but two colours have two for each exposure",
+                    planes);
+    if (!count || !band_count == !option_text(a, "table"))
+        return MISUSE(a,
+                      "frames with two colours need --counts, and either --wavelengths or --table");
+    if (isitl_camera_set_two_colour(camera, planes / 2, counts[0], counts[1], counts[2],
+                                    &a->error) ||
+        (band_count &&
+         isitl_camera_set_wavelengths(camera, bands[0], bands[1], bands[2], &a->error)))
+        return MISUSED;
+    return DONE;
+}
+
+/* `stated` is what the frames' file says, or NaN. */
+static void note_override(const app *a, const char *name, double stated, double given)
+{
+    if (fabs(given - stated) > 1e-6)
+        note("note: --%s %s is used in place of the file's own value", name, option_text(a, name));
+}
+
+outcome set_up_camera(app *a, isitl_camera *camera, int32_t planes)
+{
+    double range[2], stated[2];
+    isitl_camera_range(camera, range);
+    isitl_camera_range(camera, stated);
+    TRY(option_quantity(a, "detection-limit", "K", &range[0]));
+    TRY(option_quantity(a, "saturation", "K", &range[1]));
+    note_override(a, "detection-limit", stated[0] ? stated[0] : NAN, range[0]);
+    note_override(a, "saturation", stated[1] ? stated[1] : NAN, range[1]);
+    if (isitl_camera_set_range(camera, range[0], range[1], &a->error))
+        return MISUSED;
+    if (option_text(a, "table"))
+        CALL(isitl_camera_load_table(camera, option_text(a, "table"), &a->error));
+    return two_colours(a, camera, planes);
+}
+
+outcome option_pose(app *a, double pose[3])
+{
+    int count;
+    pose[0] = pose[1] = pose[2] = NAN;
+    TRY(option_quantities(a, "beam", (const char *[]){"", ""}, 2, 2, pose, &count));
+    const char *heading = option_text(a, "heading");
+    if (!heading)
+        return DONE;
+    /* As in a table of runs, a bare heading is in degrees. */
+    if (isitl_quantity_parse(heading, "", &pose[2], NULL))
+        return parse_quantity(a, "heading", heading, "rad", &pose[2]);
+    pose[2] *= M_PI / 180;
+    return DONE;
+}
+
+outcome open_frames(app *a, const char *path, isitl_frames **frames)
+{
+    double pixel = 0, pose[3];
+    TRY(option_quantity(a, "pixel", "m", &pixel));
+    TRY(option_pose(a, pose));
+    CALL(isitl_frames_load(a->context, path, pixel, frames, &a->error));
+    if (option_text(a, "temperature-unit"))
+        CALL(isitl_frames_set_unit(*frames, option_text(a, "temperature-unit"), &a->error));
+    for (int32_t frame = 0; frame < isitl_frames_count(*frames); frame++)
+        for (int i = 0; i < 3; i++)
+            if (!isnan(pose[i])) {
+                const isitl_frame_value which = ISITL_FRAME_BEAM_COLUMN + i;
+                note_override(a, which == ISITL_FRAME_HEADING ? "heading" : "beam",
+                              isitl_frames_value(*frames, frame, which), pose[i]);
+                CALL(isitl_frames_set_value(*frames, frame, which, pose[i], &a->error));
+            }
+    TRY(set_up_camera(a, isitl_frames_camera(*frames), isitl_frames_plane_count(*frames)));
+    if (isitl_frames_are_counts(*frames) && !option_text(a, "table") &&
+        !option_text(a, "wavelengths"))
+        return FAIL(a, "%s holds raw counts: add --table with their temperatures", path);
+    return DONE;
+}

@@ -1,0 +1,185 @@
+/* isitl predict: one pool. */
+#include "commands/predict.h"
+#include "plot/plot.h"
+#include "settings.h"
+
+/* NaN for an input that is not given. */
+static outcome read_settings(app *a, double *values)
+{
+    const char *texts[ISITL_MAX_SETTINGS];
+    TRY(option_settings(a, texts));
+    for (int32_t i = 0; i < ISITL_MAX_SETTINGS; i++) {
+        values[i] = NAN;
+        TRY(texts[i] ? parse_setting(a, i, texts[i], &values[i]) : DONE);
+    }
+    return DONE;
+}
+
+static outcome put_level(app *a, int32_t level, json_t *object)
+{
+    double sizes[3], low[3], high[3];
+    CALL(isitl_pool_size(a->pool, level, sizes, &a->error));
+    put_sizes(object, "_m", sizes);
+    if (!isitl_pool_size_interval(a->pool, level, low, high, NULL)) {
+        put_sizes(object, "_low_m", low);
+        put_sizes(object, "_high_m", high);
+    }
+    return DONE;
+}
+
+/* G, R and the cooling rate at the pool's tail, where the front moves fastest. */
+static outcome put_tail(app *a, int32_t level, json_t *object)
+{
+    double(*vertices)[3] = own(a, (size_t)2 * ISITL_MESH_VERTICES, sizeof *vertices);
+    if (!vertices)
+        return FAILED;
+    double(*front)[3] = vertices + ISITL_MESH_VERTICES;
+    if (isitl_pool_solidification(a->pool, level, vertices[0], front[0], NULL))
+        return DONE; /* no melting, or no speed */
+    int32_t tail = -1;
+    for (int32_t i = 0; i < ISITL_MESH_VERTICES; i++)
+        if (!isnan(front[i][0]) && (tail < 0 || vertices[i][0] < vertices[tail][0]))
+            tail = i;
+    if (tail >= 0)
+        put(object, "tail",
+            json_pack("{sososo}", "gradient_K_per_m", number(front[tail][0]), "growth_rate_m_per_s",
+                      number(front[tail][1]), "cooling_rate_K_per_s", number(front[tail][2])));
+    return DONE;
+}
+
+static outcome put_details(app *a, int32_t level, json_t *object)
+{
+    double volume, derivatives[ISITL_MAX_INPUTS][3];
+    CALL(isitl_pool_volume(a->pool, level, &volume, &a->error));
+    CALL(isitl_pool_size_derivatives(a->pool, level, derivatives[0], &a->error));
+    put(object, "volume_m3", number(volume));
+    put(object, "derivatives", json_array());
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
+        json_t *entry = json_pack("{so}", "input", text(isitl_model_setting_name(a->model, i)));
+        put_sizes(entry, "", derivatives[i]);
+        json_array_append_new(json_object_get(object, "derivatives"), entry);
+    }
+    return put_tail(a, level, object);
+}
+
+outcome describe_pool(app *a, bool details, json_t *object)
+{
+    const int32_t melt = isitl_model_melt_level(a->model);
+    if (melt >= 0) {
+        put(object, "solidus_K", number(isitl_model_level(a->model, melt)));
+        TRY(put_level(a, melt, object));
+        TRY(details ? put_details(a, melt, object) : DONE);
+    }
+    double ends[2];
+    if (isitl_model_has_free_surface(a->model)) {
+        CALL(isitl_pool_keyhole_interval(a->pool, &ends[0], &ends[1], &a->error));
+        put(object, "keyhole_depth_m", number(isitl_pool_keyhole_depth(a->pool)));
+        put(object, "keyhole_depth_low_m", number(ends[0]));
+        put(object, "keyhole_depth_high_m", number(ends[1]));
+    }
+    if (!isnan(isitl_pool_peak(a->pool)))
+        put(object, "peak_K", number(isitl_pool_peak(a->pool)));
+    put(object, "extrapolated", json_boolean(isitl_pool_extrapolated(a->pool)));
+    put(object, "levels", json_array());
+    for (int32_t level = 0; level < isitl_model_level_count(a->model); level++) {
+        json_t *entry = json_pack("{sf}", "temperature_K", isitl_model_level(a->model, level));
+        json_array_append_new(json_object_get(object, "levels"), entry);
+        TRY(put_level(a, level, entry));
+    }
+    return DONE;
+}
+
+static outcome write_pool(app *a, const char *path)
+{
+    double cell = 0;
+    TRY(option_quantity(a, "cell", "m", &cell));
+    if (option_text(a, "cell") && !(cell >= 1e-8 && cell <= 0.01))
+        return FAIL(a, "a cell of %g m cannot be right: give its unit, as in 2um", cell);
+    CALL(is_mesh_file(path) ? isitl_pool_save_mesh(a->pool, path, &a->error)
+                            : isitl_pool_save(a->pool, path, cell, &a->error));
+    return DONE;
+}
+
+static outcome predict_one(app *a, double *inputs, const char *path)
+{
+    const int32_t count = isitl_model_input_count(a->model);
+    for (int32_t i = 0; i < count; i++)
+        if (isnan(inputs[i]) && isnan(inputs[i] = isitl_model_setting_default(a->model, i))) {
+            const char *name = isitl_model_setting_name(a->model, i);
+            char list[600];
+            list_inputs(a->model, list, sizeof list);
+            return MISUSE(a,
+                          "%s is missing: the model's inputs are %s, and --set %s=VALUE gives it",
+                          name, list, name);
+        }
+    CALL(isitl_pool_predict(a->pool, inputs, count, &a->error));
+    if (isitl_pool_extrapolated(a->pool))
+        note(
+            "extrapolated: these settings lie outside the trained range, which 'isitl info' shows");
+    a->result = json_object();
+    TRY(describe_pool(a, a->json, a->result));
+    TRY(plot_pool(a, inputs));
+    TRY(option_text(a, "at") ? predict_points(a, path) : path ? write_pool(a, path) : DONE);
+    if (!a->json && (path || !option_text(a, "at")))
+        print_pool(a->result);
+    return DONE;
+}
+
+static outcome check_options(app *a, const char *path)
+{
+    const bool at = option_text(a, "at"), rows = at || option_text(a, "table"),
+               grid = path && (ends_with(path, ".h5") || ends_with(path, ".hdf5") ||
+                               ends_with(path, ".vti")),
+               mesh = path && is_mesh_file(path), field = path && !rows && !mesh;
+    if (option_text(a, "plot") && option_text(a, "table"))
+        return MISUSE(a, "--plot draws one pool, so it cannot go with --table");
+    if (at && option_text(a, "table"))
+        return MISUSE(a, "give --at or --table, not both");
+    if (rows && (grid || mesh))
+        return MISUSE(a, "with --at or --table, -o writes CSV");
+    if (field && !grid && !ends_with(path, ".csv"))
+        return MISUSE(
+            a, "-o takes .h5, .vti or .csv for the field, or .vtp or .obj for the isotherms");
+    TRY(forbid_unless(a, field, "cell", "the field that -o saves as .h5, .vti or .csv"));
+    TRY(forbid_unless(a, field || at, "clamp", "the points of --at, or the field that -o saves"));
+    return check_output(a, "output",
+                        mesh   ? ISITL_OUTPUT_MESH
+                        : grid ? ISITL_OUTPUT_PREDICTED_FIELD
+                               : ISITL_OUTPUT_RESULTS);
+}
+
+static outcome predict(app *a)
+{
+    const char *path = option_text(a, "output");
+    TRY(check_options(a, path));
+    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    CALL(isitl_pool_create(a->model, &a->pool, &a->error));
+    isitl_pool_set_clamping(a->pool, option_text(a, "clamp") != NULL);
+    double inputs[ISITL_MAX_SETTINGS];
+    TRY(read_settings(a, inputs));
+    return option_text(a, "table") ? predict_table(a, inputs, path) : predict_one(a, inputs, path);
+}
+
+const command predict_command = {
+    "predict",
+    "Predict a pool and its temperature field",
+    "MODEL --power P --speed V",
+    1,
+    (const option[]){
+        {"power", "P", "the model's inputs, where it has these"},
+        {"speed", "V", ""},
+        {"spot", "D", ""},
+        {"powder", "THICKNESS", "default: none"},
+        {"preheat", "T", ""},
+        {"time", "T", ""},
+        {"set", "NAME=VALUE", "any other input; may be repeated"},
+        {"at", "POINTS.csv", "temperatures at its x, y and z, in the pool's frame"},
+        {"table", "SETTINGS.csv", "a pool for each row"},
+        {"clamp", NULL, "give points outside the levels the nearest level, not NaN"},
+        {"cell", "LENGTH", "of the saved field; default: a fortieth of its width"},
+        {"output", "FILE",
+         "the field (.h5, .vti, .csv), the isotherms (.vtp, .obj), or the rows of --at or --table"},
+        {"plot", "FILE.png", "three sections with the isotherms; also .svg or .pdf"},
+        {0}},
+    "isitl predict 316L --power 200 --speed 800mm/s --spot 80um -o field.h5",
+    predict};

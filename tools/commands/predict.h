@@ -1,0 +1,16 @@
+/* The parts of isitl predict. */
+#ifndef TOOLS_COMMANDS_PREDICT_H
+#define TOOLS_COMMANDS_PREDICT_H
+
+#include "cli.h"
+
+/* The current prediction as JSON. The details cost about a millisecond. */
+outcome describe_pool(app *a, bool details, json_t *object);
+
+/* --at: adds the points to the result, or writes them to `path`. */
+outcome predict_points(app *a, const char *path);
+
+/* --table. `inputs` has those given as options, and NaN for the rest. */
+outcome predict_table(app *a, const double *inputs, const char *path);
+
+#endif

@@ -1,0 +1,156 @@
+/* A process map: speed along, and power up. */
+#include "plot/plot.h"
+#include "settings.h"
+
+enum {
+    WIDTH = 300, /* of a panel, in points */
+    HEIGHT = 250,
+    ACROSS = WIDTH + 165,
+    DOWN = HEIGHT + 78
+};
+
+typedef struct {
+    const process_map *map;
+    panel place;
+    raster values;
+} sheet;
+
+/* One of the results times a factor. */
+static void take(sheet *s, int result, double factor)
+{
+    const int powers = s->map->counts[0], speeds = s->map->counts[1];
+    for (size_t power = 0; power < (size_t)powers; power++)
+        for (size_t speed = 0; speed < (size_t)speeds; speed++)
+            s->values.values[power * speeds + speed] =
+                factor * s->map->results[speed * powers + power][result];
+}
+
+static panel cell_at(const sheet *s, int index)
+{
+    panel p = s->place;
+    const int row = index / 2;
+    p.left += index % 2 * ACROSS;
+    p.top += row * DOWN;
+    return p;
+}
+
+/* The safe window is outlined in every panel. */
+static void finish(app *a, sheet *s, const panel *p, const char *title)
+{
+    const size_t powers = s->map->counts[0], speeds = s->map->counts[1];
+    for (size_t place = 0; place < s->map->size; place++) {
+        const double *risks = s->map->results[place] + ISITL_PLAN_RISKS;
+        s->values.values[place % powers * speeds + place / powers] =
+            fmax(risks[0], fmax(risks[1], risks[2]));
+    }
+    draw_contour(a, p, &s->values, isitl_planner_get(a->planner, ISITL_RISK), true);
+    draw_axes(a, p, title, "speed (mm/s)", "power (W)");
+}
+
+static void draw_regimes(app *a, sheet *s)
+{
+    static const char *const labels[] = {"lack of fusion", "keyholing", "balling", "marginal",
+                                         "safe"};
+    static const colour colours[] = {{0.27, 0.45, 0.71},
+                                     {0.80, 0.33, 0.20},
+                                     {0.93, 0.72, 0.27},
+                                     {0.85, 0.85, 0.85},
+                                     {0.1, 0.42, 0.3}};
+    const panel p = cell_at(s, 0);
+    take(s, ISITL_PLAN_REGIME, 1);
+    draw_classes(a, &p, &s->values, colours, ISITL_SAFE + 1);
+    for (int regime = 0; regime <= ISITL_SAFE; regime++)
+        draw_key(a, &p, ISITL_SAFE - regime, colours[regime], labels[regime]);
+    finish(a, s, &p, "the likeliest defect");
+}
+
+static void draw_values(app *a, sheet *s, int index, const char *title, const char *label)
+{
+    const panel p = cell_at(s, index);
+    scale colours = {INFINITY, 0};
+    double sum = 0;
+    for (size_t i = 0; i < s->map->size; i++) {
+        sum += fmax(s->values.values[i], 0);
+        colours.low = fmin(colours.low, s->values.values[i]);
+        colours.high = fmax(colours.high, s->values.values[i]);
+    }
+    /* A corner of deep keyholes would leave all the rest one colour. */
+    const double cap = 3 * sum / (double)s->map->size;
+    char words[64];
+    snprintf(words, sizeof words, colours.high > cap ? "%s; the top colour is that or more" : "%s",
+             label);
+    colours.low = fmin(colours.low, cap);
+    colours.high = fmax(fmin(colours.high, cap), 1.01 * colours.low + 1e-3);
+    draw_raster(a, &p, &s->values, colours);
+    const double step = tick_step((double[]){colours.low, colours.high}, HEIGHT / 26.0);
+    for (int i = 1; (floor(colours.low / step) + i) * step < colours.high; i++)
+        draw_contour(a, &p, &s->values, (floor(colours.low / step) + i) * step, false);
+    draw_colour_bar(a, (panel){p.left + WIDTH + 12, p.top, 0, HEIGHT}, colours, words, NULL, 0);
+    finish(a, s, &p, title);
+}
+
+static void draw_doubt(app *a, sheet *s)
+{
+    const size_t powers = s->map->counts[0], speeds = s->map->counts[1];
+    for (size_t place = 0; place < s->map->size; place++) {
+        const double *results = s->map->results[place] + ISITL_DEPTH,
+                     depth = results[ISITL_PLAN_SIZES];
+        s->values.values[place % powers * speeds + place / powers] =
+            depth > 0 ? 50 * (results[ISITL_PLAN_HIGHS] - results[ISITL_PLAN_LOWS]) / depth : NAN;
+    }
+    draw_values(a, s, 1, "uncertainty of the depth", "half of its 90% interval (%)");
+}
+
+static void draw_title(app *a, const process_map *m, int32_t power, int32_t speed)
+{
+    char title[400], words[64];
+    snprintf(title, sizeof title, "%s",
+             *isitl_model_material(a->model) ? isitl_model_material(a->model)
+                                             : base_name(a->operands[0]));
+    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
+        show_setting(a->model, i, m->inputs[i], 4, words, sizeof words);
+        if (i != power && i != speed)
+            snprintf(strchr(title, 0), sizeof title - strlen(title), ", %s %s",
+                     isitl_model_setting_name(a->model, i), words);
+    }
+    for (int criterion = ISITL_LAYER; criterion >= ISITL_HATCH; criterion--)
+        if (isitl_planner_get(a->planner, criterion) > 0)
+            snprintf(strchr(title, 0), sizeof title - strlen(title), ", %s %.4gum",
+                     criterion == ISITL_LAYER ? "layer" : "hatch",
+                     1e6 * isitl_planner_get(a->planner, criterion));
+    draw_text(a, 70, 20, 0, 15, "%s", title);
+    draw_text(a, 70, 2 * DOWN + 42, 0, 11,
+              "Inside the blue line each defect is at most %.3g%% likely. The model is %s.",
+              100 * isitl_planner_get(a->planner, ISITL_RISK),
+              *isitl_model_calibration_origin(a->model)
+                  ? "calibrated on measured tracks"
+                  : "not calibrated, so this is what its solver would give");
+}
+
+outcome plot_map(app *a, const process_map *m)
+{
+    if (!option_text(a, "plot"))
+        return DONE;
+    const int32_t power = isitl_model_find_setting(a->model, "power"),
+                  speed = isitl_model_find_setting(a->model, "speed");
+    const double *last = m->inputs + (m->size - 1) * isitl_model_input_count(a->model);
+    const double half_speed = (last[speed] - m->inputs[speed]) / (2 * m->counts[1] - 2),
+                 half_power = (last[power] - m->inputs[power]) / (2 * m->counts[0] - 2);
+    sheet s = {m,
+               {70,
+                60,
+                WIDTH,
+                HEIGHT,
+                {1e3 * (m->inputs[speed] - half_speed), 1e3 * (last[speed] + half_speed)},
+                {m->inputs[power] - half_power, last[power] + half_power}},
+               {m->counts[1], m->counts[0], own(a, m->size, sizeof(double))}};
+    TRY(s.values.values ? begin_figure(a, 2 * ACROSS + 5, 2 * DOWN + 58) : FAILED);
+    draw_regimes(a, &s);
+    draw_doubt(a, &s);
+    take(&s, ISITL_PLAN_SIZES + ISITL_WIDTH, 1e6);
+    draw_values(a, &s, 2, "width", MICROMETRES);
+    take(&s, ISITL_PLAN_SIZES + ISITL_DEPTH, 1e6);
+    draw_values(a, &s, 3, "depth", MICROMETRES);
+    draw_title(a, m, power, speed);
+    return end_figure(a);
+}

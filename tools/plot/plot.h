@@ -1,0 +1,46 @@
+/* The pictures of --plot. Each does nothing without that option. */
+#ifndef TOOLS_PLOT_PLOT_H
+#define TOOLS_PLOT_PLOT_H
+
+#include "plot/canvas.h"
+
+#define MICROMETRES "\u00b5m"
+
+/* ---- plot_sections.c ---- */
+
+/* Three sections of a->pool, or of a->field at these levels, of which `melt` may be the solidus. */
+outcome plot_pool(app *a, const double *inputs);
+outcome plot_field(app *a, const double *levels, int32_t count, int32_t melt);
+
+/* Parity plots of a->evaluation, and the sections of its worst run. */
+outcome plot_evaluation(app *a);
+
+/* ---- plot_charts.c ---- */
+
+/* `pairs` are [count][2], true and predicted, in micrometres. */
+void draw_parity(app *a, panel p, const char *title, const double *pairs, size_t count);
+
+/* `comparison` is isitl_tracks_calibrate's, of a->tracks. */
+outcome plot_calibration(app *a, const double *comparison);
+
+/* Records the losses from here on, for the second to plot. */
+void watch_training(app *a);
+outcome plot_training(app *a);
+
+/* ---- plot_map.c ---- */
+
+/* What a->planner mapped. */
+typedef struct {
+    int counts[2]; /* of powers and speeds */
+    size_t size;
+    double *inputs, (*results)[ISITL_PLAN_RESULTS];
+} process_map;
+
+outcome plot_map(app *a, const process_map *m);
+
+/* ---- plot_depth.c ---- */
+
+/* One of a->frames, and the `results` of them all; with `truth`, beside the true maps. */
+outcome plot_depths(app *a, const double *results, bool truth);
+
+#endif
