@@ -1,6 +1,7 @@
 /* The fluid solver against known answers, each at two or three cell sizes. */
 #include "fixtures.h"
 
+#include "field/field.h"
 #include "physics/fluid/track.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
 /* Materials in JSON. The built-in ones are the files of data/materials, compiled in as text. */
+#include "field/field.h"
 #include "formats/files/built_in.h"
 #include "formats/files/files.h"
 #include "formats/text/spelling.h"
