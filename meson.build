@@ -5,8 +5,6 @@ project(
   license: 'BSD-3-Clause',
   meson_version: '>=1.0',
   default_options: [
-    'c_std=c11',
-    'cpp_std=c++17',
     'buildtype=release',
     'warning_level=2',
     'default_library=both',
@@ -21,7 +19,13 @@ wheel = get_option('wheel')
 tests = get_option('tests') and not (runtime_only or wheel or meson.is_subproject())
 
 cc = meson.get_compiler('c')
+# The runtime alone is for firmware, whose cross compilers are older.
+oldest = runtime_only ? {'gcc': '12', 'clang': '14'} : {'gcc': '16', 'clang': '22'}
+if cc.version().version_compare('<' + oldest.get(cc.get_id(), '0'))
+  error('This needs GCC @0@ or Clang @1@, and CC is @2@ @3@.'.format(oldest['gcc'], oldest['clang'], cc.get_id(), cc.version()))
+endif
 add_project_arguments(
+  cc.first_supported_argument('-std=c23', '-std=c2x'), # Meson 1.0's c_std does not know C23
   '-D_GNU_SOURCE',
   '-ffp-contract=fast',
   '-fno-math-errno',
@@ -36,6 +40,7 @@ python = find_program('python3', native: true, required: not runtime_only)
 if not runtime_only
   # Look for everything before stopping, so that one message names all that is missing.
   has_cpp = add_languages('cpp', native: false, required: false)
+  add_project_arguments('-std=c++23', language: 'cpp')
   threads = dependency('threads')
   openblas = dependency('openblas', required: false)
   hdf5 = dependency('hdf5', language: 'c', version: '>=1.10', required: false)

@@ -19,7 +19,7 @@ def main(build: Path) -> int:
     (folder / "compile_commands.json").write_text(json.dumps(list(first.values())))
 
     def fails(name: str) -> bool:
-        command = ["clang-tidy-14", "--quiet", "-p", str(folder), str((build / name).resolve())]
+        command = ["clang-tidy-22", "--quiet", "-p", str(folder), str((build / name).resolve())]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             print(done.stdout, done.stderr)

@@ -67,8 +67,6 @@ else
     'isitl',
     runtime_sources,
     host_sources,
-    embedded_materials,
-    embedded_models,
     c_args: version_argument,
     cpp_args: ['-fno-exceptions', '-fno-rtti'],
     include_directories: private_headers,
@@ -88,11 +86,13 @@ endif
 # A module, so that the library itself never links CUDA.
 nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(runtime_only or wheel))
 if nvcc.found()
+  # CUDA 13.0 takes no host compiler after GCC 15, and no standard after C++20.
+  nvcc_host = find_program('g++-15', 'g++-14', 'g++-13', 'g++-12', 'g++')
   custom_target(
     input: ['runtime/backend/cuda/kernels.cu', 'runtime/pool/query_cuda.cu'],
     output: 'libisitl-cuda.so',
     command: [
-      nvcc, '-std=c++17', '-O3', '--extended-lambda', '-arch=' + get_option('gpu_arch'), '--shared',
+      nvcc, '-ccbin', nvcc_host.full_path(), '-std=c++20', '-O3', '--extended-lambda', '-arch=' + get_option('gpu_arch'), '--shared',
       '-Xcompiler=-fPIC,-fvisibility=hidden', '-diag-suppress=177', '-Werror=cross-execution-space-call',
       '-I@CURRENT_SOURCE_DIR@', '-I@CURRENT_SOURCE_DIR@/../include', '@INPUT@', '-lcublas', '-o', '@OUTPUT@',
     ],

@@ -35,7 +35,7 @@ static isitl_status read_curve(isitl_camera *camera, isitl_table *table, isitl_e
         return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has %zu rows, and the limit is 2^20",
                         table->path, count);
     ITL_TRY(itl_table_report(table, error));
-    double(*rows)[2], *columns;
+    double (*rows)[2], *columns;
     ITL_NEW(rows, count, &table->arena, error);
     ITL_NEW(columns, 2 * count, &table->arena, error);
     for (size_t row = 0; row < count; row++) {

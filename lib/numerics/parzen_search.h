@@ -4,8 +4,6 @@
 
 #include "runtime/core/random.h"
 
-#include <stdbool.h>
-
 enum {
     ITL_SEARCH_AXES = 4,
     ITL_MAX_TRIALS = 200

@@ -3,7 +3,6 @@
 
 #include <isitl/isitl.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum {

@@ -62,7 +62,7 @@ static isitl_status set_particles(const sampled *s, const double low[3], const d
                                   isitl_field *field, itl_arena *arena, isitl_error *failure)
 {
     const int64_t size = s->counts[0] * s->counts[1] * s->counts[2];
-    double(*particles)[4] = itl_allocate(arena, size, sizeof *particles);
+    double (*particles)[4] = itl_allocate(arena, size, sizeof *particles);
     itl_random random = itl_random_stream(1, 0, 0);
     int64_t count = 0;
     for (int64_t i = 0; i < size; i++) {

@@ -93,7 +93,7 @@ class Hosts(ProgramTest):
         )
         self.write(
             "CMakeLists.txt",
-            "cmake_minimum_required(VERSION 3.16)\nproject(host CXX)\n"
+            "cmake_minimum_required(VERSION 4.4)\nproject(host CXX)\n"
             "find_package(isitl 0.1 REQUIRED)\n"
             "add_executable(host host.cpp)\ntarget_link_libraries(host isitl::isitl)\n",
         )
@@ -157,7 +157,7 @@ class Hosts(ProgramTest):
             }}
             int main() {{ {calls} }}""",
         )
-        self.shell(f"c++ -std=c++17 -I{self.prefix}/include shapes.cpp -o shapes")
+        self.shell(f"c++ -std=c++23 -I{self.prefix}/include shapes.cpp -o shapes")
         return {
             words[0]: words[1:]
             for words in map(str.split, self.shell("./shapes").strip().splitlines())
@@ -197,7 +197,7 @@ class Hosts(ProgramTest):
             'int main(void) { FILE *f = fopen("dump.bin", "wb");\n'
             "return fwrite(steel, 1, steel_size, f) != steel_size; }\n",
         )
-        self.shell("cc -std=c11 -Wall -Werror dump.c -o dump")
+        self.shell("cc -std=c23 -Wall -Werror dump.c -o dump")
         self.shell("./dump")
         blob = (self.folder / "model.bin").read_bytes()
         self.assertEqual(

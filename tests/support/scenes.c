@@ -1,6 +1,5 @@
 #include "scenes.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 void scene_sizes(scene s, double sizes[3])

@@ -36,6 +36,7 @@ long allocations_made(void);
             ck_abort_msg("%s is %.9g, not %.9g within %.3g", #value, got, wanted, allowed); \
     } while (0)
 
-#define CLOSE(value, expected, relative) NEAR(value, expected, (relative)*fabs((double)(expected)))
+#define CLOSE(value, expected, relative) \
+    NEAR(value, expected, (relative) * fabs((double)(expected)))
 
 #endif

@@ -55,7 +55,7 @@ static outcome calibrate(app *a)
     TRY(collect_given(a, &given));
     TRY(outcome_of(isitl_tracks_add_table_with(a->tracks, a->operands[1], given.texts, given.count,
                                                &a->error)));
-    double(*comparison)[ISITL_TRACK_SIZES][3] =
+    double (*comparison)[ISITL_TRACK_SIZES][3] =
         own(a, isitl_tracks_count(a->tracks), sizeof *comparison);
     TRY(comparison ? DONE : FAILED);
     CALL(isitl_tracks_calibrate(a->tracks, origin ? origin : base_name(a->operands[1]),

@@ -30,10 +30,10 @@ static outcome put_level(app *a, int32_t level, json_t *object)
 /* G, R and the cooling rate at the pool's tail, where the front moves fastest. */
 static outcome put_tail(app *a, int32_t level, json_t *object)
 {
-    double(*vertices)[3] = own(a, (size_t)2 * ISITL_MESH_VERTICES, sizeof *vertices);
+    double (*vertices)[3] = own(a, (size_t)2 * ISITL_MESH_VERTICES, sizeof *vertices);
     if (!vertices)
         return FAILED;
-    double(*front)[3] = vertices + ISITL_MESH_VERTICES;
+    double (*front)[3] = vertices + ISITL_MESH_VERTICES;
     if (isitl_pool_solidification(a->pool, level, vertices[0], front[0], NULL))
         return DONE; /* no melting, or no speed */
     int32_t tail = -1;

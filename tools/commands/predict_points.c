@@ -33,7 +33,7 @@ static outcome read_points(app *a, double (**points)[3], int64_t *count)
 
 outcome predict_points(app *a, const char *path)
 {
-    double(*points)[3];
+    double (*points)[3];
     int64_t count;
     TRY(read_points(a, &points, &count));
     double *temperatures = own(a, (size_t)count, sizeof *temperatures);

@@ -41,7 +41,7 @@ outcome plot_calibration(app *a, const double *comparison)
         shown[columns] = size;
         columns += measured;
     }
-    double(*pairs)[2] = own(a, count, sizeof *pairs);
+    double (*pairs)[2] = own(a, count, sizeof *pairs);
     TRY(pairs ? begin_figure(a, 20 + 310 * columns, 650) : FAILED);
     for (int column = 0; column < columns; column++)
         for (int row = 0; row < 2; row++) {

@@ -149,7 +149,7 @@ outcome plot_depths(app *a, const double *results, bool truth)
     TRY(predict_frame(a, results, &frame, &image));
     TRY(find_crop(a, frame, &c));
     float *maps = own(a, 2 * c.pixels, sizeof *maps);
-    double(*points)[2] = own(a, isitl_frames_count(a->frames), sizeof *points);
+    double (*points)[2] = own(a, isitl_frames_count(a->frames), sizeof *points);
     const int rows = truth ? 2 + isitl_frames_have_map(a->frames, ISITL_KEYHOLE_DEPTH)
                            : 1 + (isitl_frames_count(a->frames) > 1);
     TRY(maps && points ? begin_figure(a, 20 + 3 * PITCH, 40 + rows * ROW) : FAILED);

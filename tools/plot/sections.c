@@ -56,7 +56,7 @@ static outcome lay_out(app *a, sections *s, double margin, double tallest)
 
 static void place_points(const sections *s)
 {
-    double(*point)[3] = s->points;
+    double (*point)[3] = s->points;
     for (int view = 0; view < VIEWS; view++)
         for (int row = 0; row < s->views[view].rows; row++)
             for (int column = 0; column < s->views[view].columns; column++, point++) {
@@ -180,7 +180,7 @@ static outcome frame_pool(app *a, sections *s)
                     .melt = isitl_model_melt_level(a->model)};
     for (int32_t level = 0; level < s->count; level++)
         s->levels[level] = isitl_model_level(a->model, level);
-    double(*vertices)[3] = own(a, ISITL_MESH_VERTICES, sizeof *vertices);
+    double (*vertices)[3] = own(a, ISITL_MESH_VERTICES, sizeof *vertices);
     TRY(vertices ? DONE : FAILED);
     const bool reached = !isitl_pool_mesh(a->pool, 0, vertices[0], NULL, NULL);
     for (int i = 0; reached && i < 3 * ISITL_MESH_VERTICES; i++) {
@@ -243,7 +243,7 @@ static outcome draw_parities(app *a, int32_t level, double width)
 {
     static const char *const names[3] = {"length", "width", "depth"};
     const size_t count = isitl_evaluation_count(a->evaluation);
-    double(*pairs)[2] = own(a, count, sizeof *pairs), measured[3], predicted[3];
+    double (*pairs)[2] = own(a, count, sizeof *pairs), measured[3], predicted[3];
     TRY(pairs ? DONE : FAILED);
     for (int i = 0; i < 3; i++) {
         for (size_t run = 0; run < count; run++) {

@@ -86,7 +86,7 @@ static isitl_status write_table(writing *w, isitl_error *error)
     static const char *const region_names[] = {"inside\n", "colder\n", "hotter\n", "gas\n"};
     const itl_grid *grid = &w->field->grid;
     const uint8_t *region = w->regions;
-    char(*coordinates[3])[ITL_NUMBER_TEXT + 1];
+    char (*coordinates[3])[ITL_NUMBER_TEXT + 1];
     for (int axis = 0; axis < 3; axis++) {
         ITL_NEW(coordinates[axis], grid->counts[axis], &w->arena, error);
         for (int32_t i = 0; i < grid->counts[axis]; i++)

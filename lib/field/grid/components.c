@@ -213,7 +213,7 @@ static isitl_status clear_others(const itl_components *found, int32_t pool, cons
 {
     struct {
         double samples, cells;
-    } * sums;
+    } *sums;
     const itl_run *end = found->runs + found->run_count;
     ITL_NEW(sums, found->run_count, arena, error);
     for (const itl_run *run = found->runs; run < end; run++)

@@ -41,7 +41,7 @@ static isitl_status read_whole(loading *l, const itl_vtk_numbers *numbers, const
 
 static bool stays_grid(const loading *l)
 {
-    const double(*turn)[3] = l->piece->direction;
+    const double (*turn)[3] = l->piece->direction;
     return l->only && !l->marks[0] && !l->marks[1] && l->piece->kind <= ITL_RECTILINEAR &&
            !turn[0][1] && !turn[0][2] && !turn[1][0] && !turn[1][2] && !turn[2][0] && !turn[2][1];
 }

@@ -7,7 +7,36 @@
 
 #include <isitl/model.h>
 
-#include "models.inc"
+/* scripts/models rebuilds these. */
+alignas(64) static const unsigned char model_316l[] = {
+#embed "../../../data/models/316l.bin"
+};
+alignas(64) static const unsigned char model_ti_6al_4v[] = {
+#embed "../../../data/models/ti-6al-4v.bin"
+};
+alignas(64) static const unsigned char model_in625[] = {
+#embed "../../../data/models/in625.bin"
+};
+alignas(64) static const unsigned char model_in718[] = {
+#embed "../../../data/models/in718.bin"
+};
+alignas(64) static const unsigned char model_316l_depth[] = {
+#embed "../../../data/models/316l-depth.bin"
+};
+alignas(64) static const unsigned char model_ti_6al_4v_depth[] = {
+#embed "../../../data/models/ti-6al-4v-depth.bin"
+};
+static const struct {
+    const void *bytes;
+    size_t size;
+} built_in[] = {
+    {model_316l, sizeof model_316l},
+    {model_ti_6al_4v, sizeof model_ti_6al_4v},
+    {model_in625, sizeof model_in625},
+    {model_in718, sizeof model_in718},
+    {model_316l_depth, sizeof model_316l_depth},
+    {model_ti_6al_4v_depth, sizeof model_ti_6al_4v_depth},
+};
 
 /* One for each built-in material, and then depth models for the first of those. */
 static const char *const names[] = {"316L",  "Ti-6Al-4V",  "IN625",
@@ -16,7 +45,7 @@ static const char suffix[] = "-depth";
 enum {
     ALLOYS = 4
 };
-_Static_assert(ITL_LENGTH(names) == ITL_LENGTH(built_in), "data/meson.build lists the same");
+static_assert(ITL_LENGTH(names) == ITL_LENGTH(built_in));
 
 const char *isitl_built_in_model(int32_t index)
 {

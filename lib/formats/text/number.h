@@ -4,8 +4,6 @@
 
 #include <isitl/status.h>
 
-#include <stdbool.h>
-
 ISITL_BEGIN_DECLS
 
 /* Reads a number from the start of the text. Returns where it ends, or NULL if there is none. */

@@ -145,7 +145,7 @@ static void read_tifffile(const itl_tiff_page *page, itl_tiff_description *d, pa
     for (double size = 1;
          axes->count && size < (double)page->columns * page->rows * page->stored_samples;)
         size *= axes->lengths[--axes->count];
-    for (int i = 0, earlier = 0; i<axes->count; earlier += axes->lengths[i++]> 1)
+    for (int i = 0, earlier = 0; i < axes->count; earlier += axes->lengths[i++] > 1)
         axes->names[i] = (char)(named ? names[i] : earlier ? 'C' : 'T');
     d->may_be_unlisted = strstr(page->description, "\"truncated\": true");
 }

@@ -9,7 +9,7 @@ typedef struct {
     double thickness, period[2];
     struct itl_grain {
         double at[3], radius;
-    } * grains;
+    } *grains;
     size_t count, capacity;
 } itl_bed;
 

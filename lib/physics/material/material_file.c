@@ -11,7 +11,20 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "materials.inc"
+static const char *const built_in[] = {
+    (const char[]){
+#embed "../../../data/materials/316l.json" suffix(, 0)
+    },
+    (const char[]){
+#embed "../../../data/materials/ti-6al-4v.json" suffix(, 0)
+    },
+    (const char[]){
+#embed "../../../data/materials/in625.json" suffix(, 0)
+    },
+    (const char[]){
+#embed "../../../data/materials/in718.json" suffix(, 0)
+    },
+};
 
 /* The limits catch a property given in the wrong unit. */
 typedef struct {
@@ -322,7 +335,7 @@ isitl_status itl_find_built_in_alloy(const char *name, itl_alloy_choice *choice,
 {
     *choice = (itl_alloy_choice){-1};
     for (size_t i = 0; i < ITL_LENGTH(built_in) && choice->index < 0; i++) {
-        json_t *root = json_loads(built_in[i].bytes, 0, NULL);
+        json_t *root = json_loads(built_in[i], 0, NULL);
         if (!root)
             return ITL_OUT_OF_MEMORY(error);
         char names[sizeof choice->names];
@@ -343,7 +356,7 @@ static isitl_status load(const char *name, isitl_material *material, isitl_error
     itl_alloy_choice choice;
     ITL_TRY(itl_find_built_in_alloy(name, &choice, error));
     if (choice.index >= 0)
-        return parse(built_in[choice.index].bytes, material, error);
+        return parse(built_in[choice.index], material, error);
     ITL_TRY_IN(itl_file_check(name, error), error, "%s is not a built-in material (%s)", name,
                choice.names);
     char *text;

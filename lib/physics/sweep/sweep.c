@@ -99,7 +99,7 @@ isitl_status isitl_sweep_set_sample(isitl_sweep *sweep, int32_t runs, isitl_erro
                         "a sample of these settings has from 1 to %d runs, not %d", (int)most,
                         runs);
     for (int64_t run = 0, term = 1; run < runs; term++) {
-        for (int i = 0, varied = 0; i<ITL_SWEPT; varied += sweep->counts[i++]> 1)
+        for (int i = 0, varied = 0; i < ITL_SWEPT; varied += sweep->counts[i++] > 1)
             sweep->picks[run][i] =
                 (int16_t)(radical_inverse(term, primes[varied]) * sweep->counts[i] + 1e-9);
         int64_t earlier = 0;

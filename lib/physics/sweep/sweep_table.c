@@ -81,7 +81,7 @@ static bool has_column(const isitl_sweep *sweep, int swept)
 isitl_status itl_sweep_table(const isitl_sweep *sweep, char **text, size_t *size, itl_arena *arena,
                              isitl_error *error)
 {
-    _Static_assert(2 * sizeof sweep->base.material.alloy.name + 4 <= CELL_SIZE, "it may double");
+    static_assert(2 * sizeof sweep->base.material.alloy.name + 4 <= CELL_SIZE, "it may double");
     char solver[CELL_SIZE];
     describe_solver(&sweep->base, solver);
     const double duration = isitl_sweep_get(sweep, 0, ISITL_TIME);

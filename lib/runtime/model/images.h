@@ -99,7 +99,8 @@ static inline void itl_ray_direction(double row, double column, double direction
 /* The place along `axis` of a depth image's pixel. */
 static inline double itl_window_place(const itl_window *window, int axis, double pixel)
 {
-    return window->low[axis] + (window->high[axis] - window->low[axis]) * (pixel + 0.5) / ITL_SIDE;
+    return window->low[axis] +
+           (window->high[axis] - window->low[axis]) * (pixel + 0.5) / (double)ITL_SIDE;
 }
 
 #endif

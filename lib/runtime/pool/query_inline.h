@@ -297,7 +297,7 @@ OUTLINE void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
         for (int axis = 0; axis < 2; axis++) {
             const itl_window *window = &imaging->window;
             place[axis] = (load(batch->at[axis] + i) - (float)window->low[axis]) *
-                              (float)(ITL_SIDE / (window->high[axis] - window->low[axis])) -
+                              (float)((double)ITL_SIDE / (window->high[axis] - window->low[axis])) -
                           0.5f;
             outside += vabs(place[axis] - vclamp(place[axis], 0, ITL_SIDE - 1));
         }

@@ -222,7 +222,7 @@ isitl_status isitl_pool_gradient(const isitl_pool *pool, const double *points, i
     ITL_REQUIRE(gradients || count == 0, error);
     itl_batch batch = {0};
     for (int64_t first = 0; first < count; first += ITL_BATCH) {
-        double(*slopes)[3] = (double(*)[3])gradients + first;
+        double (*slopes)[3] = (double (*)[3])gradients + first;
         itl_pool_query(pool, points + 3 * first, count - first, &batch);
         itl_pool_slopes(pool, &batch, slopes);
         for (int32_t i = 0; i < batch.count; i++) {

@@ -43,7 +43,7 @@ template <typename Number> struct lane {
     {                                                   \
         return a.value sign b.value;                    \
     }                                                   \
-    ON_DEVICE lane &operator sign##=(lane other)        \
+    ON_DEVICE lane &operator sign## = (lane other)      \
     {                                                   \
         return *this = *this sign other;                \
     }

@@ -50,7 +50,7 @@ void VARIANT(itl_transpose)(size_t rows, size_t columns, const float *from, size
             body;                                  \
         }                                          \
         if (i < (count)) {                         \
-            const size_t some = (count)-i;         \
+            const size_t some = (count) - i;       \
             body;                                  \
         }                                          \
     } while (0)
