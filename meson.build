@@ -24,8 +24,9 @@ oldest = runtime_only ? {'gcc': '12', 'clang': '14'} : {'gcc': '16', 'clang': '2
 if cc.version().version_compare('<' + oldest.get(cc.get_id(), '0'))
   error('This needs GCC @0@ or Clang @1@, and CC is @2@ @3@.'.format(oldest['gcc'], oldest['clang'], cc.get_id(), cc.version()))
 endif
+c_standard = cc.first_supported_argument('-std=c23', '-std=c2x') # Meson 1.0's c_std does not know C23
 add_project_arguments(
-  cc.first_supported_argument('-std=c23', '-std=c2x'), # Meson 1.0's c_std does not know C23
+  c_standard,
   '-D_GNU_SOURCE',
   '-ffp-contract=fast',
   '-fno-math-errno',
@@ -41,8 +42,8 @@ if not runtime_only
   # Look for everything before stopping, so that one message names all that is missing.
   has_cpp = add_languages('cpp', native: false, required: false)
   add_project_arguments('-std=c++23', language: 'cpp')
-  threads = dependency('threads')
   openblas = dependency('openblas', required: false)
+  lapacke = dependency('lapacke', required: false)
   hdf5 = dependency('hdf5', language: 'c', version: '>=1.10', required: false)
   qhull = dependency('qhull_r', required: false)
   jansson = dependency('jansson', required: false)
@@ -58,6 +59,7 @@ if not runtime_only
     'g++': has_cpp,
     'pkg-config': openblas.found() or find_program('pkg-config', required: false).found(),
     'libopenblas-dev': openblas.found(),
+    'liblapacke-dev': lapacke.found(),
     'libhdf5-dev': hdf5.found(),
     'libqhull-dev': qhull.found(),
     'libjansson-dev': jansson.found(),

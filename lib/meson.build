@@ -48,30 +48,62 @@ configure_file(
   configuration: {'ITL_WIDEST_VARIANT': {'avx512': 0, 'avx2': 1, 'sse2': 2}[get_option('max_simd')]},
 )
 
-version_argument = '-DITL_VERSION="@0@"'.format(meson.project_version())
-if runtime_only
-  libisitl = static_library(
-    'isitl',
-    runtime_sources,
-    c_args: version_argument,
+# Compiled once, for each of the libraries below.
+runtime_core = static_library(
+  'runtime_core',
+  runtime_sources,
+  c_args: '-DITL_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: private_headers,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: false,
+)
+runtime_parts = [runtime_core, variant_libraries]
+
+# The runtime library lacks most of the functions that this lists.
+export_map = meson.project_source_root() / 'abi' / 'libisitl.map'
+export_arguments = host_machine.system() == 'darwin' ? [] : [
+  '-Wl,--version-script=' + export_map,
+  cc.get_supported_link_arguments('-Wl,--undefined-version'),
+]
+
+# libisitl-runtime needs an operating system, and #embed for the built-in models.
+hosted = host_machine.system() != 'none' and cc.get_define('__STDC_EMBED_FOUND__', args: c_standard) != ''
+if hosted
+  threads = dependency('threads')
+  hosted_runtime = static_library(
+    'hosted_runtime',
+    hosted_runtime_sources,
     include_directories: private_headers,
-    dependencies: libm,
-    link_whole: variant_libraries,
-    install: true,
+    dependencies: threads,
+    gnu_symbol_visibility: 'hidden',
+    build_by_default: false,
   )
+  libisitl_runtime = both_libraries(
+    'isitl-runtime',
+    runtime_loader_sources,
+    include_directories: private_headers,
+    dependencies: [libm, threads],
+    link_whole: [runtime_parts, hosted_runtime],
+    link_args: export_arguments,
+    link_depends: export_map,
+    gnu_symbol_visibility: 'hidden',
+    version: meson.project_version(),
+    soversion: soversion,
+    install: not wheel,
+  )
+endif
+
+if runtime_only
+  libisitl = static_library('isitl', dependencies: libm, link_whole: runtime_parts, install: true)
 else
-  library_dependencies = [libm, threads, dependency('dl'), openblas, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff]
-  export_map = meson.project_source_root() / 'abi' / 'libisitl.map'
-  export_arguments = host_machine.system() == 'darwin' ? [] : ['-Wl,--version-script=' + export_map]
+  library_dependencies = [libm, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff]
   libisitl = both_libraries(
     'isitl',
-    runtime_sources,
     host_sources,
-    c_args: version_argument,
     cpp_args: ['-fno-exceptions', '-fno-rtti'],
     include_directories: private_headers,
     dependencies: library_dependencies,
-    link_whole: variant_libraries,
+    link_whole: [runtime_parts, hosted_runtime],
     link_language: 'c',
     link_args: export_arguments,
     link_depends: export_map,
@@ -103,22 +135,33 @@ if nvcc.found()
   )
 endif
 
-statically = not runtime_only and get_option('default_library') == 'static'
+statically = get_option('default_library') == 'static'
 isitl_dep = declare_dependency(
-  link_with: statically ? libisitl_static : libisitl,
+  link_with: statically and not runtime_only ? libisitl_static : libisitl,
   include_directories: public_headers,
 )
 meson.override_dependency('isitl', isitl_dep)
-
-if not wheel
-  import('pkgconfig').generate(
-    libisitl,
-    name: 'isitl',
-    description: 'Melt-pool temperature fields in microseconds',
+if hosted
+  isitl_runtime_dep = declare_dependency(
+    link_with: statically ? libisitl_runtime.get_static_lib() : libisitl_runtime,
+    include_directories: public_headers,
   )
+  meson.override_dependency('isitl-runtime', isitl_runtime_dep)
 endif
-if runtime_only or wheel
+if wheel
   subdir_done()
+endif
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libisitl, name: 'isitl', description: 'Melt-pool temperature fields in microseconds')
+cmake_packages = runtime_only ? {} : {'isitl': libisitl}
+if hosted
+  pkgconfig.generate(
+    libisitl_runtime,
+    name: 'isitl-runtime',
+    description: 'Prediction with the models of libisitl, on libc and libm alone',
+  )
+  cmake_packages += {'isitl-runtime': libisitl_runtime}
 endif
 
 # From where CMake finds these to the headers, so that an installed tree can be moved.
@@ -126,20 +169,27 @@ to_prefix = '../..'
 foreach _ : get_option('libdir').split('/')
   to_prefix = to_prefix / '..'
 endforeach
-foreach name : ['isitlConfig.cmake', 'isitlConfigVersion.cmake']
-  configure_file(
-    input: name + '.in',
-    output: name,
-    format: 'cmake@',
-    configuration: {
-      'INCLUDE_DIR': to_prefix / get_option('includedir'),
-      'LIBRARY': import('fs').name(libisitl.get_shared_lib().full_path()),
-      'VERSION': meson.project_version(),
-      'SOVERSION': soversion,
-    },
-    install_dir: get_option('libdir') / 'cmake' / 'isitl',
-  )
+foreach name, built : cmake_packages
+  foreach part : ['Config.cmake', 'ConfigVersion.cmake']
+    configure_file(
+      input: 'isitl' + part + '.in',
+      output: name + part,
+      format: 'cmake@',
+      configuration: {
+        'NAME': name,
+        'TARGET': name.split('-')[-1],
+        'INCLUDE_DIR': to_prefix / get_option('includedir'),
+        'LIBRARY': import('fs').name(built.get_shared_lib().full_path()),
+        'VERSION': meson.project_version(),
+        'SOVERSION': soversion,
+      },
+      install_dir: get_option('libdir') / 'cmake' / name,
+    )
+  endforeach
 endforeach
+if runtime_only
+  subdir_done()
+endif
 
 # For tests and benchmarks that reach behind the public API.
 isitl_private_dep = declare_dependency(

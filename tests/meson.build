@@ -83,7 +83,7 @@ runtime_alone = executable(
   'runtime/runtime_alone.c',
   'runtime/kernel_cases.c',
   'runtime/kernel_check.c',
-  objects: libisitl.get_shared_lib().extract_objects(runtime_sources),
+  link_whole: runtime_core,
   link_with: variant_libraries,
   include_directories: private_headers,
   dependencies: libm,

@@ -23,6 +23,7 @@ WRAPPERS = {
     **dict.fromkeys(("hdf5.h", "csv.h", "jansson.h", "fast_float/fast_float.h", "expat.h"), 1),
     **dict.fromkeys(("libqhull_r/libqhull_r.h", "zlib.h", "lz4.h", "lzma.h", "tiffio.h"), 1),
     "cuda_runtime.h": 1,
+    "lapacke.h": 1,
     "dlfcn.h": 2,
     "pthread.h": 3,
     "cblas.h": 3,

@@ -37,7 +37,7 @@ enum {
     ISITL_DEPTH_SCORES = 6
 };
 
-/* `path` is a file, or if there is none a built-in alloy, such as "316L" or "316L-depth". */
+/* As isitl_model_load. A built-in model is named as "316L" or as "316L-depth". */
 ISITL_API isitl_status isitl_depth_model_load(const isitl_context *context, const char *path,
                                               isitl_depth_model **model, isitl_error *error);
 

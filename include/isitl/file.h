@@ -17,7 +17,7 @@ typedef enum isitl_file_kind {
     ISITL_FILE_DEPTHS = 6 /* predicted from frames */
 } isitl_file_kind;
 
-/* It knows the built-in models by name too. */
+/* An exported blob counts as a model, and so does the name of a built-in one. */
 ISITL_API isitl_status isitl_file_identify(const char *path, isitl_file_kind *kind,
                                            isitl_error *error);
 

@@ -35,7 +35,8 @@ typedef enum isitl_calibration_figure {
  * take thermal images. */
 ISITL_API const char *isitl_built_in_model(int32_t index);
 
-/* `path` is a file, or if there is none a built-in alloy, such as "316L". */
+/* `path` is a saved model or an exported blob, or if there is no such file a built-in alloy, such
+ * as "316L". libisitl-runtime has no HDF5, so it loads only the last two. */
 ISITL_API isitl_status isitl_model_load(const isitl_context *context, const char *path,
                                         isitl_model **model, isitl_error *error);
 
@@ -108,7 +109,7 @@ ISITL_API double isitl_model_calibration(const isitl_model *model, int32_t dimen
                                          isitl_calibration_figure figure);
 
 /* Whether those figures are from an earlier calibration, because the last had no new track with
- * that size. It is not in the firmware's runtime. */
+ * that size. */
 ISITL_API int32_t isitl_model_calibration_inherited(const isitl_model *model, int32_t dimension);
 
 /* The largest share of a training pool's volume that its images misrepresent. */

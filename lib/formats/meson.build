@@ -1,5 +1,7 @@
 host_sources += files(
-  'files/built_in.c',
+  'export/blob_file.c',
+  'export/c_identifier.c',
+  'export/mesh_file.c',
   'files/detection.c',
   'files/files.c',
   'files/input.c',

@@ -137,6 +137,6 @@ isitl_status itl_depth_model_assemble(const isitl_context *context,
     ITL_TRY(itl_depth_model_create(context, description, weights, model, error));
     memcpy((*model)->gallery, gallery->entries, gallery->count * gallery->size * sizeof(float));
     memcpy((*model)->gallery_weights, gallery->weights, gallery->count * sizeof(float));
-    itl_depth_model_write_checksum(*model);
+    itl_blob_write_checksums((*model)->blob);
     return ISITL_OK;
 }

@@ -2,29 +2,18 @@
 #include "numerics/algebra.h"
 
 #include <cblas.h>
+#include <lapacke.h>
 
-/* Our row-major lower triangles are LAPACK's upper ones. The last arguments are Fortran's hidden
- * lengths of strings. */
-void dpotrf_(const char *, const blasint *, double *, const blasint *, blasint *, size_t);
-void dtrtri_(const char *, const char *, const blasint *, double *, const blasint *, blasint *,
-             size_t, size_t);
-
-void dsyev_(const char *, const char *, const blasint *, double *, const blasint *, double *,
-            double *, const blasint *, blasint *, size_t, size_t);
-
+/* A row-major lower triangle is a column-major upper one. Calling LAPACKE's `_work` functions in
+ * that form keeps it from allocating a transposed copy. */
 bool itl_cholesky(double *matrix, int32_t order, int32_t stride)
 {
-    blasint failed = 0;
-    if (order)
-        dpotrf_("U", &(blasint){order}, matrix, &(blasint){stride}, &failed, 1);
-    return !failed;
+    return !order || !LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', order, matrix, stride);
 }
 
 bool itl_invert_triangle(double *matrix, int32_t order)
 {
-    blasint failed;
-    dtrtri_("U", "N", &(blasint){order}, matrix, &(blasint){order}, &failed, 1, 1);
-    return !failed;
+    return !LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', order, matrix, order);
 }
 
 void itl_multiply_triangle(const double *triangle, int32_t order, double *matrix, int32_t columns)
@@ -58,11 +47,12 @@ void itl_solve_normal(double *normal, int32_t order, double *sums, int32_t colum
 
 isitl_status itl_eigenvectors(double *matrix, int32_t order, itl_arena *arena, isitl_error *error)
 {
-    const blasint size = order, room = 64 * size;
-    blasint failed;
-    double *work;
-    ITL_NEW(work, room + size, arena, error);
-    dsyev_("V", "U", &size, matrix, &size, work + room, work, &room, &failed, 1, 1);
-    return failed ? ITL_FAIL(error, ISITL_ERROR_DATA, "the images' modes cannot be found")
-                  : ISITL_OK;
+    const int32_t work_size = 64 * order;
+    double *eigenvalues, *work;
+    ITL_NEW(eigenvalues, order, arena, error);
+    ITL_NEW(work, work_size, arena, error);
+    if (LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', order, matrix, order, eigenvalues, work,
+                           work_size))
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "the images' modes cannot be found");
+    return ISITL_OK;
 }

@@ -35,7 +35,13 @@ runtime_sources = files(
 )
 
 # Firmware has no use for these.
-host_sources = files('core/threads.c', 'material/material.c')
+hosted_runtime_sources = files('core/threads.c', 'loading/built_in.c', 'loading/load.c')
+
+# Only libisitl-runtime has this, in place of the loaders that read HDF5.
+runtime_loader_sources = files('loading/without_hdf5.c')
+
+# Only libisitl has these. Each later folder adds its own.
+host_sources = files('material/material.c')
 
 # Compiled once per vector variant; backend/backend.h lists the same variants.
 simd_sources = files(

@@ -224,7 +224,7 @@ static isitl_status learn(const isitl_trainer *trainer, itl_configuration *job,
     snprintf(d->origin, sizeof d->origin, "%s by libisitl %s with seed %llu%s%s",
              job->parent ? "transferred" : "trained", isitl_version(),
              (unsigned long long)job->seed, *trainer->origin ? " from " : "", trainer->origin);
-    itl_model_write_checksum(*model);
+    itl_blob_write_checksums((*model)->blob);
     return ISITL_OK;
 }
 

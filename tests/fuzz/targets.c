@@ -143,8 +143,8 @@ static void use_depth_model(isitl_depth_model *model)
 }
 
 /* The first byte chooses a blob, and each 12 after it put 8 bytes somewhere: by turns near its
- * start, near its end and anywhere. It is then sealed again, or the checksum would stop them
- * all. */
+ * start, near its end and anywhere. Its checksums are then written again, or they would stop
+ * them all. */
 static void open_blob(const uint8_t *data, size_t size)
 {
     static _Alignas(64) char copy[1 << 19];
@@ -154,24 +154,25 @@ static void open_blob(const uint8_t *data, size_t size)
                            : which == 2 ? isitl_model_blob(stored_model, &length)
                                         : isitl_model_blob(models[which], &length);
     char *blob = memcpy(copy + sizeof copy - length, original, length);
+    const size_t table_size = 64 + 64 * (((size_t)blob[32] + 1) / 2); /* with the header */
     for (size_t at = 1; at + 12 <= size; at += 12) {
         uint32_t place;
         memcpy(&place, data + at, sizeof place);
         const size_t reach = place % 4 < 2    ? (which == 3 ? 2800 : 7528)
                              : place % 4 == 2 ? 36000
-                                              : length - 8;
+                                              : length - table_size - 8;
         const size_t offset = place % reach / 4 * 4;
-        memcpy(blob + (place % 4 == 2 ? length - 8 - offset : offset), data + at + 4,
+        memcpy(blob + (place % 4 == 2 ? length - 8 - offset : table_size + offset), data + at + 4,
                place % 4 ? 8 : 4);
     }
     isitl_model *model;
     isitl_depth_model *depth;
     if (which == 3) {
-        itl_depth_model_write_checksum(&(isitl_depth_model){.blob = blob, .size = length});
+        itl_blob_write_checksums((itl_blob){blob, length});
         if (!isitl_depth_model_open_blob(context, blob, length, &depth, &error))
             use_depth_model(depth);
     } else {
-        itl_model_write_checksum(&(isitl_model){.blob = blob, .size = length});
+        itl_blob_write_checksums((itl_blob){blob, length});
         if (!isitl_model_open_blob(context, blob, length, &model, &error))
             use_model(model, size && data[0] < 16);
     }

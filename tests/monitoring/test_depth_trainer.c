@@ -126,8 +126,8 @@ START_TEST(folds_test_every_frame_and_a_seed_repeats)
         models[i] = train(trainer, scene_frames(context, 5, 3, 1));
         ck_assert_int_eq(isitl_depth_model_test_scores(models[i], NULL), 15);
     }
-    ck_assert(models[0]->size == models[1]->size &&
-              !memcmp(models[0]->blob, models[1]->blob, models[0]->size));
+    ck_assert(models[0]->blob.size == models[1]->blob.size &&
+              !memcmp(models[0]->blob.bytes, models[1]->blob.bytes, models[0]->blob.size));
     isitl_depth_model_destroy(models[0]);
     isitl_depth_model_destroy(models[1]);
 }

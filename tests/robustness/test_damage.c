@@ -4,10 +4,11 @@
 #include "formats/files/files.h"
 #include "formats/hdf5/h5.h"
 #include "runtime/core/random.h"
+#include "runtime/model/model.h"
 
 #include <stdio.h>
 
-/* Files of format 1, which are never to be made again: see tests/stored/README.md. */
+/* These files are never to be made again: see tests/stored/README.md. */
 static const char *stored(const char *name)
 {
     static char path[PATH_MAX];
@@ -84,6 +85,29 @@ START_TEST(files_of_the_first_version_give_the_answers_that_they_gave)
     isitl_material_destroy(material);
 }
 
+START_TEST(files_of_the_second_version_give_the_answers_that_they_gave)
+{
+    CLOSE(answer(false, stored("model-2.h5"), NULL, NULL, NULL), 0.0540575, 1e-4);
+    CLOSE(answer(true, stored("depth-model-2.h5"), NULL, NULL, NULL), 2.44089e-05, 1e-4);
+
+    isitl_model *model;
+    OK(isitl_model_load(context, stored("model-2.h5"), &model, &error));
+    ck_assert_uint_eq(itl_history_count(model), 1);
+    ck_assert(isitl_model_calibration_inherited(model, ISITL_WIDTH));
+    isitl_model_destroy(model);
+
+    isitl_pool *pool;
+    double volume;
+    OK(isitl_model_load(context, stored("model-2-modes.bin"), &model, &error));
+    ck_assert(model->description->mode_count && !model->weights);
+    OK(isitl_pool_create(model, &pool, &error));
+    OK(isitl_pool_predict(pool, (double[]){190}, 1, &error));
+    OK(isitl_pool_volume(pool, 0, &volume, &error));
+    CLOSE(volume, 6.8952e-13, 1e-4);
+    isitl_pool_destroy(pool);
+    isitl_model_destroy(model);
+}
+
 static isitl_status write_newer_dataset(itl_hdf5 *file, void *user, isitl_error *unused)
 {
     (void)user, (void)unused;
@@ -144,6 +168,7 @@ START_TEST(a_thousand_flips_and_cuts_give_the_same_answer_or_an_error)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, files_of_the_first_version_give_the_answers_that_they_gave);
+    tcase_add_test(tests, files_of_the_second_version_give_the_answers_that_they_gave);
     tcase_add_test(tests, newer_versions_are_refused);
     tcase_add_loop_test(tests, a_thousand_flips_and_cuts_give_the_same_answer_or_an_error, 0, 4);
 }

@@ -208,17 +208,17 @@ START_TEST(a_saved_model_is_the_same_and_a_damaged_one_is_refused)
     OK(isitl_depth_model_load(context, path, &again, &error));
     const void *bytes = isitl_depth_model_blob(model, &size);
     ck_assert(isitl_depth_model_blob(again, &size_again) && size == size_again);
-    ck_assert(!memcmp(bytes, again->blob, size));
+    ck_assert(!memcmp(bytes, again->blob.bytes, size));
     FAILS(isitl_model_open_blob(context, bytes, size, &other, &error), ISITL_ERROR_FORMAT,
           "not a libisitl model");
 
     isitl_depth_model *damaged;
-    again->blob[size / 2] ^= 4;
-    FAILS(isitl_depth_model_open_blob(context, again->blob, size, &damaged, &error),
+    again->blob.bytes[size / 2] ^= 4;
+    FAILS(isitl_depth_model_open_blob(context, again->blob.bytes, size, &damaged, &error),
           ISITL_ERROR_FORMAT, "damaged");
     again->description->optics.side = 128;
-    itl_depth_model_write_checksum(again);
-    FAILS(isitl_depth_model_open_blob(context, again->blob, size, &damaged, &error),
+    itl_blob_write_checksums(again->blob);
+    FAILS(isitl_depth_model_open_blob(context, again->blob.bytes, size, &damaged, &error),
           ISITL_ERROR_FORMAT, "damaged");
     isitl_depth_model_destroy(again);
     put_away();

@@ -344,7 +344,7 @@ START_TEST(a_damaged_blob_is_refused)
     }
     FAILS(isitl_model_open_blob(context, copy, stored_size - 64, &opened, &error),
           ISITL_ERROR_FORMAT, "should have");
-    copy[8] = 2;
+    copy[8] = ITL_BLOB_VERSION + 1;
     FAILS(isitl_model_open_blob(context, copy, stored_size, &opened, &error), ISITL_ERROR_FORMAT,
           "upgrade");
 }

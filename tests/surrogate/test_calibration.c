@@ -190,7 +190,7 @@ START_TEST(a_model_with_no_history_knows_its_table_by_its_figures)
     isitl_model *base = base_model(ISITL_RECIPE_NESTED);
     track *tracks = measure_many(base, 8, 200, 0.1);
     isitl_model *first = calibrate(base, tracks, 8, NULL);
-    first->correction->with_history.history = (itl_history){0};
+    first->history = nullptr;
     for (int changed = 0; changed < 2; changed++) {
         for (int i = 0; i < 8; i++)
             tracks[i].sizes[ISITL_DEPTH] *= changed ? 1.1 : 1;

@@ -221,6 +221,18 @@ class Calibrating(TableTest):
             sizes, said = self.calibrated(table(rows=[*old, new]), "", "mine.h5")
             self.assertEqual(sizes, expected)
             self.assertIn(f"{len(old)} of these {len(old) + 1}", said)
+        sizes, said = self.calibrated(table(rows=[*many[::-7], new]), "", "mine.h5")
+        self.assertEqual(sizes, expected)
+        self.assertIn("19 of these 20", said)
+
+    def test_a_long_origin_is_kept_whole(self):
+        self.calibrated(table(), f"--origin {'x' * 900}", output="mine.h5")
+        self.assertIn("x" * 900, self.result("info mine.h5")["calibration"]["origin"])
+
+    def test_a_blob_serves_wherever_a_model_does(self):
+        self.run_ok("export 316L -o steel.bin")
+        self.assertEqual(self.sizes("steel.bin"), self.sizes("316L"))
+        self.assertEqual(self.calibrated(table(), "", "steel.bin")[0], self.calibrated(table())[0])
 
     def test_inherited_figures_are_marked(self):
         self.write("t.csv", table(HEADER.replace("depth", "other")))

@@ -41,8 +41,8 @@ START_TEST(the_paper_recipe_learns_and_transfers)
 
     /* It has no regression that modes could come from. */
     parent->description->mode_count = 1;
-    itl_model_write_checksum(parent);
-    FAILS(isitl_model_open_blob(context, parent->blob, parent->size, &child, &error),
+    itl_blob_write_checksums(parent->blob);
+    FAILS(isitl_model_open_blob(context, parent->blob.bytes, parent->blob.size, &child, &error),
           ISITL_ERROR_FORMAT, "damaged");
     isitl_model_destroy(parent);
 }

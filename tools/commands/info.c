@@ -87,10 +87,22 @@ static void show_model(app *a)
         print_model(a->model);
 }
 
+/* Only a file that `isitl export` wrote gets this line. */
+static void show_blob_size(app *a)
+{
+    struct stat status;
+    if (!ends_with(a->operands[0], ".bin") || stat(a->operands[0], &status))
+        return;
+    put(a->result, "blob_bytes", json_integer(status.st_size));
+    if (!a->json)
+        printf("%-12s%lld bytes, exported for firmware\n", "blob", (long long)status.st_size);
+}
+
 static outcome model_info(app *a)
 {
     CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
     show_model(a);
+    show_blob_size(a);
     return DONE;
 }
 
@@ -264,27 +276,6 @@ static outcome material_info(app *a)
     return DONE;
 }
 
-/* What `isitl export` writes. */
-static outcome blob_info(app *a, FILE *file, size_t size, bool depth)
-{
-    if (size > 1 << 28)
-        return FAIL(a, "%s has %zu bytes, and a model has at most 2^28", a->operands[0], size);
-    void *blob = own(a, size, 1);
-    TRY(blob ? DONE : FAILED);
-    size = fseek(file, 0, SEEK_SET) ? 0 : fread(blob, 1, size, file);
-    if (depth ? isitl_depth_model_open_blob(a->context, blob, size, &a->depth_model, &a->error)
-              : isitl_model_open_blob(a->context, blob, size, &a->model, &a->error))
-        return FAIL(a, "%s: %s", a->operands[0], a->error.message);
-    if (!a->json)
-        printf("%-12s%zu bytes, exported for firmware\n", "blob", size);
-    if (depth)
-        show_depth_model(a, a->depth_model);
-    else
-        show_model(a);
-    put(a->result, "blob_bytes", json_integer((json_int_t)size));
-    return DONE;
-}
-
 /* Files that isitl_file_identify does not tell apart. */
 static outcome other_info(app *a)
 {
@@ -296,11 +287,8 @@ static outcome other_info(app *a)
     if (!file)
         return text_info(a);
     head[fread(head, 1, sizeof head - 1, file)] = 0;
-    const bool depth = !strncmp(head, "ISITLDPT", 8);
-    const outcome result = depth || !strncmp(head, "ISITLMDL", 8)
-                               ? blob_info(a, file, (size_t)status.st_size, depth)
-                           : head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '{' ? material_info(a)
-                                                                              : text_info(a);
+    const outcome result =
+        head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '{' ? material_info(a) : text_info(a);
     fclose(file);
     return result;
 }
@@ -309,6 +297,7 @@ static outcome depth_model_info(app *a)
 {
     CALL(isitl_depth_model_load(a->context, a->operands[0], &a->depth_model, &a->error));
     show_depth_model(a, a->depth_model);
+    show_blob_size(a);
     return DONE;
 }
 

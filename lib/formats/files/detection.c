@@ -1,9 +1,9 @@
 /* Telling a file's format, and then its kind. */
 #include "formats/files/detection.h"
 
-#include "formats/files/built_in.h"
 #include "formats/hdf5/h5.h"
 #include "runtime/core/numeric.h"
+#include "runtime/loading/load.h"
 
 #include <stdio.h>
 
@@ -64,12 +64,9 @@ static isitl_status identify(itl_hdf5 *file, void *user, isitl_error *error)
 isitl_status isitl_file_identify(const char *path, isitl_file_kind *kind, isitl_error *error)
 {
     ITL_REQUIRE(path && kind, error);
-    itl_built_in found;
-    ITL_TRY(itl_find_built_in(path, ISITL_FILE_OTHER, &found, error));
-    if (found.bytes) {
-        *kind = found.kind;
+    *kind = itl_identify_blob(path);
+    if (*kind != ISITL_FILE_OTHER)
         return ISITL_OK;
-    }
     itl_format format;
     ITL_TRY(itl_file_format(path, &format, error));
     *kind = format == ITL_TEXT_FILE ? ISITL_FILE_OTHER

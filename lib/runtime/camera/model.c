@@ -1,36 +1,45 @@
 /* A depth model's blob, and what it says of itself. */
 #include "runtime/camera/model.h"
 
-#include "runtime/blob/blob.h"
 #include "runtime/core/numeric.h"
-
-static const itl_blob_format format = {"ISITLDPT", "depth model", ITL_DEPTH_BLOB_VERSION,
-                                       sizeof(itl_depth_description)};
 
 _Static_assert(sizeof(isitl_depth_model) <= ISITL_MODEL_MEMORY, "the size is public");
 _Static_assert(sizeof(itl_depth_description) == 2736,
                "the description's layout is part of the format");
 
-/* Points the model's arrays into its blob, and returns the blob's size. */
-static uint64_t lay_out(const itl_depth_description *d, isitl_depth_model *model)
+static void lay_out(void *handle, void *description, itl_layout *at)
 {
-    itl_cursor at = {model->blob, ITL_ALIGNMENT};
-    model->description = itl_blob_take(&at, 1, sizeof *d);
-    model->weights =
-        itl_blob_take(&at, (uint64_t)itl_weight_sets(d) * d->network.weight_count, sizeof(float));
-    model->gallery =
-        itl_blob_take(&at, d->gallery_count * itl_descriptor_size(d->optics.side), sizeof(float));
-    model->gallery_weights = itl_blob_take(&at, d->gallery_count, sizeof(float));
-    return at.used;
+    isitl_depth_model *model = handle;
+    const itl_depth_description *d = model->description = description;
+    const uint64_t sets = itl_weight_sets(d), references = d->gallery_count;
+    model->weights = itl_blob_array(at, "weights", sets * d->network.weight_count, sizeof(float));
+    model->gallery = itl_blob_array(
+        at, "references", references * itl_descriptor_size(d->optics.side), sizeof(float));
+    model->gallery_weights = itl_blob_array(at, "inverse norms", references, sizeof(float));
 }
+
+static bool description_valid(const void *description)
+{
+    const itl_depth_description *d = description;
+    return itl_within(d->architecture, ISITL_ARCHITECTURE_COMPACT, ISITL_ARCHITECTURE_PAPER) &&
+           itl_side_valid(d->optics.side) && !itl_pixel_size_check(d->optics.pixel_size, NULL) &&
+           itl_within(d->gallery_count, 1, ITL_MAX_REFERENCES) && ITL_TERMINATED(d->origin) &&
+           itl_network_valid(&d->network) &&
+           itl_tensor_size(&d->network, 0) == itl_window_size(&d->optics) &&
+           itl_output_size(&d->network) * itl_weight_sets(d) ==
+               ITL_MAPS * itl_window_size(&d->optics);
+}
+
+const itl_blob_format itl_depth_model_format = {.magic = "ISITLDPT",
+                                                .name = "depth model",
+                                                .description_size = sizeof(itl_depth_description),
+                                                .description_valid = description_valid,
+                                                .lay_out = lay_out};
 
 static isitl_status fill(isitl_depth_model *model, const itl_depth_description *d,
                          const float *weights, isitl_error *error)
 {
-    model->size = (size_t)lay_out(d, model);
-    ITL_NEW(model->blob, model->size, &model->arena, error);
-    lay_out(d, model);
-    *model->description = *d;
+    ITL_TRY(itl_blob_create(&itl_depth_model_format, model, d, &model->blob, &model->arena, error));
     memcpy(model->weights, weights, sizeof(float) * itl_weight_sets(d) * d->network.weight_count);
     return ISITL_OK;
 }
@@ -43,33 +52,10 @@ isitl_status itl_depth_model_create(const isitl_context *context,
     ITL_HAND_OVER(made, fill(made, description, weights, error), model, error);
 }
 
-void itl_depth_model_write_checksum(isitl_depth_model *model)
+isitl_status itl_depth_model_attach(isitl_depth_model *model, itl_blob blob, isitl_error *error)
 {
-    itl_blob_write_checksum(&format, model->blob, model->size);
-}
-
-static bool description_valid(const itl_depth_description *d)
-{
-    return itl_within(d->architecture, ISITL_ARCHITECTURE_COMPACT, ISITL_ARCHITECTURE_PAPER) &&
-           itl_side_valid(d->optics.side) && !itl_pixel_size_check(d->optics.pixel_size, NULL) &&
-           itl_within(d->gallery_count, 1, ITL_MAX_REFERENCES) && ITL_TERMINATED(d->origin) &&
-           itl_network_valid(&d->network) &&
-           itl_tensor_size(&d->network, 0) == itl_window_size(&d->optics) &&
-           itl_output_size(&d->network) * itl_weight_sets(d) ==
-               ITL_MAPS * itl_window_size(&d->optics);
-}
-
-isitl_status itl_depth_model_attach(isitl_depth_model *model, const void *blob, size_t size,
-                                    isitl_error *error)
-{
-    ITL_TRY(itl_blob_check(&format, blob, size, error));
-    const itl_depth_description *description = (const void *)((const char *)blob + ITL_ALIGNMENT);
-    if (!description_valid(description) || lay_out(description, model) != size)
-        return ITL_BLOB_DAMAGED(error);
-    model->blob = (char *)blob;
-    model->size = size;
-    lay_out(description, model);
-    return ISITL_OK;
+    model->blob = blob;
+    return itl_blob_open(&itl_depth_model_format, model, blob, error);
 }
 
 isitl_status isitl_depth_model_open_blob(const isitl_context *context, const void *blob,
@@ -79,14 +65,15 @@ isitl_status isitl_depth_model_open_blob(const isitl_context *context, const voi
     *model = NULL;
     ITL_REQUIRE(context && blob && (uintptr_t)blob % 8 == 0, error);
     isitl_depth_model *made = itl_handle_create(context, sizeof *made);
-    ITL_HAND_OVER(made, itl_depth_model_attach(made, blob, size, error), model, error);
+    ITL_HAND_OVER(made, itl_depth_model_attach(made, (itl_blob){(char *)blob, size}, error), model,
+                  error);
 }
 
 const void *isitl_depth_model_blob(const isitl_depth_model *model, size_t *size)
 {
     if (size)
-        *size = model ? model->size : 0;
-    return model ? model->blob : NULL;
+        *size = model ? model->blob.size : 0;
+    return model ? model->blob.bytes : NULL;
 }
 
 void isitl_depth_model_destroy(isitl_depth_model *model)

@@ -1,15 +1,15 @@
-/* A depth model's contents. Its blob is laid out as that of runtime/model/model.h, and changing any
- * of these structs changes the format's version. */
+/* A depth model's contents, which lie in the sections of its blob. The structs are stored as they
+ * lie in memory, so they never change: new data goes into a new section. */
 #ifndef ITL_RUNTIME_CAMERA_MODEL_H
 #define ITL_RUNTIME_CAMERA_MODEL_H
 
+#include "runtime/blob/blob.h"
 #include "runtime/camera/view.h"
 #include "runtime/nn/network.h"
 
 #include <isitl/depth_model.h>
 
 enum {
-    ITL_DEPTH_BLOB_VERSION = 1,
     ITL_MAPS = 2,
     ITL_MAX_REFERENCES = 1024
 };
@@ -40,12 +40,13 @@ typedef struct {
 
 struct isitl_depth_model {
     itl_arena arena;
-    char *blob; /* written only between itl_depth_model_create and itl_depth_model_write_checksum */
-    size_t size;
+    itl_blob blob;
     itl_depth_description *description;
     float *weights;
     float *gallery, *gallery_weights;
 };
+
+extern const itl_blob_format itl_depth_model_format;
 
 static inline int32_t itl_weight_sets(const itl_depth_description *d)
 {
@@ -74,10 +75,8 @@ static inline void itl_window_to_input(const itl_pixel_kernels *kernels, const i
 isitl_status itl_depth_model_create(const isitl_context *context,
                                     const itl_depth_description *description, const float *weights,
                                     isitl_depth_model **model, isitl_error *error);
-void itl_depth_model_write_checksum(isitl_depth_model *model);
 
 /* Like isitl_depth_model_open_blob, into a new handle whose arena may already hold the blob. */
-isitl_status itl_depth_model_attach(isitl_depth_model *model, const void *blob, size_t size,
-                                    isitl_error *error);
+isitl_status itl_depth_model_attach(isitl_depth_model *model, itl_blob blob, isitl_error *error);
 
 #endif

@@ -30,31 +30,14 @@ typedef struct {
     double report[ISITL_CALIBRATION_FIGURES];
 } itl_agreement;
 
-enum {
-    ITL_HISTORY_SPANS = 84,
-    ITL_WHOLE_TABLE = 0x8000 /* marks the length of a span that was all of one calibration */
-};
-
-/* Which tracks the correction has learnt from (process/history.h). A span is some consecutive
- * tracks of a calibration, and is kept as their number and the sum of their fingerprints. */
+/* The tracks that the correction has learnt from (surrogate/calibration/history.h). */
 typedef struct {
-    uint32_t sums[ITL_HISTORY_SPANS];
-    uint16_t lengths[ITL_HISTORY_SPANS];
-    uint8_t count;
-    uint8_t inherited; /* a bit for each size whose figures the last calibration did not renew */
-    uint8_t zeros[6];  /* readers check that the origin's last byte is zero */
+    uint64_t inherited; /* a bit for each size whose figures the last calibration did not renew */
+    uint64_t fingerprints[]; /* of the tracks, in rising order */
 } itl_history;
 
 typedef struct {
-    /* The history lies in the second half of the origin's field, unless the text reaches there. */
-    union {
-        char origin[1024];
-        struct {
-            char origin[512];
-            itl_history history;
-        } with_history;
-    };
-
+    char origin[1024];
     double middle[4]; /* itl_correction_logs at the middle of the trained range */
     double frequencies[ITL_FOURIER_FEATURES]
                       [ISITL_MAX_INPUTS + 1]; /* the last is for the drilling */

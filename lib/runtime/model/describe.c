@@ -173,6 +173,12 @@ double isitl_model_calibration(const isitl_model *model, int32_t dimension,
     return figure == ISITL_CALIBRATION_TRACKS ? 0 : NAN;
 }
 
+int32_t isitl_model_calibration_inherited(const isitl_model *model, int32_t dimension)
+{
+    return isitl_model_calibration(model, dimension, ISITL_CALIBRATION_TRACKS) > 0 &&
+           model->history && model->history->inherited >> dimension & 1;
+}
+
 double isitl_model_misrepresented(const isitl_model *model)
 {
     return described(model)->misrepresented;

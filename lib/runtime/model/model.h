@@ -1,13 +1,13 @@
-/* A model's contents. Its blob is a header, the description as it lies in memory, and then the
- * arrays, each aligned to 64 bytes. Changing any of these structs changes the format's version. */
+/* A field model's contents, which lie in the sections of its blob (model_blob.c). The structs are
+ * stored as they lie in memory, so they never change: new data goes into a new section. */
 #ifndef ITL_RUNTIME_MODEL_MODEL_H
 #define ITL_RUNTIME_MODEL_MODEL_H
 
+#include "runtime/blob/blob.h"
 #include "runtime/model/correction.h"
 #include "runtime/nn/plan.h"
 
 enum {
-    ITL_BLOB_VERSION = 1,
     ITL_MAX_STAGES = 8, /* one regression, and one more for each transfer */
     ITL_MAX_MODES = 48,
     ITL_MAX_FEATURES = 1 + ISITL_MAX_INPUTS + ITL_MAX_MODES,
@@ -43,13 +43,12 @@ typedef struct {
     itl_kernel stages[ITL_MAX_STAGES];
     double spreads[ITL_MAX_SCALARS];
 
-    itl_network network;
+    itl_network network; /* all zero if a nested model has none */
 } itl_description;
 
 struct isitl_model {
     itl_arena arena;
-    char *blob; /* written only between itl_model_create and itl_model_write_checksum */
-    size_t size;
+    itl_blob blob;
     itl_description *description;
     float *weights;                       /* paper: a set for each level */
     float *trend;                         /* nested: [features][pixels][channels] */
@@ -57,24 +56,34 @@ struct isitl_model {
     double *support[ITL_MAX_STAGES];      /* [count][inputs] */
     double *coefficients[ITL_MAX_STAGES]; /* [basis][scalars] */
     double *modes;                        /* [last stage's basis][modes] */
-    /* Intervals come from one of these, as the model is calibrated or not, and the other is
-     * empty. */
+    /* Intervals come from the correction if the model is calibrated, and otherwise from the
+     * whitener (see itl_variance). The other is NULL. */
     double *whitener;
     itl_correction *correction;
+    itl_history *history; /* or NULL */
+    size_t history_size;  /* in bytes */
 };
 
-/* A model with a copy of the description and with arrays of zeros, to be filled and then sealed. */
+extern const itl_blob_format itl_model_format;
+
+/* Makes a model with a copy of the description and arrays of zeros. The caller fills them, and then
+ * calls itl_blob_write_checksums. */
 isitl_status itl_model_create(const isitl_context *context, const itl_description *description,
                               isitl_model **model, isitl_error *error);
 
-/* A copy with room for a correction, which is the parent's or else zeros. It is not yet sealed. */
-isitl_status itl_model_create_calibrated(const isitl_model *parent, isitl_model **model,
-                                         isitl_error *error);
-void itl_model_write_checksum(isitl_model *model);
+/* The same for a calibrated copy of `parent`. Its correction is the parent's, or zeros if that has
+ * none, and its history is zeros with room for `track_count` fingerprints. */
+isitl_status itl_model_create_calibrated(const isitl_model *parent, size_t track_count,
+                                         isitl_model **model, isitl_error *error);
 
 /* Like isitl_model_open_blob, into a new handle whose arena may already hold the blob. */
-isitl_status itl_model_attach(isitl_model *model, const void *blob, size_t size,
-                              isitl_error *error);
+isitl_status itl_model_attach(isitl_model *model, itl_blob blob, isitl_error *error);
+
+/* The number of fingerprints in the model's history. */
+static inline size_t itl_history_count(const isitl_model *model)
+{
+    return model->history ? (model->history_size - sizeof(itl_history)) / sizeof(uint64_t) : 0;
+}
 
 static inline size_t itl_image_size(const itl_imaging *imaging)
 {
@@ -109,6 +118,11 @@ static inline int32_t itl_feature_count(const itl_description *description)
 }
 
 void itl_model_features(const isitl_model *model, const double *point, float *features);
+
+/* Prepares a plan for itl_model_images. For a model with no network, it holds only the backend and
+ * the memory for the images. */
+isitl_status itl_model_plan_init(const isitl_model *model, itl_plan *plan, itl_arena *arena,
+                                 isitl_error *error);
 
 /* The images at a normalised point: all channels for the nested recipe, and `level` alone for the
  * paper's. They lie in the plan's memory. */

@@ -114,15 +114,29 @@ static void join_poles(const itl_imaging *imaging, float *images)
         }
 }
 
+isitl_status itl_model_plan_init(const isitl_model *model, itl_plan *plan, itl_arena *arena,
+                                 isitl_error *error)
+{
+    const itl_description *d = model->description;
+    if (d->network.layer_count)
+        return itl_plan_init(plan, &d->network, 1, ITL_SINGLES, arena, error);
+    *plan = (itl_plan){.backend = itl_backend_resolve(arena->context)};
+    ITL_NEW(plan->tensors[0], itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, arena, error);
+    return ISITL_OK;
+}
+
 float *itl_model_images(const isitl_model *model, const itl_plan *plan, const double *point,
                         int32_t level)
 {
     const itl_description *d = model->description;
-    float features[ITL_MAX_FEATURES];
+    const bool has_network = d->network.layer_count > 0;
+    float features[ITL_MAX_FEATURES], *images = plan->tensors[0];
     itl_model_features(model, point, features);
-    memcpy(plan->tensors[0], features + 1, d->input_count * sizeof(float));
-    float *images =
-        itl_plan_forward(plan, model->weights + (size_t)level * d->network.weight_count, 1);
+    if (has_network) {
+        memcpy(plan->tensors[0], features + 1, d->input_count * sizeof(float));
+        images =
+            itl_plan_forward(plan, model->weights + (size_t)level * d->network.weight_count, 1);
+    }
     if (d->imaging.recipe == ISITL_RECIPE_PAPER)
         return images;
     plan->backend.matmul(&(isitl_matmul){.m = 1,
@@ -131,7 +145,7 @@ float *itl_model_images(const isitl_model *model, const itl_plan *plan, const do
                                          .a = features,
                                          .b = model->trend,
                                          .c = images,
-                                         .epilogue.addend = images});
+                                         .epilogue.addend = has_network ? images : NULL});
     join_poles(&d->imaging, images);
     return images;
 }

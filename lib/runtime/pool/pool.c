@@ -10,7 +10,7 @@ static isitl_status set_up(isitl_pool *pool, const isitl_model *model, isitl_err
     pool->surfaces.kernels = itl_query_kernels_for(pool->arena.context);
     if (d->imaging.recipe == ISITL_RECIPE_PAPER)
         ITL_NEW(pool->depths, itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, &pool->arena, error);
-    return itl_plan_init(&pool->plan, &d->network, 1, ITL_SINGLES, &pool->arena, error);
+    return itl_model_plan_init(model, &pool->plan, &pool->arena, error);
 }
 
 isitl_status isitl_pool_create(const isitl_model *model, isitl_pool **pool, isitl_error *error)

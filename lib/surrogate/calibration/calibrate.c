@@ -106,7 +106,6 @@ static void pass_over_seen(itl_calibrating *c)
 {
     const isitl_tracks *tracks = c->tracks;
     bool whole[ISITL_TRACK_SIZES];
-    itl_history_find(c->model->correction, tracks, c->seen);
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
         whole[size] = itl_history_matches_figures(tracks, size, c->scratch);
     for (size_t track = 0; track < tracks->count; track++) {
@@ -211,7 +210,8 @@ static isitl_status calibrate(itl_calibrating *c, const char *origin, double *co
 {
     const isitl_model *parent = c->tracks->model;
     const size_t count = c->tracks->count;
-    ITL_TRY(itl_model_create_calibrated(parent, &c->model, error));
+    ITL_NEW(c->seen, count, arena, error);
+    ITL_TRY(itl_history_extend(c->tracks, c->seen, &c->model, arena, error));
     if (!parent->description->calibrated)
         start_correction(parent, c->model->correction);
     ITL_NEW(c->terms, count, arena, error);
@@ -220,7 +220,6 @@ static isitl_status calibrate(itl_calibrating *c, const char *origin, double *co
     ITL_NEW(c->scratch, 2 * count, arena, error);
     if (!(c->order = itl_allocate(arena, count, sizeof(void *))))
         return ITL_OUT_OF_MEMORY(error);
-    ITL_NEW(c->seen, count, arena, error);
     predict_tracks(c);
     pass_over_seen(c);
     int32_t observed[3] = {0};
@@ -237,7 +236,7 @@ static isitl_status calibrate(itl_calibrating *c, const char *origin, double *co
                             ? ""
                             : "; with no free surface, it cannot use keyhole depths");
     itl_calibration_record(c, origin, parent->description->calibrated ? inherited : 0);
-    itl_model_write_checksum(c->model);
+    itl_blob_write_checksums(c->model->blob);
     /* With nothing new, the comparison still shows how the unchanged model meets the tracks. */
     for (size_t track = 0; !learnt && track < count; track++)
         for (int size = 0; size < ISITL_TRACK_SIZES; size++)

@@ -37,7 +37,7 @@ size_t itl_calibration_errors(const itl_calibrating *c, int size, int which);
  * of its outliers. */
 void itl_calibration_report(const itl_calibrating *c, int size, int32_t observed);
 
-/* Stores the origin and the history. `inherited` has a bit for each size that was not fitted. */
+/* Stores the origin, and `inherited`, which has a bit for each size that was not fitted. */
 void itl_calibration_record(const itl_calibrating *c, const char *origin, unsigned inherited);
 
 #endif

@@ -1,6 +1,5 @@
 #include "runtime/core/text.h"
 #include "surrogate/calibration/calibration.h"
-#include "surrogate/calibration/history.h"
 
 #include <stdio.h>
 
@@ -97,9 +96,6 @@ void itl_calibration_record(const itl_calibrating *c, const char *origin, unsign
                  *old ? "; before that " : "", old);
     else
         itl_text_copy(words, sizeof words, old);
-    itl_history history = *itl_history_of(correction);
-    itl_history_add(&history, c->tracks, c->seen);
-    history.inherited = (uint8_t)inherited;
-    itl_text_copy(correction->with_history.origin, sizeof correction->with_history.origin, words);
-    correction->with_history.history = history;
+    itl_text_copy(correction->origin, sizeof correction->origin, words);
+    c->model->history->inherited = inherited;
 }

@@ -4,14 +4,10 @@
 
 #include "surrogate/calibration/tracks.h"
 
-/* An empty one if a long origin fills its place. */
-const itl_history *itl_history_of(const itl_correction *correction);
-
-/* Sets `seen` for each track that the correction's history holds. */
-void itl_history_find(const itl_correction *correction, const isitl_tracks *tracks, bool *seen);
-
-/* Adds the tracks, of which those that are `seen` are there already. */
-void itl_history_add(itl_history *history, const isitl_tracks *tracks, const bool *seen);
+/* Makes the calibrated copy of the tracks' model, with the tracks added to its history. Sets `seen`
+ * for each track that the old history already held. */
+isitl_status itl_history_extend(const isitl_tracks *tracks, bool *seen, isitl_model **model,
+                                itl_arena *arena, isitl_error *error);
 
 /* Whether the model's figures for a size are exactly those of these tracks. This recognises the
  * table of a model that has no history, as the built-in ones have none, if it was calibrated only

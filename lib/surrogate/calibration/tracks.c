@@ -33,7 +33,7 @@ void isitl_tracks_destroy(isitl_tracks *tracks)
         itl_arena_free(&tracks->arena);
 }
 
-/* Rounded, so that a table gives the same in other units. Models store sums of these, so the method
+/* Rounded, so that a table gives the same in other units. Models store these, so the method
  * is part of their format. The mixing function is SplitMix64's. */
 static uint64_t fingerprint(const itl_track_record *record)
 {

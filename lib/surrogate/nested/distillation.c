@@ -82,7 +82,7 @@ static isitl_status inherit_images(const isitl_model *parent, double reliance,
 {
     const itl_imaging *old = &parent->description->imaging;
     itl_plan plan;
-    ITL_TRY(itl_plan_init(&plan, &parent->description->network, 1, ITL_SINGLES, arena, error));
+    ITL_TRY(itl_model_plan_init(parent, &plan, arena, error));
     place places[ISITL_MAX_LEVELS] = {0};
     for (int32_t level = 0; level < child->level_count; level++)
         places[level] = place_level(old, child, level);

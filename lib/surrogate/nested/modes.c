@@ -71,8 +71,10 @@ isitl_status itl_modes_find(itl_regressor *regressor, itl_modes *modes, itl_aren
     }
     ITL_TRY(itl_eigenvectors(gram, (int32_t)count, arena, error));
 
-    const int32_t kept = modes->count =
-        ITL_MIN(regressor->job->modes, ITL_MAX(process->selected - 1 - process->inputs, 0));
+    const int32_t rank = ITL_MAX(process->selected - 1 - process->inputs, 0);
+    const int32_t kept = modes->count = ITL_MIN(regressor->job->modes, rank);
+    /* A few modes of a transfer's own runs cannot hold the shapes inherited from the parent. */
+    modes->sufficient = kept == ITL_MAX_MODES || (kept && kept == rank && !regressor->job->parent);
     ITL_NEW(amplitudes, regressor->count * kept, arena, error);
     ITL_NEW(modes->coefficients, ITL_MAX_BASIS * kept, arena, error);
     for (size_t i = 0; i < count; i++)

@@ -134,14 +134,16 @@ isitl_status itl_train_nested(const itl_configuration *job, isitl_model **model,
                               isitl_error *error)
 {
     itl_description description = job->description;
-    description.network =
-        itl_nested_network(description.input_count, itl_channels(&description.imaging));
     itl_regressor regressor;
     itl_modes modes = {0};
     ITL_TRY(itl_regressor_init(&regressor, job, &description, arena, error));
     if (!job->is_trial)
         ITL_TRY(itl_modes_find(&regressor, &modes, arena, error));
     description.mode_count = modes.count;
+    const bool has_network = !job->is_trial && !modes.sufficient;
+    if (has_network)
+        description.network =
+            itl_nested_network(description.input_count, itl_channels(&description.imaging));
     ITL_TRY(itl_model_create(arena->context, &description, model, error));
     ITL_TRY(itl_regressor_store(&regressor, *model, arena, error));
     /* A trial is tested on sizes, and those need no images. */
@@ -154,6 +156,8 @@ isitl_status itl_train_nested(const itl_configuration *job, isitl_model **model,
     course c;
     ITL_TRY(itl_lessons_make(job, *model, &regressor, &c.lessons, arena, error));
     ITL_TRY(take_off_trend(&c, *model, arena, error));
+    if (!has_network)
+        return ISITL_OK;
     equalise(&c);
     return train_network(job, &c, *model, error);
 }

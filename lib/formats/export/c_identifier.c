@@ -1,10 +1,8 @@
-/* A model of either kind for firmware: its blob, or a C array of it. */
-#include "formats/files/output.h"
-#include "runtime/camera/model.h"
-#include "runtime/model/model.h"
+#include "formats/export/c_identifier.h"
+
+#include "formats/files/files.h"
 
 #include <dlfcn.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -35,7 +33,7 @@ static bool is_in_c_library(const char *name)
     return found;
 }
 
-static isitl_status check_name(const char *name, isitl_error *error)
+isitl_status itl_check_c_identifier(const char *name, isitl_error *error)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     const size_t length = strlen(name);
@@ -51,51 +49,4 @@ static isitl_status check_name(const char *name, isitl_error *error)
                         "another, such as my_%s_model",
                         name, name);
     return ISITL_OK;
-}
-
-static void put_array(isitl_output *output, const char *kind, const char *name,
-                      const unsigned char *blob, size_t size)
-{
-    itl_put_format(output,
-                   "/* A model of libisitl %s, for isitl_%s_open_blob. */\n#include <stddef.h>\n\n"
-                   "const size_t %s_size = %zu;\n_Alignas(64) const unsigned char %s[%zu] = {",
-                   isitl_version(), kind, name, size, name, size);
-    for (size_t i = 0; i < size; i++)
-        itl_put_format(output, i % 24 ? "%d," : "\n%d,", blob[i]);
-    itl_put_text(output, "\n};\n");
-}
-
-/* `kind` is the model's type without its prefix, and the array's default name. */
-static isitl_status export(const isitl_context *context, const char *kind, const void *blob,
-                           size_t size, const char *path, const char *name, isitl_error *error)
-{
-    const bool as_array = itl_path_ends_with(path, ".c");
-    if (!as_array && !itl_path_ends_with(path, ".bin"))
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "a model is exported as .bin or .c, not as %s",
-                        path);
-    if (name && !as_array)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
-                        "a name is for a C array, and %s is a blob, which has none", path);
-    ITL_TRY(name ? check_name(name, error) : ISITL_OK);
-    isitl_output *output;
-    ITL_TRY(isitl_output_create(context, path, ISITL_OUTPUT_EXPORT, &output, error));
-    if (as_array)
-        put_array(output, kind, name ? name : kind, blob, size);
-    else
-        itl_put(output, blob, size);
-    return itl_output_close(output, ISITL_OK, error);
-}
-
-isitl_status isitl_model_export(const isitl_model *model, const char *path, const char *name,
-                                isitl_error *error)
-{
-    ITL_REQUIRE(model && path, error);
-    return export(model->arena.context, "model", model->blob, model->size, path, name, error);
-}
-
-isitl_status isitl_depth_model_export(const isitl_depth_model *model, const char *path,
-                                      const char *name, isitl_error *error)
-{
-    ITL_REQUIRE(model && path, error);
-    return export(model->arena.context, "depth_model", model->blob, model->size, path, name, error);
 }
