@@ -37,6 +37,7 @@ typedef struct {
     const option *options; /* ended by a zeroed one */
     const char *example;
     outcome (*run)(app *a);
+    bool operands_are_optional;
 } command;
 
 /* One run of the program. Whatever is put in it is freed at the end, however that comes. */

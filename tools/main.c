@@ -29,6 +29,10 @@ static void print_overview(FILE *stream)
     fputs("\nA MODEL is a file, or built in:", stream);
     for (int32_t i = 0; isitl_built_in_model(i); i++)
         fprintf(stream, "%s %s", i ? "," : "", isitl_built_in_model(i));
+    fputs(".\nA material is a JSON file, or built in:", stream);
+    for (int32_t i = 0; isitl_built_in_material(i); i++)
+        fprintf(stream, "%s%s%s", i ? "," : "", i % 9 == 4 ? "\n  " : " ",
+                isitl_built_in_material(i));
     fputs(".\n\nExample:\n"
           "  isitl predict 316L --power 200 --speed 800mm/s --spot 80um\n\n"
           "'isitl COMMAND --help' lists a command's options.\n",

@@ -8,6 +8,7 @@ program_sources = files(
   'commands/evaluate.c',
   'commands/export.c',
   'commands/info.c',
+  'commands/info_material.c',
   'commands/map.c',
   'commands/measure.c',
   'commands/plan.c',

@@ -56,8 +56,9 @@ outcome parse_arguments(app *a, int count, char **arguments)
                           "'%s' is unexpected; a quantity and its unit go together, as in 800mm/s",
                           arguments[i]);
     }
-    return operands < a->command->operand_count ? MISUSE(a, "it takes %s", a->command->operands)
-                                                : DONE;
+    return operands < a->command->operand_count && !a->command->operands_are_optional
+               ? MISUSE(a, "it takes %s", a->command->operands)
+               : DONE;
 }
 
 void print_help(const command *c)

@@ -11,6 +11,7 @@ host_sources += files(
   'fluid/surface.c',
   'fluid/track.c',
   'fluid/window.c',
+  'material/built_in_materials.c',
   'material/material_file.c',
   'material/mist.c',
   'simulation.c',

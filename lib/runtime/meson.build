@@ -41,7 +41,7 @@ hosted_runtime_sources = files('core/threads.c', 'loading/built_in.c', 'loading/
 runtime_loader_sources = files('loading/without_hdf5.c')
 
 # Only libisitl has these. Each later folder adds its own.
-host_sources = files('material/material.c')
+host_sources = files('material/material.c', 'material/optics.c')
 
 # Compiled once per vector variant; backend/backend.h lists the same variants.
 simd_sources = files(

@@ -170,7 +170,7 @@ START_TEST(materials_load_by_name_or_file)
         isitl_material_destroy(material);
     }
     FAILS(isitl_material_load(context, "copper", &material, &error), ISITL_ERROR_FILE,
-          "(316L, Ti-6Al-4V, IN625, IN718)");
+          "(316L, Ti-6Al-4V, IN625, IN718, AlSi10Mg");
     FAILS(isitl_material_load(context, scratch_file("m.json", "{\n\"name\": }"), &material, &error),
           ISITL_ERROR_FORMAT, "m.json: not JSON at line 2");
     FAILS(isitl_material_load(

@@ -1,1 +1,2 @@
 suites += {'physics': ['fluid', 'materials', 'simulation']}
+package_scripts += {'physics': ['material_users']}

@@ -1,4 +1,5 @@
 /* isitl info: what a file holds. */
+#include "commands/info_material.h"
 #include "reading.h"
 
 #include <sys/stat.h>
@@ -262,20 +263,6 @@ static outcome text_info(app *a)
     return table_info(a);
 }
 
-static outcome material_info(app *a)
-{
-    CALL(isitl_material_load(a->context, a->operands[0], &a->material, &a->error));
-    const char *name = isitl_material_name(a->material);
-    const double solidus = isitl_material_solidus(a->material),
-                 liquidus = isitl_material_liquidus(a->material);
-    a->result = json_pack("{ss so sf sf}", "kind", "material", "name", text(name), "solidus_K",
-                          solidus, "liquidus_K", liquidus);
-    if (!a->json)
-        printf("%-12s%s\n%-12s%g K\n%-12s%g K\n", "material", name, "solidus", solidus, "liquidus",
-               liquidus);
-    return DONE;
-}
-
 /* Files that isitl_file_identify does not tell apart. */
 static outcome other_info(app *a)
 {
@@ -287,8 +274,9 @@ static outcome other_info(app *a)
     if (!file)
         return text_info(a);
     head[fread(head, 1, sizeof head - 1, file)] = 0;
-    const outcome result =
-        head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '{' ? material_info(a) : text_info(a);
+    const outcome result = head[strspn(head, "\xef\xbb\xbf \t\r\n")] == '{'
+                               ? material_info(a, a->operands[0])
+                               : text_info(a);
     fclose(file);
     return result;
 }
@@ -328,14 +316,27 @@ static outcome info(app *a)
                                                 [ISITL_FILE_FRAMES] = frames_info,
                                                 [ISITL_FILE_DEPTHS] = depths_info};
     isitl_file_kind kind;
-    CALL(isitl_file_identify(a->operands[0], &kind, &a->error));
+    const char *material = option_text(a, "material");
+    if (!material == !a->operands[0])
+        return MISUSE(a, "it takes FILE, or --material NAME");
+    if (material)
+        return material_info(a, material);
+    if (isitl_file_identify(a->operands[0], &kind, &a->error))
+        return isitl_material_load(a->context, a->operands[0], &a->material, NULL)
+                   ? FAILED
+                   : material_info(a, a->operands[0]);
     return by_kind[kind](a);
 }
 
-const command info_command = {"info",
-                              "Say what a model, dataset, field, stack, table or material holds",
-                              "FILE",
-                              1,
-                              (const option[]){READER_OPTIONS, {0}},
-                              "isitl info model.h5",
-                              info};
+const command info_command = {
+    "info",
+    "Say what a model, dataset, field, stack, table or material holds",
+    "FILE",
+    1,
+    (const option[]){
+        {"material", "NAME", "in place of FILE: the properties of a built-in material"},
+        READER_OPTIONS,
+        {0}},
+    "isitl info model.h5",
+    info,
+    .operands_are_optional = true};

@@ -213,7 +213,7 @@ const command simulate_command = {
     "--material NAME --power P --speed V --spot D -o FOLDER",
     0,
     (const option[]){
-        {"material", "NAME", "316L, Ti-6Al-4V, IN625, IN718, or a JSON file"},
+        {"material", "NAME", "a built-in material ('isitl --help' lists them), or a JSON file"},
         {"power", "VALUES", "one value, a list with commas, or FIRST:LAST:COUNT"},
         {"speed", "VALUES", "the scan speed"},
         {"spot", "VALUES", "the beam's 1/e^2 diameter"},

@@ -36,6 +36,7 @@ from ._declarations import (
     Physics,
     PointKind,
     Predictor,
+    Property,
     ReaderOption,
     Recipe,
     Reduction,
@@ -51,11 +52,12 @@ from .dataset import Dataset, Imager
 from .depth import Depth, DepthModel, DepthTrainer, Results
 from .field import Field, Measurement, Sizes
 from .frames import Camera, Frames
+from .material import Material, MaterialProperty, built_in_materials
 from .model import Agreement, Model, Pool, Setting, built_in_models
 from .output import Output, check_output, is_same_file
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
-from .simulation import Material, Simulation
+from .simulation import Simulation
 from .sweep import Sweep
 from .tables import (
     Column,
@@ -99,6 +101,7 @@ __all__ = [
     "Imager",
     "Map",
     "Material",
+    "MaterialProperty",
     "Measurement",
     "Metric",
     "Model",
@@ -112,6 +115,7 @@ __all__ = [
     "PointKind",
     "Pool",
     "Predictor",
+    "Property",
     "RangeError",
     "Reader",
     "ReaderOption",
@@ -135,6 +139,7 @@ __all__ = [
     "Tracks",
     "Trainer",
     "backends",
+    "built_in_materials",
     "built_in_models",
     "c",
     "calibrate",

@@ -24,8 +24,8 @@ from ._c import (
 from ._declarations import IMAGE_SIDE, Recipe
 from .context import Context, default_context
 from .field import Field
+from .material import Material, as_material
 from .model import Model, Setting, list_settings
-from .simulation import Material, as_material
 
 
 class Imager(Handle):

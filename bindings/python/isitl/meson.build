@@ -7,6 +7,7 @@ package_sources = files(
   'depth.py',
   'field.py',
   'frames.py',
+  'material.py',
   'model.py',
   'output.py',
   'process.py',

@@ -1,4 +1,4 @@
-"""Materials, and the solvers."""
+"""The conduction and fluid solvers."""
 
 import ctypes
 from collections.abc import Callable
@@ -27,6 +27,7 @@ from ._c import (
 from ._declarations import Absorption, Parameter, Physics, ReportValue
 from .context import Context, default_context
 from .field import Field
+from .material import Material, as_material
 
 _SNAPSHOT = ctypes.CFUNCTYPE(
     ctypes.c_int32,
@@ -35,37 +36,6 @@ _SNAPSHOT = ctypes.CFUNCTYPE(
     ctypes.c_void_p,
     ctypes.POINTER(ctypes.c_double),
 )
-
-
-class Material(Handle):
-    """A built-in alloy by its name, or a JSON file."""
-
-    _destroy = c.isitl_material_destroy
-
-    def __init__(self, name_or_path: PathLike, context: Context | None = None) -> None:
-        context = context or default_context()
-        self._own(create(c.isitl_material_load, context, encode(name_or_path)), context)
-
-    @classmethod
-    def parse(cls, json: str, context: Context | None = None) -> "Material":
-        context = context or default_context()
-        return wrap(cls, create(c.isitl_material_parse, context, encode(json)), context)
-
-    @property
-    def name(self) -> str:
-        return text(c.isitl_material_name(self))
-
-    @property
-    def solidus(self) -> float:
-        return float(c.isitl_material_solidus(self))
-
-    @property
-    def liquidus(self) -> float:
-        return float(c.isitl_material_liquidus(self))
-
-
-def as_material(material: Material | PathLike) -> Material:
-    return material if isinstance(material, Material) else Material(material)
 
 
 def parameter_value(name: str, value: Quantity) -> float:

@@ -21,9 +21,9 @@ from ._declarations import FileKind, Metric, Predictor, Recipe, Statistic
 from .context import Context, default_context
 from .dataset import Dataset, Imager
 from .field import Field, Sizes
+from .material import Material
 from .model import Model
 from .reader import Reader
-from .simulation import Material
 from .tables import Runs, identify
 
 

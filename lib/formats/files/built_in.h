@@ -5,7 +5,7 @@
 #include "runtime/core/error.h"
 
 typedef struct {
-    int32_t index;   /* in the order of data/meson.build, or -1 */
+    int32_t index;   /* in the order of isitl_built_in_material, or -1 */
     char names[256]; /* its name and aliases, separated by '|'; with -1, a list of the alloys */
 } itl_alloy_choice;
 

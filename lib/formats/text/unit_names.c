@@ -11,6 +11,7 @@ enum {
     TEMPERATURE,
     AMOUNT,
     ANGLE,
+    CURRENT,
     DIMENSIONS,
     LONGEST = 96
 };
@@ -41,6 +42,7 @@ static const struct {
     {"n", "newton", true, {{[LENGTH] = 1, [MASS] = 1, [TIME] = -2}, 1, 1}},
     {"pa", "pascal", true, {{[LENGTH] = -1, [MASS] = 1, [TIME] = -2}, 1, 1}},
     {"cp", "centipoise", false, {{[LENGTH] = -1, [MASS] = 1, [TIME] = -1}, 1, 1e3}},
+    {"", "ohm", true, {{[LENGTH] = 2, [MASS] = 1, [TIME] = -3, [CURRENT] = -2}, 1, 1}},
     {"mol", "mole", true, {{[AMOUNT] = 1}, 1, 1}},
     {"k", "kelvin", false, {{[TEMPERATURE] = 1}, 1, 1}},
     {"c|oc", "celsius|centigrade", false, {{[TEMPERATURE] = 1}, 1, 1, 273.15}},
@@ -83,12 +85,13 @@ static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVW
 static bool to_ascii(const char *text, char ascii[LONGEST])
 {
     static const char *const replacements[][2] = {
-        {"\u00b5", "u"},   {"\u03bc", "u"},    {"\u00b7", " "},   {"\u22c5", " "},
-        {"\u2219", " "},   {"\u00a0", " "},    {"\u2009", " "},   {"\u202f", " "},
-        {"\u207b", "-"},   {"\u2212", "-"},    {"\u2013", "-"},   {"\u00b9", "1"},
-        {"\u00b2", "2"},   {"\u00b3", "3"},    {"\u00b0", "deg"}, {"\u00ba", "deg"},
-        {"\u02da", "deg"}, {"\u2103", "degC"}, {"\u212a", "K"},   {"\u339b", "um"},
-        {"**", "^"},       {"\\mu ", "u"},     {"\\mu", "u"},     {"$", ""}};
+        {"\u00b5", "u"},    {"\u03bc", "u"},    {"\u00b7", " "},   {"\u22c5", " "},
+        {"\u2219", " "},    {"\u00a0", " "},    {"\u2009", " "},   {"\u202f", " "},
+        {"\u207b", "-"},    {"\u2212", "-"},    {"\u2013", "-"},   {"\u00b9", "1"},
+        {"\u00b2", "2"},    {"\u00b3", "3"},    {"\u00b0", "deg"}, {"\u00ba", "deg"},
+        {"\u02da", "deg"},  {"\u2103", "degC"}, {"\u212a", "K"},   {"\u339b", "um"},
+        {"**", "^"},        {"\\mu ", "u"},     {"\\mu", "u"},     {"$", ""},
+        {"\u03a9", "ohm "}, {"\u2126", "ohm "}};
     size_t used = 0;
     while (*text && used + 5 < LONGEST) {
         size_t i = 0;

@@ -1,7 +1,7 @@
-/* Materials in JSON. The built-in ones are the files of data/materials, compiled in as text. */
+/* Reading a material from JSON, in our format or in ORNL's Mist. */
+#include "physics/material/material_file.h"
+
 #include "field/field.h"
-#include "formats/files/built_in.h"
-#include "formats/files/files.h"
 #include "formats/text/spelling.h"
 #include "physics/material/mist.h"
 #include "runtime/core/text.h"
@@ -11,31 +11,6 @@
 #include <jansson.h>
 #include <stdio.h>
 
-static const char *const built_in[] = {
-    (const char[]){
-#embed "../../../data/materials/316l.json" suffix(, 0)
-    },
-    (const char[]){
-#embed "../../../data/materials/ti-6al-4v.json" suffix(, 0)
-    },
-    (const char[]){
-#embed "../../../data/materials/in625.json" suffix(, 0)
-    },
-    (const char[]){
-#embed "../../../data/materials/in718.json" suffix(, 0)
-    },
-};
-
-/* The limits catch a property given in the wrong unit. */
-typedef struct {
-    const char *key, *unit;
-    double low, high;
-} property;
-
-static const char material_keys[] =
-    "version|name|aliases|solidus|liquidus|absorptivity|density|specific_heat|conductivity|"
-    "latent_heat_of_fusion|latent_heat_of_vaporisation|boiling_point|molar_mass|viscosity|"
-    "surface_tension|surface_tension_slope|melt_absorptivity|accommodation";
 static const char remark_keys[] =
     "source|sources|reference|references|note|notes|remark|remarks|comment|comments|"
     "description|uncertainty|url|doi|author|date|license|licence";
@@ -62,19 +37,27 @@ static isitl_status check_keys(const json_t *object, const char *known, isitl_er
 /* A property as the file gives it. */
 typedef struct {
     const json_t *value;
-    const char *unit;
+    const char *unit, *source;
+    bool estimate;
 } stated;
 
 /* A property is its value, or an object that holds the value beside its unit and source. */
-static isitl_status find_value(const json_t *root, const property *p, stated *s, isitl_error *error)
+static isitl_status find_value(const json_t *entry, const itl_property_info *p, stated *s,
+                               isitl_error *error)
 {
-    *s = (stated){json_object_get(root, p->key), p->unit};
-    if (json_is_object(s->value)) {
-        ITL_TRY_IN(check_keys(s->value, "value|unit", error), error, "in %s", p->key);
-        const json_t *unit = json_object_get(s->value, "unit");
-        if (unit && !json_is_null(unit) && !(s->unit = json_string_value(unit)))
+    *s = (stated){entry, p->unit};
+    if (json_is_object(entry)) {
+        ITL_TRY_IN(check_keys(entry, "value|unit|estimate", error), error, "in %s", p->key);
+        const json_t *unit = json_object_get(entry, "unit"),
+                     *estimate = json_object_get(entry, "estimate");
+        if (unit && !json_is_null(unit) && !json_is_string(unit))
             return ITL_FAIL(error, ISITL_ERROR_FORMAT, "the unit of %s must be text", p->key);
-        s->value = json_object_get(s->value, "value");
+        if (estimate && !json_is_boolean(estimate))
+            return ITL_FAIL(error, ISITL_ERROR_FORMAT, "in %s, estimate must be true or false",
+                            p->key);
+        *s = (stated){json_object_get(entry, "value"),
+                      json_is_string(unit) ? json_string_value(unit) : p->unit,
+                      json_string_value(json_object_get(entry, "source")), json_is_true(estimate)};
     }
     if (!itl_unit_convert(s->unit, p->unit, &(double){0}))
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
@@ -83,7 +66,7 @@ static isitl_status find_value(const json_t *root, const property *p, stated *s,
     return s->value ? ISITL_OK : ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s is missing", p->key);
 }
 
-static isitl_status to_number(const json_t *value, const char *unit, const property *p,
+static isitl_status to_number(const json_t *value, const char *unit, const itl_property_info *p,
                               double *number, isitl_error *error)
 {
     if (json_is_string(value))
@@ -99,83 +82,99 @@ static isitl_status to_number(const json_t *value, const char *unit, const prope
     return ISITL_OK;
 }
 
-static isitl_status read_number(const json_t *root, property p, double *number, isitl_error *error)
+static isitl_status to_curve(const stated *s, const itl_property_info *p, itl_curve *curve,
+                             isitl_error *error)
 {
-    stated s;
-    ITL_TRY(find_value(root, &p, &s, error));
-    return to_number(s.value, s.unit, &p, number, error);
-}
-
-static isitl_status read_curve(const json_t *root, property p, itl_curve *curve, isitl_error *error)
-{
-    stated s;
-    ITL_TRY(find_value(root, &p, &s, error));
-    const json_t *value = s.value;
+    const bool spectral = p->form == ITL_BY_WAVELENGTH;
+    const size_t count = json_array_size(s->value);
+    if (spectral && count < 2)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s needs at least two points of [metres, value]; for one value at every "
+                        "wavelength, give melt_absorptivity",
+                        p->key);
     curve->count = 1;
-    if (!json_array_size(value))
-        return to_number(value, s.unit, &p, curve->values, error);
-    if (json_array_size(value) > ITL_MAX_CURVE_POINTS)
-        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s has more than %d points", p.key,
+    if (!count)
+        return to_number(s->value, s->unit, p, curve->values, error);
+    if (count > ITL_MAX_CURVE_POINTS)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT, "%s has more than %d points", p->key,
                         ITL_MAX_CURVE_POINTS);
-    curve->count = (int32_t)json_array_size(value);
-    for (int32_t i = 0; i < curve->count; i++) {
-        const json_t *pair = json_array_get(value, i);
-        curve->temperatures[i] = json_number_value(json_array_get(pair, 0));
-        if (json_array_size(pair) != 2 ||
-            curve->temperatures[i] < (i ? curve->temperatures[i - 1] : 100))
+    curve->count = (int32_t)count;
+    double least = spectral ? 1e-7 : 100;
+    for (int32_t i = 0; i < curve->count; least = curve->temperatures[i++]) {
+        const json_t *pair = json_array_get(s->value, i);
+        const double at = curve->temperatures[i] = json_number_value(json_array_get(pair, 0));
+        if (json_array_size(pair) != 2 || at < least || (spectral && at > 1e-4))
             return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                            "point %d of %s must be [kelvins, value], in order of temperature",
-                            i + 1, p.key);
-        ITL_TRY(to_number(json_array_get(pair, 1), s.unit, &p, &curve->values[i], error));
+                            "point %d of %s must be [%s, value], in order of %s", i + 1, p->key,
+                            spectral ? "metres" : "kelvins",
+                            spectral ? "wavelength" : "temperature");
+        ITL_TRY(to_number(json_array_get(pair, 1), s->unit, p, &curve->values[i], error));
     }
     return ISITL_OK;
 }
 
-/* Conduction needs none of these, so one that is absent is only noted. */
-static isitl_status read_melt(const json_t *root, itl_properties *m, isitl_error *error)
+/* Conduction needs none of the fluid's properties, so one that is absent is only noted. */
+static isitl_status read_property(const json_t *root, isitl_property property,
+                                  isitl_material *material, isitl_error *error)
 {
-    itl_melt_properties *p = &m->melt;
-    *p = (itl_melt_properties){.absorptivity = m->absorptivity, .accommodation = 1};
-    const struct {
-        property property;
-        double *value;
-    } list[] = {{{"latent_heat_of_fusion", "J/kg", 1e4, 5e6}, &p->fusion},
-                {{"latent_heat_of_vaporisation", "J/kg", 2e5, 5e7}, &p->vaporisation},
-                {{"boiling_point", "K", 1.1 * m->alloy.liquidus, 8000}, &p->boiling},
-                {{"molar_mass", "kg/mol", 0.005, 0.3}, &p->molar_mass},
-                {{"viscosity", "Pa s", 1e-4, 0.1}, &p->viscosity},
-                {{"surface_tension", "N/m", 0.1, 5}, &p->tension},
-                {{"surface_tension_slope", "N/(m K)", -2e-3, 2e-3}, &p->tension_slope},
-                {{"melt_absorptivity", "", 0.001, 0.8}, &p->absorptivity},
-                {{"accommodation", "", 0.001, 1}, &p->accommodation}};
-    for (size_t i = ITL_LENGTH(list); i-- > 0;)
-        if (json_object_get(root, list[i].property.key))
-            ITL_TRY(read_number(root, list[i].property, list[i].value, error));
-        else if (*list[i].value == 0)
-            m->missing = list[i].property.key;
+    itl_properties *m = &material->properties;
+    itl_property_info p = itl_property_table[property];
+    const json_t *entry = json_object_get(root, p.key);
+    if (!entry && p.need == ITL_NEEDED_FOR_FLUID && !m->missing)
+        m->missing = p.key;
+    if (!entry && p.need != ITL_ALWAYS_NEEDED)
+        return ISITL_OK;
+    if (property == ISITL_PROPERTY_BOILING_POINT)
+        p.low = 1.1 * m->alloy.liquidus;
+    stated s;
+    ITL_TRY(find_value(entry, &p, &s, error));
+    void *storage = (char *)m + p.offset;
+    ITL_TRY(p.form == ITL_CONSTANT ? to_number(s.value, s.unit, &p, storage, error)
+                                   : to_curve(&s, &p, storage, error));
+    m->given |= 1U << property;
+    m->estimated |= (uint32_t)s.estimate << property;
+    if (s.source) {
+        char *copy;
+        ITL_NEW(copy, strlen(s.source) + 1, &material->arena, error);
+        material->sources[property] = memcpy(copy, s.source, strlen(s.source) + 1);
+    }
     return ISITL_OK;
 }
 
-static isitl_status read_properties(const json_t *root, itl_properties *m, isitl_error *error)
+static void append_name(char *names, size_t size, const char *name)
 {
-    const char *name = json_string_value(json_object_get(root, "name"));
+    const size_t used = strlen(names);
+    if (name)
+        snprintf(names + used, size - used, "%s%s", used ? "|" : "", name);
+}
+
+static isitl_status read_properties(const json_t *root, isitl_material *material,
+                                    isitl_error *error)
+{
     if (json_number_value(json_object_get(root, "version")) > 1)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                         "the material's format is newer than this library: upgrade it");
-    ITL_TRY(check_keys(root, material_keys, error));
+    char keys[512] = "version|name|aliases";
+    for (int i = 0; i < ITL_PROPERTY_COUNT; i++)
+        append_name(keys, sizeof keys, itl_property_table[i].key);
+    ITL_TRY(check_keys(root, keys, error));
+    const char *name = json_string_value(json_object_get(root, "name"));
     if (!name)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "name is missing");
-    double solidus, liquidus;
-    ITL_TRY(read_number(root, (property){"solidus", "K", 350, 5000}, &solidus, error));
-    ITL_TRY(read_number(root, (property){"liquidus", "K", 350, 5000}, &liquidus, error));
-    ITL_TRY(itl_alloy_set(&m->alloy, name, solidus, liquidus, error));
-    ITL_TRY(read_number(root, (property){"absorptivity", "", 0.001, 1}, &m->absorptivity, error));
-    ITL_TRY(read_melt(root, m, error));
-    ITL_TRY(read_curve(root, (property){"density", "kg/m^3", 300, 25000}, &m->density, error));
-    ITL_TRY(read_curve(root, (property){"specific_heat", "J/(kg K)", 50, 20000}, &m->specific_heat,
-                       error));
-    return read_curve(root, (property){"conductivity", "W/(m K)", 0.5, 1000}, &m->conductivity,
-                      error);
+
+    itl_properties *m = &material->properties;
+    m->melt.accommodation = 1;
+    for (int i = 0; i < ITL_PROPERTY_COUNT; i++) {
+        ITL_TRY(read_property(root, i, material, error));
+        if (i == ISITL_PROPERTY_LIQUIDUS)
+            ITL_TRY(itl_alloy_set(&m->alloy, name, m->alloy.solidus, m->alloy.liquidus, error));
+    }
+    if (!itl_property_given(m, ISITL_PROPERTY_MELT_ABSORPTIVITY))
+        m->melt.absorptivity = m->absorptivity;
+    if (m->optical.valence > 0 && !(m->optical.resistivity.count && m->melt.molar_mass > 0))
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "valence has no effect without resistivity and molar_mass: add those");
+    return ISITL_OK;
 }
 
 /* ---- ORNL's Mist format, which is rewritten as ours ---- */
@@ -282,29 +281,18 @@ static isitl_status translate_mist(const isitl_context *context, const json_t *r
     return ISITL_OK;
 }
 
-static isitl_status read_mist(const isitl_context *context, const json_t *root, itl_properties *m,
-                              isitl_error *error)
+static isitl_status read_mist(const json_t *root, isitl_material *material, isitl_error *error)
 {
     json_t *ours = json_object();
-    isitl_status status =
-        ours ? translate_mist(context, root, ours, error) : ITL_OUT_OF_MEMORY(error);
+    isitl_status status = ours ? translate_mist(material->arena.context, root, ours, error)
+                               : ITL_OUT_OF_MEMORY(error);
     if (status == ISITL_OK)
-        status = read_properties(ours, m, error);
+        status = read_properties(ours, material, error);
     json_decref(ours);
     return status;
 }
 
-/* ---- Loading ---- */
-
-/* Its name and aliases, separated by '|'. */
-static void list_names(const json_t *root, char *names, size_t size)
-{
-    const json_t *aliases = json_object_get(root, "aliases");
-    snprintf(names, size, "%s", json_string_value(json_object_get(root, "name")));
-    for (size_t i = 0; i < json_array_size(aliases); i++)
-        snprintf(strchr(names, 0), size - strlen(names), "|%s",
-                 json_string_value(json_array_get(aliases, i)));
-}
+/* ---- Either format ---- */
 
 static isitl_status parse(const char *text, isitl_material *material, isitl_error *error)
 {
@@ -313,10 +301,9 @@ static isitl_status parse(const char *text, isitl_material *material, isitl_erro
     if (!root)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "not JSON at line %d: %s", fault.line,
                         fault.text);
-    const isitl_status status =
-        json_object_get(root, mist_section)
-            ? read_mist(material->arena.context, root, &material->properties, error)
-            : read_properties(root, &material->properties, error);
+    const isitl_status status = json_object_get(root, mist_section)
+                                    ? read_mist(root, material, error)
+                                    : read_properties(root, material, error);
     json_decref(root);
     return status;
 }
@@ -331,47 +318,16 @@ isitl_status isitl_material_parse(const isitl_context *context, const char *json
     ITL_HAND_OVER(made, parse(json, made, error), material, error);
 }
 
-isitl_status itl_find_built_in_alloy(const char *name, itl_alloy_choice *choice, isitl_error *error)
+isitl_status itl_material_names(const char *json, char *names, size_t size, isitl_error *error)
 {
-    *choice = (itl_alloy_choice){-1};
-    for (size_t i = 0; i < ITL_LENGTH(built_in) && choice->index < 0; i++) {
-        json_t *root = json_loads(built_in[i], 0, NULL);
-        if (!root)
-            return ITL_OUT_OF_MEMORY(error);
-        char names[sizeof choice->names];
-        list_names(root, names, sizeof names);
-        itl_list_append(choice->names, sizeof choice->names,
-                        json_string_value(json_object_get(root, "name")));
-        if (itl_name_among(name, names)) {
-            choice->index = (int32_t)i;
-            memcpy(choice->names, names, sizeof names);
-        }
-        json_decref(root);
-    }
+    json_t *root = json_loads(json, 0, NULL);
+    if (!root)
+        return ITL_OUT_OF_MEMORY(error);
+    const json_t *aliases = json_object_get(root, "aliases");
+    *names = 0;
+    append_name(names, size, json_string_value(json_object_get(root, "name")));
+    for (size_t i = 0; i < json_array_size(aliases); i++)
+        append_name(names, size, json_string_value(json_array_get(aliases, i)));
+    json_decref(root);
     return ISITL_OK;
-}
-
-static isitl_status load(const char *name, isitl_material *material, isitl_error *error)
-{
-    itl_alloy_choice choice;
-    ITL_TRY(itl_find_built_in_alloy(name, &choice, error));
-    if (choice.index >= 0)
-        return parse(built_in[choice.index], material, error);
-    ITL_TRY_IN(itl_file_check(name, error), error, "%s is not a built-in material (%s)", name,
-               choice.names);
-    char *text;
-    size_t size;
-    ITL_TRY(itl_file_read(name, 1 << 20, &text, &size, &material->arena, error));
-    ITL_TRY_IN(parse(itl_skip_mark(text), material, error), error, "%s", name);
-    return ISITL_OK;
-}
-
-isitl_status isitl_material_load(const isitl_context *context, const char *name_or_path,
-                                 isitl_material **material, isitl_error *error)
-{
-    ITL_REQUIRE(material, error);
-    *material = NULL;
-    ITL_REQUIRE(context && name_or_path, error);
-    isitl_material *made = itl_handle_create(context, sizeof *made);
-    ITL_HAND_OVER(made, load(name_or_path, made, error), material, error);
 }

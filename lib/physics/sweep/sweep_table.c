@@ -21,9 +21,12 @@ static uint32_t hash_of(uint32_t hash, const void *data, size_t size)
 static uint32_t material_hash(const itl_properties *m)
 {
     uint32_t hash = hash_of(2166136261, &m->melt, sizeof m->melt);
-    hash = hash_of(hash, (double[]){m->alloy.solidus, m->alloy.liquidus, m->absorptivity},
-                   3 * sizeof(double));
-    const itl_curve *const curves[] = {&m->density, &m->specific_heat, &m->conductivity};
+    hash = hash_of(hash,
+                   (double[]){m->alloy.solidus, m->alloy.liquidus, m->absorptivity,
+                              m->optical.valence, m->given},
+                   5 * sizeof(double));
+    const itl_curve *const curves[] = {&m->density, &m->specific_heat, &m->conductivity,
+                                       &m->optical.resistivity, &m->optical.spectrum};
     for (size_t i = 0; i < ITL_LENGTH(curves); i++) {
         hash = hash_of(hash, curves[i]->temperatures, curves[i]->count * sizeof(double));
         hash = hash_of(hash, curves[i]->values, curves[i]->count * sizeof(double));

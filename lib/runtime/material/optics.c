@@ -1,0 +1,65 @@
+/* The optical absorptivity of a melt, from its electrical resistivity or from measured values. */
+#include "runtime/core/numeric.h"
+#include "runtime/material/material.h"
+
+#include <complex.h>
+
+static const double speed_of_light = 299792458, vacuum_permittivity = 8.8541878e-12,
+                    electron_mass = 9.1093837e-31, elementary_charge = 1.602176634e-19,
+                    avogadro = 6.02214076e23;
+
+/* The mean time between an electron's collisions, m / (n e^2 resistivity). It is 0 for a material
+ * with no valence: in a liquid transition metal it is much shorter than the light's period. */
+static double relaxation_time(const itl_properties *p, double resistivity, double temperature)
+{
+    if (!(p->optical.valence > 0))
+        return 0;
+    const double electrons =
+        p->optical.valence * avogadro * itl_curve_at(&p->density, temperature) / p->melt.molar_mass;
+    return electron_mass / (electrons * itl_square(elementary_charge) * resistivity);
+}
+
+/* Drude's permittivity, 1 + i / (epsilon_0 resistivity omega (1 - i omega tau)), and then Fresnel's
+ * reflectance at normal incidence. Where omega tau is small and the wavelength long, this tends to
+ * the Hagen-Rubens law, sqrt(8 epsilon_0 omega resistivity). */
+static double drude_absorptivity(const itl_properties *p, double wavelength, double temperature)
+{
+    const double omega = 2 * ITL_PI * speed_of_light / wavelength,
+                 resistivity = itl_curve_at(&p->optical.resistivity, temperature),
+                 tau = relaxation_time(p, resistivity, temperature);
+    const double complex index =
+        csqrt(1 + I / (vacuum_permittivity * resistivity * omega * (1 - I * omega * tau)));
+    return 1 - itl_square(cabs((index - 1) / (index + 1)));
+}
+
+/* A wavelength that was converted from another unit may miss a table's end by a rounding error. */
+static bool covers(const itl_curve *spectrum, double wavelength)
+{
+    return spectrum->count && wavelength >= spectrum->temperatures[0] * (1 - 1e-9) &&
+           wavelength <= spectrum->temperatures[spectrum->count - 1] * (1 + 1e-9);
+}
+
+double itl_melt_absorptivity_at(const itl_properties *properties, double wavelength,
+                                double temperature)
+{
+    if (itl_property_given(properties, ISITL_PROPERTY_MELT_ABSORPTIVITY))
+        return properties->melt.absorptivity;
+    if (covers(&properties->optical.spectrum, wavelength))
+        return itl_curve_at(&properties->optical.spectrum, wavelength);
+    return properties->optical.resistivity.count
+               ? drude_absorptivity(properties, wavelength, temperature)
+               : properties->absorptivity;
+}
+
+double itl_melt_absorptivity(const itl_properties *properties, double wavelength)
+{
+    return itl_melt_absorptivity_at(properties, wavelength, properties->alloy.liquidus);
+}
+
+double isitl_material_melt_absorptivity(const isitl_material *material, double wavelength)
+{
+    wavelength = wavelength == 0 ? ITL_DEFAULT_WAVELENGTH : wavelength;
+    return material && wavelength >= 1e-7 && wavelength <= 1e-4
+               ? itl_melt_absorptivity(&material->properties, wavelength)
+               : NAN;
+}
