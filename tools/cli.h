@@ -18,6 +18,7 @@ typedef enum {
 } outcome;
 
 enum {
+    MAX_OPTIONS = 96,
     MAX_GIVEN = 64,
     MAX_OWNED = 64
 };
@@ -27,6 +28,20 @@ typedef struct {
     const char *value; /* the word that stands for it in the help; NULL for a switch */
     const char *help;
 } option;
+
+/* These two stand in a command's list for an option for each of the library's process settings, or
+ * for each that a sweep can vary. A setting that the command lists by name is not added again. */
+#define EVERY_SETTING {"*"}
+#define EVERY_SWEPT_SETTING {"*", "VALUES"}
+
+/* A command's options with those settings spelled out, and then the options of every command. */
+typedef struct {
+    option items[MAX_OPTIONS];
+    struct {
+        char name[32], help[128];
+    } texts[MAX_OPTIONS]; /* of the settings */
+    int count;
+} option_set;
 
 typedef struct app app;
 
@@ -43,6 +58,7 @@ typedef struct {
 /* One run of the program. Whatever is put in it is freed at the end, however that comes. */
 struct app {
     const command *command;
+    option_set options;
     const char *operands[3];
     struct {
         const char *name, *value;
@@ -117,11 +133,18 @@ static inline outcome outcome_of(isitl_status status)
 /* For a call to the library, with &a->error. */
 #define CALL(call) TRY((call) == ISITL_OK ? DONE : FAILED)
 
+/* ---- option_set.c ---- */
+
+void list_options(const command *c, option_set *options);
+const option *find_option(const option_set *options, const char *name, size_t length);
+
+/* The option of a setting or a parameter: "source_depth" is given as --source-depth. */
+void option_name(const char *setting, char name[32]);
+
 /* ---- options.c ---- */
 
 outcome parse_arguments(app *a, int count, char **arguments);
-const option *find_option(const command *c, const char *name, size_t length);
-void print_help(const command *c);
+void print_help(const app *a);
 
 /* The option's value, "" for a switch that is on, or NULL. */
 const char *option_text(const app *a, const char *name);

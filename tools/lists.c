@@ -89,7 +89,8 @@ outcome option_quantities(app *a, const char *name, const char *const *units, in
     char *items[4];
     TRY(option_items(a, name, items, most, count));
     if (*count && *count < least)
-        return MISUSE(a, "--%s takes %s", name, find_option(a->command, name, strlen(name))->value);
+        return MISUSE(a, "--%s takes %s", name,
+                      find_option(&a->options, name, strlen(name))->value);
     return parse_items(a, name, items, units, 1, values, *count);
 }
 

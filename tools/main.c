@@ -139,9 +139,10 @@ int main(int argc, char **argv)
         print_overview(wanted ? stdout : stderr);
         return wanted ? DONE : MISUSED;
     }
+    list_options(a.command, &a.options);
     for (int i = first; i < argc; i++)
         if (asks_for_help(argv[i])) {
-            print_help(a.command);
+            print_help(&a);
             return DONE;
         }
 

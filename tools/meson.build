@@ -21,6 +21,7 @@ program_sources = files(
   'json.c',
   'lists.c',
   'main.c',
+  'option_set.c',
   'options.c',
   'output.c',
   'paths.c',

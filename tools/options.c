@@ -4,28 +4,12 @@
 #include <errno.h>
 #include <limits.h>
 
-static const option common[] = {
-    {"json", NULL, "print the result as JSON, in SI units"},
-    {"threads", "N", "default: every core"},
-    {"backend", "NAME", "simd (default), a variant such as simd-avx2, openblas, reference or cuda"},
-    {0},
-};
-
-const option *find_option(const command *c, const char *name, size_t length)
-{
-    for (int list = 0; list < 2; list++)
-        for (const option *o = list ? common : c->options; o->name; o++)
-            if (strlen(o->name) == length && !strncmp(o->name, name, length))
-                return o;
-    return NULL;
-}
-
 /* Takes one option, and the word after it if that is its value. */
 static outcome take_option(app *a, char **word, int left, int *used)
 {
     const char *name = !strcmp(*word, "-o") ? "output" : *word + strspn(*word, "-");
     const size_t length = strcspn(name, "=");
-    const option *o = find_option(a->command, name, length);
+    const option *o = find_option(&a->options, name, length);
     if (!o)
         return MISUSE(a, "there is no option %.*s", (int)strcspn(*word, "="), *word);
     const char *value = name[length] ? name + length + 1 : NULL;
@@ -61,16 +45,16 @@ outcome parse_arguments(app *a, int count, char **arguments)
                : DONE;
 }
 
-void print_help(const command *c)
+void print_help(const app *a)
 {
+    const command *c = a->command;
     printf("Usage: isitl %s %s [OPTIONS]\n\n%s.\n\n", c->name, c->operands, c->summary);
-    for (int list = 0; list < 2; list++)
-        for (const option *o = list ? common : c->options; o->name; o++) {
-            char left[64];
-            snprintf(left, sizeof left, "%s--%s %s", strcmp(o->name, "output") ? "" : "-o, ",
-                     o->name, o->value ? o->value : "");
-            printf("  %-30s%s\n", left, o->help);
-        }
+    for (const option *o = a->options.items; o->name; o++) {
+        char left[64];
+        snprintf(left, sizeof left, "%s--%s %s", strcmp(o->name, "output") ? "" : "-o, ", o->name,
+                 o->value ? o->value : "");
+        printf("  %-30s%s\n", left, o->help);
+    }
     printf("\nA quantity may carry its unit (800mm/s, 70um, 1385C); a bare number is "
            "SI.\n\nExample:\n  %s\n",
            c->example);

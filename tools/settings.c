@@ -1,17 +1,5 @@
 #include "settings.h"
 
-#include "commands/plan.h"
-
-static const char *const named_settings[] = {"power", "speed", "spot", "powder", "time", "preheat"};
-
-static bool gives_setting(const char *name)
-{
-    bool found = !strcmp(name, "alloy");
-    for (size_t i = 0; i < sizeof named_settings / sizeof *named_settings; i++)
-        found |= !strcmp(name, named_settings[i]);
-    return found;
-}
-
 outcome collect_given(app *a, given_settings *given)
 {
     size_t size = 1;
@@ -25,7 +13,7 @@ outcome collect_given(app *a, given_settings *given)
         const char *name = a->given[i].name, *value = a->given[i].value;
         if (!strcmp(name, "set")) {
             given->texts[given->count++] = value;
-        } else if (gives_setting(name)) {
+        } else if (isitl_setting_unit(name) || !strcmp(name, "alloy")) {
             given->texts[given->count++] = next;
             next += snprintf(next, (size_t)(end - next), "%s=%s", name, value) + 1;
         }
@@ -72,10 +60,9 @@ outcome option_settings(app *a, const char *texts[ISITL_MAX_SETTINGS])
 {
     for (int i = 0; i < ISITL_MAX_SETTINGS; i++)
         texts[i] = NULL;
-    for (size_t i = 0; i < sizeof named_settings / sizeof *named_settings; i++) {
-        const char *given = option_text(a, named_settings[i]);
-        TRY(given ? take_setting(a, named_settings[i], given, texts) : DONE);
-    }
+    for (int i = 0; i < a->given_count; i++)
+        if (isitl_setting_unit(a->given[i].name))
+            TRY(take_setting(a, a->given[i].name, a->given[i].value, texts));
     for (int i = 0; i < a->given_count; i++) {
         const char *pair = a->given[i].value, *equals = strrchr(pair, '=');
         if (strcmp(a->given[i].name, "set") != 0)

@@ -6,12 +6,8 @@
 
 /* clang-format off */
 #define GIVEN_OPTIONS \
-    {"power", "P", "settings that the table has no column for"}, \
-    {"speed", "V", ""}, \
-    {"spot", "D", ""}, \
-    {"powder", "THICKNESS", ""}, \
-    {"preheat", "T", ""}, \
-    {"set", "NAME=VALUE", "any other; may be repeated"}
+    EVERY_SETTING, \
+    {"set", "NAME=VALUE", "any other setting; these are for a table that has no column for them"}
 
 #define RUNS_OPTIONS \
     GIVEN_OPTIONS, \

@@ -38,6 +38,25 @@ typedef enum isitl_parameter {
     ISITL_SEED = 11          /* fluid: of the powder; default 1 */
 } isitl_parameter;
 
+typedef enum isitl_parameter_flag {
+    ISITL_PARAMETER_FLAG_REQUIRED = 1,
+    ISITL_PARAMETER_FLAG_SWEPT = 2, /* a sweep may vary it */
+    ISITL_PARAMETER_FLAG_CONDUCTION_ONLY = 4,
+    ISITL_PARAMETER_FLAG_FLUID_ONLY = 8
+} isitl_parameter_flag;
+
+/* A parameter's name as in a table, its SI unit, and a phrase that says what it is. Each is NULL
+ * past the last parameter. */
+ISITL_API const char *isitl_parameter_name(isitl_parameter parameter);
+ISITL_API const char *isitl_parameter_unit(isitl_parameter parameter);
+ISITL_API const char *isitl_parameter_description(isitl_parameter parameter);
+
+/* A sum of isitl_parameter_flag. */
+ISITL_API int32_t isitl_parameter_flags(isitl_parameter parameter);
+
+/* NaN if it has none, or if the default depends on the material or on other parameters. */
+ISITL_API double isitl_parameter_default(isitl_parameter parameter);
+
 /* Where each value is in the report that comes with a snapshot. Conduction loses nothing, and its
  * errors and steps are 0. */
 typedef enum isitl_report_value {

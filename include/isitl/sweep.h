@@ -27,8 +27,8 @@ ISITL_API isitl_status isitl_sweep_create(const isitl_simulation *base, isitl_sw
                                           isitl_error *error);
 ISITL_API void isitl_sweep_destroy(isitl_sweep *sweep);
 
-/* The values of the power, speed, spot, powder, absorptivity, source depth or preheat. The runs are
- * every combination, and a parameter later in that list changes faster. */
+/* The values of a parameter that has ISITL_PARAMETER_FLAG_SWEPT. The runs are every combination,
+ * and one that is later in the order of isitl_setting_name changes faster. */
 ISITL_API isitl_status isitl_sweep_set_values(isitl_sweep *sweep, isitl_parameter parameter,
                                               const double *values, int32_t count,
                                               isitl_error *error);

@@ -12,8 +12,12 @@ ISITL_BEGIN_DECLS
 ISITL_API isitl_status isitl_quantity_parse(const char *text, const char *unit, double *value,
                                             isitl_error *error);
 
+/* The name of each process setting that the library knows, such as "power", or NULL past the last.
+ * A model may also have settings of the user's own naming. */
+ISITL_API const char *isitl_setting_name(int32_t index);
+
 /* Refuses a value that a setting of this name cannot have, such as a speed of 800 m/s, and suggests
- * the unit that was meant. It knows power, speed, spot, powder, time, preheat and absorptivity. */
+ * the unit that was meant. For any other name, it refuses only a value that is not finite. */
 ISITL_API isitl_status isitl_setting_check(const char *name, double value, isitl_error *error);
 
 /* The SI unit of one of those settings, or NULL. */

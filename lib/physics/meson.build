@@ -14,6 +14,7 @@ host_sources += files(
   'material/built_in_materials.c',
   'material/material_file.c',
   'material/mist.c',
+  'parameters.c',
   'simulation.c',
   'sweep/sweep.c',
   'sweep/sweep_run.c',

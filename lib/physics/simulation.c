@@ -6,16 +6,6 @@
 #include "runtime/pool/pool.h"
 #include "runtime/settings/units.h"
 
-static const struct {
-    const char *name;
-    double low, high;
-} limits[ITL_PARAMETERS] = {
-    {"power", 1e-3, 1e5},        {"speed", 1e-5, 30},       {"spot", 1e-6, 0.02},
-    {"absorptivity", 1e-3, 1},   {"source depth", 0, 0.02}, {"preheat", 250, 2500},
-    {"time", 1e-9, INFINITY},    {"cell", 1e-8, 0.01},      {"conductivity", 0.01, 1e4},
-    {"heat capacity", 1e4, 1e9}, {"powder", 0, 3e-4},       {"seed", 0, 0x1p53},
-};
-
 isitl_status isitl_simulation_create(const isitl_context *context, const isitl_material *material,
                                      isitl_simulation **simulation, isitl_error *error)
 {
@@ -27,11 +17,7 @@ isitl_status isitl_simulation_create(const isitl_context *context, const isitl_m
         return ITL_OUT_OF_MEMORY(error);
     made->material = material->properties;
     for (int i = 0; i < ITL_PARAMETERS; i++)
-        made->values[i] = NAN;
-    made->values[ISITL_SOURCE_DEPTH] = made->values[ISITL_POWDER] = 0;
-    made->values[ISITL_SEED] = 1;
-    made->values[ISITL_PREHEAT] = 300;
-    made->values[ISITL_TIME] = INFINITY;
+        made->values[i] = isitl_parameter_default(i);
     return ISITL_OK;
 }
 
@@ -44,14 +30,8 @@ void isitl_simulation_destroy(isitl_simulation *simulation)
 isitl_status isitl_simulation_set(isitl_simulation *simulation, isitl_parameter parameter,
                                   double value, isitl_error *error)
 {
-    ITL_REQUIRE(simulation && (unsigned)parameter < ITL_PARAMETERS, error);
-    const char *name = limits[parameter].name;
-    if (!(value >= limits[parameter].low && value <= limits[parameter].high)) {
-        ITL_TRY(isitl_setting_check(name, value, error));
-        return ITL_FAIL(error, ISITL_ERROR_DATA,
-                        "%s %g cannot be right: in SI units it must be from %g to %g", name, value,
-                        limits[parameter].low, limits[parameter].high);
-    }
+    ITL_REQUIRE(simulation && isitl_parameter_name(parameter), error);
+    ITL_TRY(itl_parameter_check(itl_parameter_find(parameter), value, error));
     if (parameter == ISITL_PREHEAT && value > 0.95 * simulation->material.alloy.solidus)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "a preheat of %g K is too near the solidus, %g K",
                         value, simulation->material.alloy.solidus);
@@ -85,15 +65,16 @@ static double heat_capacity(const isitl_simulation *s)
                       : set;
 }
 
-/* A deeper depression traps more light. The fit is that of Ye et al. 2019, which the second paper
- * gives as its Eq. 6 and 7. */
+/* A deeper depression traps more light. The fit is that of Ye et al. 2019, as given in Eq. 6 and 7
+ * of doi 10.1007/s00170-023-12384-z. */
 static double scaled_absorptivity(const isitl_simulation *s)
 {
     const double flat = s->material.absorptivity, *v = s->values;
     const double to_melt = heat_capacity(s) * (s->material.alloy.liquidus - v[ISITL_PREHEAT]);
-    const double dose =
+    const double normalised_enthalpy =
         flat * v[ISITL_POWER] / (ITL_PI * to_melt * v[ISITL_SPEED] * itl_square(v[ISITL_SPOT] / 2));
-    return isnan(dose) ? NAN : fmax(flat, 0.70 * (1 - exp(-0.66 * dose)));
+    return isnan(normalised_enthalpy) ? NAN
+                                      : fmax(flat, 0.70 * (1 - exp(-0.66 * normalised_enthalpy)));
 }
 
 static bool traces_rays(const isitl_simulation *s)
@@ -138,18 +119,18 @@ double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter 
 
 isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
 {
-    for (int required = ISITL_POWER; required <= ISITL_SPOT; required++)
-        if (isnan(s->values[required]))
+    const bool fluid = s->physics == ISITL_FLUID;
+    for (const itl_parameter *p = itl_parameters; p < itl_parameters + ITL_PARAMETERS; p++) {
+        if (p->flags & ITL_REQUIRED && isnan(s->values[p->id]))
             return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the simulation's %s is not set",
-                            limits[required].name);
-    if (s->physics == ISITL_CONDUCTION && s->values[ISITL_POWDER] > 0)
-        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
-                        "the conduction solver has no powder: use the fluid one");
-    const isitl_parameter foreign[] = {ISITL_SOURCE_DEPTH, ISITL_CONDUCTIVITY, ISITL_HEAT_CAPACITY};
-    for (size_t i = 0; i < ITL_LENGTH(foreign); i++)
-        if (s->physics == ISITL_FLUID && s->values[foreign[i]] > 0)
-            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED, "the %s can be set only for conduction",
-                            limits[foreign[i]].name);
+                            p->setting->name);
+        if (p->flags & (fluid ? ITL_CONDUCTION_ONLY : ITL_FLUID_ONLY) &&
+            itl_parameter_is_changed(p, s->values[p->id]))
+            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                            fluid ? "the %s can be set only for conduction"
+                                  : "the conduction solver has no %s: use the fluid one",
+                            p->setting->name);
+    }
     return ISITL_OK;
 }
 

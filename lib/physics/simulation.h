@@ -2,20 +2,15 @@
 #ifndef ITL_PHYSICS_SIMULATION_H
 #define ITL_PHYSICS_SIMULATION_H
 
+#include "physics/parameters.h"
 #include "runtime/material/material.h"
-
-#include <isitl/simulation.h>
-
-enum {
-    ITL_PARAMETERS = ISITL_SEED + 1
-};
 
 struct isitl_simulation {
     itl_arena arena;
     itl_properties material;
     isitl_physics physics;
     isitl_absorption absorption;
-    double values[ITL_PARAMETERS]; /* NaN where not set */
+    double values[ITL_PARAMETERS]; /* by isitl_parameter; NaN where not set */
 };
 
 /* Fails if a parameter is missing, or is set but means nothing to the physics. */

@@ -1,2 +1,2 @@
 suites += {'physics': ['fluid', 'materials', 'simulation']}
-package_scripts += {'physics': ['material_users']}
+package_scripts += {'physics': ['material_users', 'registry']}

@@ -6,8 +6,7 @@
 
 /* clang-format off */
 #define CRITERIA_OPTIONS \
-    {"preheat", "T", ""}, \
-    {"time", "T", ""}, \
+    EVERY_SETTING, \
     {"set", "NAME=VALUE", "any other input; may be repeated"}, \
     {"layer", "THICKNESS", "for lack of fusion; default: the powder's"}, \
     {"hatch", "SPACING", "for lack of fusion; default: a single track"}, \

@@ -3,19 +3,6 @@
 
 #include <limits.h>
 
-static const struct swept_option {
-    const char *name, *unit;
-    isitl_parameter parameter;
-} swept_options[] = {
-    {"power", "W", ISITL_POWER},
-    {"speed", "m/s", ISITL_SPEED},
-    {"spot", "m", ISITL_SPOT},
-    {"powder", "m", ISITL_POWDER},
-    {"absorptivity", "", ISITL_ABSORPTIVITY},
-    {"source-depth", "m", ISITL_SOURCE_DEPTH},
-    {"preheat", "K", ISITL_PREHEAT},
-};
-
 static outcome read_physics(app *a, bool *fluid)
 {
     const char *physics = option_text(a, "physics"), *light = option_text(a, "absorption");
@@ -41,41 +28,46 @@ static outcome read_physics(app *a, bool *fluid)
     return DONE;
 }
 
-static outcome read_parameter(app *a, const char *name, const char *unit, isitl_parameter parameter)
+static outcome read_parameter(app *a, const char *name, isitl_parameter parameter)
 {
     double value = NAN;
-    TRY(option_quantity(a, name, unit, &value));
+    TRY(option_quantity(a, name, isitl_parameter_unit(parameter), &value));
     if (option_text(a, name))
         CALL(isitl_simulation_set(a->simulation, parameter, value, &a->error));
     return DONE;
 }
 
 /* One value, a list with commas, or FIRST:LAST:COUNT. */
-static outcome read_values(app *a, const struct swept_option *o, double *values, int *count)
+static outcome read_values(app *a, const char *name, const char *unit, double *values, int *count)
 {
-    const char *given = option_text(a, o->name);
+    const char *given = option_text(a, name);
     if (!given || !strchr(given, ':'))
-        return option_list(a, o->name, o->unit, values, ISITL_MAX_SWEEP_VALUES, count);
+        return option_list(a, name, unit, values, ISITL_MAX_SWEEP_VALUES, count);
     double ends[2];
-    TRY(parse_range(a, o->name, given, o->unit, ends, ISITL_MAX_SWEEP_VALUES, count));
+    TRY(parse_range(a, name, given, unit, ends, ISITL_MAX_SWEEP_VALUES, count));
     if (!*count)
-        return MISUSE(a, "--%s %s: a range is FIRST:LAST:COUNT", o->name, given);
+        return MISUSE(a, "--%s %s: a range is FIRST:LAST:COUNT", name, given);
     for (int i = 0; i < *count; i++)
         values[i] = ends[0] + (ends[1] - ends[0]) * i / fmax(*count - 1, 1);
     return DONE;
 }
 
-static outcome read_swept(app *a, const struct swept_option *o, bool fluid)
+static outcome read_swept(app *a, isitl_parameter parameter, bool fluid)
 {
+    const int32_t flags = isitl_parameter_flags(parameter),
+                  other_solver = fluid ? ISITL_PARAMETER_FLAG_CONDUCTION_ONLY
+                                       : ISITL_PARAMETER_FLAG_FLUID_ONLY;
     double values[ISITL_MAX_SWEEP_VALUES];
+    char name[32];
     int count;
-    TRY(read_values(a, o, values, &count));
+    option_name(isitl_parameter_name(parameter), name);
+    TRY(read_values(a, name, isitl_parameter_unit(parameter), values, &count));
     if (!count)
-        return o->parameter <= ISITL_SPOT ? MISUSE(a, "--%s is required", o->name) : DONE;
+        return flags & ISITL_PARAMETER_FLAG_REQUIRED ? MISUSE(a, "--%s is required", name) : DONE;
     for (int i = 0; i < count; i++)
-        if (values[i] > 0 && o->parameter == (fluid ? ISITL_SOURCE_DEPTH : ISITL_POWDER))
-            return MISUSE(a, "--%s needs --physics %s", o->name, fluid ? "conduction" : "fluid");
-    CALL(isitl_sweep_set_values(a->sweep, o->parameter, values, count, &a->error));
+        if (flags & other_solver && values[i] != isitl_parameter_default(parameter))
+            return MISUSE(a, "--%s needs --physics %s", name, fluid ? "conduction" : "fluid");
+    CALL(isitl_sweep_set_values(a->sweep, parameter, values, count, &a->error));
     return DONE;
 }
 
@@ -100,11 +92,12 @@ static outcome read_sweep(app *a, bool *fluid, long long *snapshots)
                       "packing the --powder of --physics fluid"));
     TRY(option_integer(a, "seed", 0, 1LL << 53, &seed));
     CALL(isitl_simulation_set(a->simulation, ISITL_SEED, (double)seed, &a->error));
-    TRY(read_parameter(a, "duration", "s", ISITL_TIME));
-    TRY(read_parameter(a, "cell", "m", ISITL_CELL));
+    TRY(read_parameter(a, "duration", ISITL_TIME));
+    TRY(read_parameter(a, "cell", ISITL_CELL));
     CALL(isitl_sweep_create(a->simulation, &a->sweep, &a->error));
-    for (size_t i = 0; i < sizeof swept_options / sizeof *swept_options; i++)
-        TRY(read_swept(a, &swept_options[i], *fluid));
+    for (int parameter = 0; isitl_parameter_name(parameter); parameter++)
+        if (isitl_parameter_flags(parameter) & ISITL_PARAMETER_FLAG_SWEPT)
+            TRY(read_swept(a, parameter, *fluid));
     TRY(option_integer(a, "runs", 1, ISITL_MAX_SWEEP_VALUES, &runs));
     if (runs && isitl_sweep_set_sample(a->sweep, (int32_t)runs, &a->error))
         return MISUSE(a, "--runs: %s", a->error.message);
@@ -215,14 +208,9 @@ const command simulate_command = {
     (const option[]){
         {"material", "NAME", "a built-in material ('isitl --help' lists them), or a JSON file"},
         {"power", "VALUES", "one value, a list with commas, or FIRST:LAST:COUNT"},
-        {"speed", "VALUES", "the scan speed"},
-        {"spot", "VALUES", "the beam's 1/e^2 diameter"},
+        EVERY_SWEPT_SETTING,
         {"physics", "NAME", "conduction (default), or fluid for flow, keyholes and powder"},
-        {"powder", "VALUES", "fluid: the layer's thickness; default 0"},
         {"absorption", "NAME", "rays (the fluid's default), or scaling (conduction's)"},
-        {"absorptivity", "VALUES", "a constant instead"},
-        {"source-depth", "VALUES", "conduction: where the source falls to 1/e^2; default 0"},
-        {"preheat", "VALUES", "default 300 K"},
         {"runs", "N", "only N of the combinations, spread evenly over them"},
         {"duration", "TIME", "stop this long after the beam comes on; default: until steady"},
         {"snapshots", "N", "evenly spaced over the duration, which is then 1 ms by default"},

@@ -66,12 +66,16 @@ static outcome image_tables(app *a, const char *path)
 static outcome load_dataset(app *a, const char *path)
 {
     static const char *const fixed[] = {
-        "material", "solidus",     "levels", "window", "inputs", "length-unit", "temperature-unit",
-        "array",    "metal-array", "up",     "beam",   "power",  "speed",       "spot",
-        "powder",   "preheat",     "set"};
-    for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
-        if (option_text(a, fixed[i]))
-            return MISUSE(a, "%s is already imaged, so --%s cannot change it", path, fixed[i]);
+        "material",         "solidus", "levels",      "window", "inputs", "length-unit",
+        "temperature-unit", "array",   "metal-array", "up",     "beam",   "set"};
+    for (int given = 0; given < a->given_count; given++) {
+        const char *name = a->given[given].name;
+        bool is_fixed = isitl_setting_unit(name);
+        for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
+            is_fixed |= !strcmp(name, fixed[i]);
+        if (is_fixed)
+            return MISUSE(a, "%s is already imaged, so --%s cannot change it", path, name);
+    }
     isitl_recipe recipe;
     TRY(option_recipe(a, &recipe));
     CALL(isitl_dataset_load(a->context, path, &a->dataset, &a->error));

@@ -33,6 +33,7 @@ from ._declarations import (
     Metric,
     OutputKind,
     Parameter,
+    ParameterFlag,
     Physics,
     PointKind,
     Predictor,
@@ -57,7 +58,7 @@ from .model import Agreement, Model, Pool, Setting, built_in_models
 from .output import Output, check_output, is_same_file
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
-from .simulation import Simulation
+from .simulation import ParameterInfo, Simulation, known_settings, simulation_parameters
 from .sweep import Sweep
 from .tables import (
     Column,
@@ -109,6 +110,8 @@ __all__ = [
     "Output",
     "OutputKind",
     "Parameter",
+    "ParameterFlag",
+    "ParameterInfo",
     "Physics",
     "Plan",
     "Planner",
@@ -148,8 +151,10 @@ __all__ = [
     "default_context",
     "identify",
     "is_same_file",
+    "known_settings",
     "match_tracks",
     "quantity",
     "replace_file",
+    "simulation_parameters",
     "train",
 ]

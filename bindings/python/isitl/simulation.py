@@ -1,7 +1,9 @@
 """The conduction and fluid solvers."""
 
 import ctypes
+import itertools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +18,6 @@ from ._c import (
     call,
     create,
     dense,
-    encode,
     long_call,
     member,
     quantity,
@@ -24,7 +25,7 @@ from ._c import (
     thread,
     wrap,
 )
-from ._declarations import Absorption, Parameter, Physics, ReportValue
+from ._declarations import Absorption, Parameter, ParameterFlag, Physics, ReportValue
 from .context import Context, default_context
 from .field import Field
 from .material import Material, as_material
@@ -38,13 +39,40 @@ _SNAPSHOT = ctypes.CFUNCTYPE(
 )
 
 
+class ParameterInfo(NamedTuple):
+    """`default` is NaN if there is none, or if it depends on the material."""
+
+    unit: str
+    default: float
+    flags: ParameterFlag
+    description: str
+
+
+def simulation_parameters() -> dict[str, ParameterInfo]:
+    """What `Simulation` takes, by name."""
+    return {
+        text(c.isitl_parameter_name(which)): ParameterInfo(
+            text(c.isitl_parameter_unit(which)),
+            c.isitl_parameter_default(which),
+            ParameterFlag(c.isitl_parameter_flags(which)),
+            text(c.isitl_parameter_description(which)),
+        )
+        for which in Parameter
+    }
+
+
+def known_settings() -> dict[str, str]:
+    """The process settings that tables and models may have, with their SI units."""
+    names = itertools.takewhile(bool, map(c.isitl_setting_name, itertools.count()))
+    return {text(name): text(c.isitl_setting_unit(name)) for name in names}
+
+
 def parameter_value(name: str, value: Quantity) -> float:
-    lengths = ("cell", "source_depth")
-    return quantity(value, "m" if name in lengths else text(c.isitl_setting_unit(encode(name))))
+    return quantity(value, text(c.isitl_parameter_unit(member(Parameter, name))))
 
 
 class Simulation(Handle):
-    """A single track. The parameters are those of `Parameter`, in lower case."""
+    """A single track. The parameters are those of `simulation_parameters()`."""
 
     _destroy = c.isitl_simulation_destroy
 

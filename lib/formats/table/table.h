@@ -7,6 +7,8 @@
 
 #include <isitl/table.h>
 
+static_assert(ITL_SETTING_COUNT <= 32, "settings_above has a bit for each");
+
 enum {
     ITL_MOST_ABSENT = 32
 };

@@ -6,9 +6,15 @@
 isitl_status isitl_table_inspect(const isitl_context *context, const char *path,
                                  isitl_table **table, isitl_error *error)
 {
-    static const char *const keys[] = {"power", "speed", "spot",          "powder", "preheat",
-                                       "width", "depth", "keyhole_depth", "length", "file",
-                                       "x",     "time",  "temperature"};
+    const char *keys[] = {[ITL_SETTING_COUNT] = "width",
+                          "depth",
+                          "keyhole_depth",
+                          "length",
+                          "file",
+                          "x",
+                          "temperature"};
+    for (int i = 0; i < ITL_SETTING_COUNT; i++)
+        keys[i] = itl_known_settings[i].name;
     return itl_table_open(context, path, &(itl_table_request){keys, ITL_LENGTH(keys)}, table,
                           error);
 }

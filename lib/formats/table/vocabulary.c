@@ -14,7 +14,9 @@ enum {
     "mean|average|avg|ave|median"
 #define OF_A_SECTION OF_A_POOL "|single|track|cross|section"
 #define OF_A_POINT "position|pos|coordinate|coord|location|point"
-#define SETTING(identifier, name, unit, low, high, usual, aliases, ...) {name, unit, __VA_ARGS__},
+#define NAME_AND_UNIT(name, unit, ...) name, unit
+#define SETTING(identifier, description, use, spellings) \
+    {NAME_AND_UNIT description, ITL_UNPACK spellings},
 
 /* The settings come first, in the registry's order. Ansys Additive has two widths and two depths,
  * of which the reference ones are at and below the substrate's surface. A track's length is that

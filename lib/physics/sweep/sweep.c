@@ -6,16 +6,6 @@
 
 #include <stdlib.h>
 
-const itl_swept itl_swept_parameters[ITL_SWEPT] = {
-    {ISITL_POWER, "power (W)"},
-    {ISITL_SPEED, "speed (m/s)"},
-    {ISITL_SPOT, "spot (m)"},
-    {ISITL_POWDER, "powder (m)"},
-    {ISITL_ABSORPTIVITY, "absorptivity"},
-    {ISITL_SOURCE_DEPTH, "source_depth (m)"},
-    {ISITL_PREHEAT, "preheat (K)"},
-};
-
 isitl_status isitl_sweep_create(const isitl_simulation *base, isitl_sweep **sweep,
                                 isitl_error *error)
 {
@@ -50,12 +40,10 @@ isitl_status isitl_sweep_set_values(isitl_sweep *sweep, isitl_parameter paramete
                                     const double *values, int32_t count, isitl_error *error)
 {
     ITL_REQUIRE(sweep && values && count > 0 && count <= ISITL_MAX_SWEEP_VALUES, error);
-    int swept = 0;
-    while (swept < ITL_SWEPT && itl_swept_parameters[swept].parameter != parameter)
-        swept++;
-    if (swept == ITL_SWEPT)
+    if (!(isitl_parameter_flags(parameter) & ITL_SWEPT))
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "parameter %d cannot be swept: set it in the simulation", (int)parameter);
+    const ptrdiff_t swept = itl_parameter_find(parameter) - itl_parameters;
     isitl_simulation trial = sweep->base;
     for (int32_t i = 0; i < count; i++)
         ITL_TRY(isitl_simulation_set(&trial, parameter, as_written(values[i]), error));
@@ -69,7 +57,7 @@ isitl_status isitl_sweep_set_values(isitl_sweep *sweep, isitl_parameter paramete
 static int64_t combinations(const isitl_sweep *sweep)
 {
     int64_t runs = 1;
-    for (int i = 0; i < ITL_SWEPT && runs <= ISITL_MAX_SWEEP_SNAPSHOTS; i++)
+    for (int i = 0; i < ITL_SETTING_COUNT && runs <= ISITL_MAX_SWEEP_SNAPSHOTS; i++)
         runs *= ITL_MAX(sweep->counts[i], 1);
     return runs;
 }
@@ -91,7 +79,8 @@ static double radical_inverse(int64_t term, int base)
 /* Halton's sequence, without its repeats. It fills the settings evenly wherever it is cut off. */
 isitl_status isitl_sweep_set_sample(isitl_sweep *sweep, int32_t runs, isitl_error *error)
 {
-    static const int primes[ITL_SWEPT] = {2, 3, 5, 7, 11, 13, 17};
+    static const int primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+    static_assert(ITL_LENGTH(primes) >= ITL_SETTING_COUNT, "each setting needs a base");
     ITL_REQUIRE(sweep, error);
     const int64_t most = ITL_MIN(combinations(sweep), ISITL_MAX_SWEEP_VALUES);
     if (runs < 1 || runs > most)
@@ -99,9 +88,11 @@ isitl_status isitl_sweep_set_sample(isitl_sweep *sweep, int32_t runs, isitl_erro
                         "a sample of these settings has from 1 to %d runs, not %d", (int)most,
                         runs);
     for (int64_t run = 0, term = 1; run < runs; term++) {
-        for (int i = 0, varied = 0; i < ITL_SWEPT; varied += sweep->counts[i++] > 1)
-            sweep->picks[run][i] =
-                (int16_t)(radical_inverse(term, primes[varied]) * sweep->counts[i] + 1e-9);
+        const int *base = primes;
+        for (int i = 0; i < ITL_SETTING_COUNT; i++) {
+            const double position = sweep->counts[i] > 1 ? radical_inverse(term, *base++) : 0;
+            sweep->picks[run][i] = (int16_t)(position * sweep->counts[i] + 1e-9);
+        }
         int64_t earlier = 0;
         while (memcmp(sweep->picks[earlier], sweep->picks[run], sizeof *sweep->picks) != 0)
             earlier++;
@@ -159,10 +150,10 @@ void itl_sweep_simulation(const isitl_sweep *sweep, int32_t run, const isitl_con
     simulation->arena = itl_arena_on(context);
     if (sweep->snapshots > 1 && isinf(simulation->values[ISITL_TIME]))
         simulation->values[ISITL_TIME] = 1e-3;
-    for (int32_t i = ITL_SWEPT - 1, rest = run; i >= 0; i--) {
+    for (int32_t i = ITL_SETTING_COUNT - 1, rest = run; i >= 0; i--) {
         if (!sweep->counts[i])
             continue;
-        simulation->values[itl_swept_parameters[i].parameter] =
+        simulation->values[itl_parameters[i].id] =
             sweep->values[i][sweep->sample ? sweep->picks[run][i] : rest % sweep->counts[i]];
         rest /= sweep->counts[i];
     }

@@ -6,18 +6,6 @@
 
 #include <isitl/sweep.h>
 
-enum {
-    ITL_SWEPT = 7
-};
-
-typedef struct {
-    isitl_parameter parameter;
-    const char *column;
-} itl_swept;
-
-/* In the order of the table's columns. */
-extern const itl_swept itl_swept_parameters[ITL_SWEPT];
-
 typedef struct {
     char file[32];
     double report[ISITL_REPORT_VALUES];
@@ -26,10 +14,12 @@ typedef struct {
 struct isitl_sweep {
     itl_arena arena;
     isitl_simulation base;
-    double values[ITL_SWEPT][ISITL_MAX_SWEEP_VALUES];
-    int32_t counts[ITL_SWEPT];                        /* 0 for the base's value */
-    int32_t sample;                                   /* runs, or 0 for every combination */
-    int16_t picks[ISITL_MAX_SWEEP_VALUES][ITL_SWEPT]; /* the sample's indices into `values` */
+    /* These three are indexed by itl_setting_id. */
+    double values[ITL_SETTING_COUNT][ISITL_MAX_SWEEP_VALUES];
+    int32_t counts[ITL_SETTING_COUNT]; /* 0 for the base's value */
+    int16_t picks[ISITL_MAX_SWEEP_VALUES]
+                 [ITL_SETTING_COUNT]; /* the sample's indices into `values` */
+    int32_t sample;                   /* runs, or 0 for every combination */
     int32_t snapshots, share_index, share_count;
 
     /* Of the last isitl_sweep_run, until the design changes. */

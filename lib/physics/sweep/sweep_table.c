@@ -7,7 +7,7 @@
 
 enum {
     CELL_SIZE = 256,
-    ROW_SIZE = 2 * CELL_SIZE + (ITL_SWEPT + 4) * ITL_NUMBER_TEXT
+    ROW_SIZE = 2 * CELL_SIZE + (ITL_SETTING_COUNT + 4) * ITL_NUMBER_TEXT
 };
 
 /* FNV-1a. */
@@ -37,24 +37,18 @@ static uint32_t material_hash(const itl_properties *m)
 /* What has no column of its own. */
 static void describe_solver(const isitl_simulation *s, char words[CELL_SIZE])
 {
-    static const struct {
-        isitl_parameter parameter;
-        const char *name;
-    } options[] = {{ISITL_CELL, "cell"},
-                   {ISITL_SEED, "seed"},
-                   {ISITL_CONDUCTIVITY, "conductivity"},
-                   {ISITL_HEAT_CAPACITY, "heat_capacity"}};
     const bool fluid = s->physics == ISITL_FLUID;
     int length = snprintf(words, CELL_SIZE, "%s %s material=%08x%s", fluid ? "fluid" : "conduction",
                           isitl_version(), (unsigned)material_hash(&s->material),
                           fluid && s->absorption == ISITL_SCALING_LAW ? " absorption=scaling" : "");
-    for (size_t i = 0; i < ITL_LENGTH(options); i++) {
-        const double value = s->values[options[i].parameter];
+    for (const itl_parameter *p = itl_parameters; p < itl_parameters + ITL_PARAMETERS; p++) {
         char text[ITL_NUMBER_TEXT];
-        if (!isnan(value) && !(options[i].parameter == ISITL_SEED && value == 1))
-            length += snprintf(
-                words + length, CELL_SIZE - length, " %s=%s", options[i].name,
-                itl_number_text(value, options[i].parameter == ISITL_SEED ? 17 : 10, text));
+        const bool has_no_column = !(p->flags & ITL_SWEPT) && p->id != ISITL_TIME;
+        if (has_no_column && p->id != ITL_NOT_SIMULATED && length < CELL_SIZE &&
+            itl_parameter_is_changed(p, s->values[p->id]))
+            length +=
+                snprintf(words + length, CELL_SIZE - length, " %s=%s", p->setting->name,
+                         itl_number_text(s->values[p->id], p->id == ISITL_SEED ? 17 : 10, text));
     }
 }
 
@@ -74,11 +68,16 @@ static char *put_number(char *at, double value)
     return stpcpy(strchr(itl_number_text(value, 10, at), 0), ",");
 }
 
-static bool has_column(const isitl_sweep *sweep, int swept)
+static char *put_heading(char *at, const itl_known_setting *setting)
 {
-    const isitl_parameter parameter = itl_swept_parameters[swept].parameter;
-    return sweep->counts[swept] || sweep->base.values[parameter] > 0 ||
-           (parameter == ISITL_POWDER && sweep->base.physics == ISITL_FLUID);
+    return at + sprintf(at, *setting->unit ? "%s (%s)," : "%s,", setting->name, setting->unit);
+}
+
+static bool has_column(const isitl_sweep *sweep, int setting)
+{
+    const itl_parameter *p = &itl_parameters[setting];
+    return p->flags & ITL_SWEPT && (sweep->counts[setting] || sweep->base.values[p->id] > 0 ||
+                                    (p->id == ISITL_POWDER && sweep->base.physics == ISITL_FLUID));
 }
 
 isitl_status itl_sweep_table(const isitl_sweep *sweep, char **text, size_t *size, itl_arena *arena,
@@ -90,8 +89,8 @@ isitl_status itl_sweep_table(const isitl_sweep *sweep, char **text, size_t *size
     const double duration = isitl_sweep_get(sweep, 0, ISITL_TIME);
     ITL_NEW(*text, ((size_t)sweep->run_count * sweep->snapshots + 1) * ROW_SIZE, arena, error);
     char *at = stpcpy(*text, "file,run,material,solver,");
-    for (int i = 0; i < ITL_SWEPT; i++)
-        at = has_column(sweep, i) ? put_cell(at, itl_swept_parameters[i].column) : at;
+    for (int i = 0; i < ITL_SETTING_COUNT; i++)
+        at = has_column(sweep, i) ? put_heading(at, &itl_known_settings[i]) : at;
     at = stpcpy(at, isfinite(duration) ? "time (s)," : "");
     at = stpcpy(at, "laser_x (m),laser_y (m),surface_z (m)\n");
     for (int32_t run = 0; run < sweep->run_count; run++) {
@@ -102,9 +101,9 @@ isitl_status itl_sweep_table(const isitl_sweep *sweep, char **text, size_t *size
         for (int32_t snapshot = 0; snapshot < sweep->snapshots; snapshot++) {
             at = put_number(put_cell(at, isitl_sweep_file(sweep, run, snapshot)), run + 1);
             at = put_cell(put_cell(at, s.material.alloy.name), solver);
-            for (int i = 0; i < ITL_SWEPT; i++)
+            for (int i = 0; i < ITL_SETTING_COUNT; i++)
                 if (has_column(sweep, i))
-                    at = put_number(at, s.values[itl_swept_parameters[i].parameter]);
+                    at = put_number(at, s.values[itl_parameters[i].id]);
             if (isfinite(duration))
                 at = put_number(at, duration * (snapshot + 1) / sweep->snapshots);
             at = stpcpy(at, "0,0,0\n");

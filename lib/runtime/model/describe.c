@@ -91,7 +91,7 @@ isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting
     if (setting >= model->description->input_count) {
         if (fabs(value - s->low) <= (strcmp(unit, "K") ? 1e-6 * fabs(s->low) : same_temperature))
             return ISITL_OK;
-        ITL_TRY(isitl_setting_check(name, value, error));
+        ITL_TRY(itl_stored_setting_check(name, unit, value, error));
         return ITL_FAIL(
             error, ISITL_ERROR_RANGE,
             "%s was %g%s%s in every training run, so the model cannot answer for %g%s%s: "
@@ -100,7 +100,7 @@ isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting
     }
     if (value >= s->low && value <= s->high)
         return ISITL_OK;
-    ITL_TRY(isitl_setting_check(name, value, error));
+    ITL_TRY(itl_stored_setting_check(name, unit, value, error));
     /* The trained range spans two in normalised units. */
     const double low = itl_denormalise(s, itl_normalise(s, s->low) - 1);
     const double high = itl_denormalise(s, itl_normalise(s, s->high) + 1);

@@ -7,15 +7,14 @@
 
 #include <stdio.h>
 
-#define ENTRY(identifier, name, unit, low, high, usual, aliases, ...) \
-    {name, unit, aliases, low, high, usual},
+#define ENTRY(identifier, description, ...) {ITL_UNPACK description},
 const itl_known_setting itl_known_settings[] = {ITL_SETTINGS(ENTRY)};
 
 int itl_setting_find(const char *name)
 {
     for (int i = 0; i < ITL_SETTING_COUNT; i++)
         if (itl_same_name(itl_known_settings[i].name, name) ||
-            itl_name_among(name, itl_known_settings[i].aliases))
+            (itl_known_settings[i].aliases && itl_name_among(name, itl_known_settings[i].aliases)))
             return i;
     return -1;
 }
@@ -28,6 +27,11 @@ bool itl_same_setting(const char *a, const char *b)
     return setting >= 0 && setting == itl_setting_find(b);
 }
 
+const char *isitl_setting_name(int32_t index)
+{
+    return (uint32_t)index < ITL_SETTING_COUNT ? itl_known_settings[index].name : NULL;
+}
+
 const char *isitl_setting_unit(const char *name)
 {
     const int setting = name ? itl_setting_find(name) : -1;
@@ -37,6 +41,15 @@ const char *isitl_setting_unit(const char *name)
 static bool plausible(const itl_known_setting *setting, double value)
 {
     return value >= setting->low && value <= setting->high;
+}
+
+isitl_status itl_stored_setting_check(const char *name, const char *unit, double value,
+                                      isitl_error *error)
+{
+    const char *known = isitl_setting_unit(name);
+    return known && strcmp(known, unit) != 0 && isfinite(value)
+               ? ISITL_OK
+               : isitl_setting_check(name, value, error);
 }
 
 isitl_status isitl_setting_check(const char *name, double value, isitl_error *error)

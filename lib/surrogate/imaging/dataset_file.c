@@ -1,5 +1,6 @@
 /* A dataset in HDF5. One list of arrays serves both reading and writing. */
 #include "formats/hdf5/h5.h"
+#include "runtime/settings/settings.h"
 #include "runtime/settings/units.h"
 #include "surrogate/imaging/dataset.h"
 #include "surrogate/imaging/imager.h"
@@ -146,8 +147,9 @@ static isitl_status check_snapshot(const isitl_dataset *d, int32_t index, isitl_
     for (size_t i = 0; i < itl_image_size(&d->imaging); i++)
         valid &= isfinite(itl_snapshot_images(d, index)[i]) != 0;
     for (int32_t i = 0; i < d->setting_count; i++)
-        ITL_TRY_IN(isitl_setting_check(d->labels[i].name, s->settings[i], error), error, "%s",
-                   s->name);
+        ITL_TRY_IN(
+            itl_stored_setting_check(d->labels[i].name, d->labels[i].unit, s->settings[i], error),
+            error, "%s", s->name);
     return valid ? ISITL_OK
                  : ITL_FAIL(error, ISITL_ERROR_FORMAT, "the images of %s are not valid", s->name);
 }
