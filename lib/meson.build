@@ -96,7 +96,9 @@ endif
 if runtime_only
   libisitl = static_library('isitl', dependencies: libm, link_whole: runtime_parts, install: true)
 else
-  library_dependencies = [libm, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff]
+  # For std::to_chars, which libstdc++ has had since GCC 11.
+  cpp_library = cc.find_library(host_machine.system() == 'darwin' ? 'c++' : 'stdc++')
+  library_dependencies = [libm, cpp_library, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff]
   libisitl = both_libraries(
     'isitl',
     host_sources,

@@ -90,7 +90,7 @@ runtime_alone = executable(
   build_by_default: false,
 )
 test('runtime', runtime_alone, timeout: 900)
-test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib(), runtime_alone])
+test('layout', python, args: [files('test_layout.py'), libisitl.get_shared_lib(), runtime_alone], depends: program)
 
 system_python = find_program('/usr/bin/python3', python.full_path())
 script_path = '@0@/support:@1@'.format(meson.current_source_dir(), package_parent)

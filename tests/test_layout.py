@@ -1,13 +1,18 @@
 """The shape of the tree and of the library: test_layout.py SHARED_LIBRARY RUNTIME_PROGRAM."""
 
+import graphlib
+import json
 import re
 import subprocess
 import sys
 import unittest
+from collections import Counter, defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY, RUNTIME = sys.argv.pop(1), sys.argv.pop(1)
+BUILD = Path(LIBRARY).resolve().parent.parent
+MOST_SOURCES = 16
 LAYERS = [
     "runtime",
     "numerics",
@@ -41,6 +46,31 @@ def symbols(*arguments):
     return {line.split()[-1].split("@")[0] for line in text.stdout.splitlines()}
 
 
+def calls(folders):
+    """For each source file, those whose functions or data it uses, by its objects' symbols."""
+    defined, needed = {}, defaultdict(set)
+    sources = {
+        entry["output"]: name
+        for entry in json.loads((BUILD / "compile_commands.json").read_text())
+        if (source := (BUILD / entry["file"]).resolve()).is_relative_to(ROOT)
+        and (name := source.relative_to(ROOT)).parts[0] in folders
+    }
+    built = [name for name in sources if (BUILD / name).exists()]
+    text = subprocess.run(
+        ["nm", "-gPA", *built], cwd=BUILD, capture_output=True, text=True, check=True
+    )
+    for name, symbol, kind, *_ in map(str.split, text.stdout.splitlines()):
+        source = sources[name.removesuffix(":")]
+        if kind == "U":
+            needed[source].add(symbol)
+        elif source.name != "without_hdf5.c":  # it stands in for later layers, in libisitl-runtime
+            defined[symbol] = source
+    return {
+        source: {defined[symbol] for symbol in wanted if symbol in defined} - {source}
+        for source, wanted in needed.items()
+    }
+
+
 class Layout(unittest.TestCase):
     def test_every_folder_is_a_known_layer(self):
         folders = {path.name for path in (ROOT / "lib").iterdir() if path.is_dir()}
@@ -52,6 +82,30 @@ class Layout(unittest.TestCase):
             if name.split("/")[0] in LAYERS:
                 own, other = LAYERS.index(path.parts[0]), LAYERS.index(name.split("/")[0])
                 self.assertLessEqual(other, own, f"{path} includes {name}")
+
+    def test_no_files_call_each_other_in_a_circle(self):
+        graph = calls({"lib", "tools"})
+        self.assertIn(Path("tools/options.c"), graph[Path("tools/main.c")])
+        try:
+            graphlib.TopologicalSorter(graph).prepare()
+        except graphlib.CycleError as cycle:
+            self.fail(" is called by ".join(map(str, cycle.args[1])))
+
+    def test_a_layer_calls_only_earlier_ones(self):
+        for source, called in calls({"lib"}).items():
+            for other in called:
+                self.assertLessEqual(
+                    LAYERS.index(other.parts[1]), LAYERS.index(source.parts[1]), (source, other)
+                )
+
+    def test_no_folder_is_crowded(self):
+        counts = Counter(
+            path.parent
+            for folder in ("lib", "tools", "tests")
+            for path in (ROOT / folder).rglob("*")
+            if path.suffix in (".c", ".cpp", ".cu", ".py")
+        )
+        self.assertEqual({f: n for f, n in counts.items() if n > MOST_SOURCES}, {})
 
     def test_each_dependency_has_its_wrappers(self):
         found = {header: set() for header in WRAPPERS}

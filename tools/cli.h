@@ -158,6 +158,11 @@ outcome parse_quantity(app *a, const char *name, const char *text, const char *u
 /* Fails if the option is given though it would have no effect. `purpose` says what it is for. */
 outcome forbid_unless(app *a, bool used, const char *name, const char *purpose);
 
+/* Zeroed memory that lasts until the end, or NULL with a message. */
+void *own(app *a, size_t count, size_t size);
+
+/* ---- shared_options.c ---- */
+
 /* clang-format off */
 #define TRAINING_OPTIONS \
     {"effort", "FACTOR", "multiplies the number of training steps; default 1"}, \
@@ -183,9 +188,6 @@ typedef struct {
 
 outcome option_thermal(app *a, thermal_options *thermal);
 outcome require_solidus(app *a, double solidus, const thermal_options *thermal);
-
-/* Zeroed memory that lasts until the end, or NULL with a message. */
-void *own(app *a, size_t count, size_t size);
 
 /* ---- lists.c: options with several values ---- */
 
@@ -263,10 +265,7 @@ outcome end_text(app *a);
 /* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
 void write_cell(FILE *stream, const char *value);
 
-/* A cell and its comma, several times faster than printf. NaN is an empty cell. */
-void write_hundredths(FILE *stream, double value);
-
-/* The same with up to 15 significant digits. */
+/* A cell and its comma. A value that is not finite is an empty cell. */
 void write_significant(FILE *stream, double value, int digits);
 
 /* ---- info.c ---- */
@@ -279,7 +278,8 @@ void print_model(const isitl_model *model);
 json_t *describe_calibration(const isitl_model *model);
 void print_calibration(const isitl_model *model);
 
-/* ---- depth_output.c: each sets the result, and prints it unless that is to be JSON ---- */
+/* ---- commands/depth/output.c: each sets the result, and prints it unless that is to be JSON ----
+ */
 
 void show_depth_model(app *a, const isitl_depth_model *model);
 outcome show_frames(app *a, isitl_frames *frames, bool pixel_is_known);

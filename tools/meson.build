@@ -2,6 +2,7 @@ program_headers = include_directories('.')
 program_sources = files(
   'commands/calibrate.c',
   'commands/depth/camera.c',
+  'commands/depth/one_frame.c',
   'commands/depth/output.c',
   'commands/depth/predict.c',
   'commands/depth/train.c',
@@ -13,6 +14,7 @@ program_sources = files(
   'commands/measure.c',
   'commands/plan.c',
   'commands/predict.c',
+  'commands/predict_json.c',
   'commands/predict_points.c',
   'commands/predict_table.c',
   'commands/simulate.c',
@@ -34,4 +36,5 @@ program_sources = files(
   'reading.c',
   'report.c',
   'settings.c',
+  'shared_options.c',
 )

@@ -111,47 +111,11 @@ void write_cell(FILE *stream, const char *value)
     fputs(quoted ? "\"" : "", stream);
 }
 
-/* Writes `count` times ten to the power of -`decimals`, backwards from `end`. Returns its start. */
-static char *put_decimal(char *end, long long count, int decimals)
-{
-    const bool negative = count < 0;
-    count = llabs(count);
-    for (int place = 0; place <= decimals || count; place++, count /= 10) {
-        if (place == decimals && place)
-            *--end = '.';
-        *--end = (char)('0' + count % 10);
-    }
-    if (negative)
-        *--end = '-';
-    return end;
-}
-
-void write_hundredths(FILE *stream, double value)
-{
-    char cell[24], *first = cell + sizeof cell;
-    *--first = ',';
-    first = fabs(value) < 1e15 ? put_decimal(first, llround(value * 100), 2) : first;
-    fwrite(first, 1, cell + sizeof cell - first, stream);
-}
-
 void write_significant(FILE *stream, double value, int digits)
 {
-    char cell[48], *first = cell + sizeof cell;
-    *--first = ',';
-    if (fabs(value) < 1e15) {
-        static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,
-                                      1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
-                                      1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26,
-                                      1e27, 1e28, 1e29, 1e30, 1e31, 1e32, 1e33, 1e34, 1e35};
-        int decimals = 0;
-        while (fabs(value) > 1e-20 && fabs(value) * tens[decimals] < tens[digits - 1])
-            decimals++;
-        long long count = llround(value * tens[decimals]);
-        for (; decimals >= 4 && count % 10000 == 0; count /= 10000)
-            decimals -= 4;
-        for (; decimals && count % 10 == 0; count /= 10)
-            decimals--;
-        first = put_decimal(first, count, decimals);
-    }
-    fwrite(first, 1, cell + sizeof cell - first, stream);
+    char cell[32];
+    const size_t length =
+        isfinite(value) ? isitl_number_format(value, digits, cell, sizeof cell) : 0;
+    cell[length] = ',';
+    fwrite(cell, 1, length + 1, stream);
 }

@@ -24,6 +24,20 @@ ISITL_API isitl_status isitl_depth_model_predict(const isitl_depth_model *model,
                                                  isitl_depth_grid grid, double *results,
                                                  isitl_error *error);
 
+/* Predicts one of the frames, at its own pose. The predictor must have been made for their camera.
+ */
+ISITL_API isitl_status isitl_depth_predict_frame(isitl_depth *depth, const isitl_frames *frames,
+                                                 int32_t frame, isitl_error *error);
+
+/* One frame's results as a line of CSV, with the header before frame 0. Returns the text's length,
+ * which is 0 if it does not fit. 1024 bytes are enough. */
+ISITL_API size_t isitl_depth_results_line(const double *results, int64_t frame, char *text,
+                                          size_t size);
+
+/* Writes the results of all the frames in that form. A file is replaced whole or not at all. */
+ISITL_API isitl_status isitl_depth_results_save(const isitl_frames *frames, const double *results,
+                                                const char *path, isitl_error *error);
+
 /* Scores the model on frames with true maps, on the camera's pixels that lie in its window.
  * `scores` is [2][ISITL_DEPTH_SCORES] by isitl_map, and leaves out refused frames. `results` is as
  * above, or NULL. */

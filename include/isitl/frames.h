@@ -52,6 +52,13 @@ ISITL_API isitl_status isitl_frames_load(const isitl_context *context, const cha
 ISITL_API isitl_status isitl_frames_set_unit(isitl_frames *frames, const char *symbol,
                                              isitl_error *error);
 
+/* Gives every frame this pose, as isitl_depth_place takes it, or gives their camera this range. A
+ * NaN leaves that value as it is. Replacing a value that the file states gets a note. */
+ISITL_API isitl_status isitl_frames_place(isitl_frames *frames, double column, double row,
+                                          double heading, isitl_error *error);
+ISITL_API isitl_status isitl_frames_set_range(isitl_frames *frames, double detection_limit,
+                                              double saturation, isitl_error *error);
+
 /* Saves the frames as temperatures. An existing file is replaced whole or not at all. */
 ISITL_API isitl_status isitl_frames_save(const isitl_frames *frames, const char *path,
                                          isitl_error *error);

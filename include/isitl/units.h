@@ -12,6 +12,10 @@ ISITL_BEGIN_DECLS
 ISITL_API isitl_status isitl_quantity_parse(const char *text, const char *unit, double *value,
                                             isitl_error *error);
 
+/* Writes a number with 1 to 17 significant digits, as printf's %g does in the C locale. Returns the
+ * text's length, which is 0 if it does not fit. 32 bytes are always enough. */
+ISITL_API size_t isitl_number_format(double value, int32_t digits, char *text, size_t size);
+
 /* The name of each process setting that the library knows, such as "power", or NULL past the last.
  * A model may also have settings of the user's own naming. */
 ISITL_API const char *isitl_setting_name(int32_t index);

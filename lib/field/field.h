@@ -2,12 +2,11 @@
 #ifndef ITL_FIELD_FIELD_H
 #define ITL_FIELD_FIELD_H
 
+#include "formats/files/limits.h"
 #include "runtime/core/arena.h"
 #include "runtime/model/images.h"
 
 #include <isitl/field.h>
-
-#define ITL_MAX_VALUES ((int64_t)1 << 31) /* in one field */
 
 enum {
     ITL_PLANE_LAYERS = 4 /* copies of a single plane, which make it a volume */

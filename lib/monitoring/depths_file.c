@@ -55,7 +55,7 @@ static void project(void *user, const itl_predicted *p)
 {
     const writing *w = user;
     const size_t size = w->rows * w->columns;
-    for (isitl_map map = 0; map < (int)ITL_MAPS; map++) {
+    for (int map = 0; map < ITL_MAPS; map++) {
         float *target = w->maps[map] + (p->frame - p->block->first) * size;
         if (w->on_window)
             memcpy(target, p->depth->maps[map], size * sizeof(float));

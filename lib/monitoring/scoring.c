@@ -38,7 +38,7 @@ static void mark_frame(void *user, const itl_predicted *p)
     const marking *m = user;
     itl_depth_mark *marks =
         memset(m->marks + (size_t)p->frame * ITL_MAPS, 0, ITL_MAPS * sizeof *marks);
-    for (isitl_map map = 0; map < (int)ITL_MAPS && !(p->depth->flags & ISITL_REFUSED); map++)
+    for (int map = 0; map < ITL_MAPS && !(p->depth->flags & ISITL_REFUSED); map++)
         mark_map(p, map, itl_block_frame(m->frames, p->block, map, p->frame), &marks[map]);
 }
 

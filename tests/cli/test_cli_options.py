@@ -82,7 +82,9 @@ class Options(ProgramTest):
         self.run_ok("depth frames one/runs.csv -o own.h5")
         line = "depth predict 316L own.h5"
         self.assertIn("pixels of 5 um", self.run_ok(f"{line} --pixel 5.5um").stderr)
-        self.assertEqual(self.run_ok(f"{line} --heading 3").stderr.count("--heading 3 is used"), 1)
+        self.assertEqual(
+            self.run_ok(f"{line} --heading 3").stderr.count("given heading is used"), 1
+        )
         self.assertNotIn("note", self.run_ok(f"{line} --pixel 5um --heading 0").stderr)
 
     def test_an_exported_array_compiles_or_is_refused(self):

@@ -53,7 +53,7 @@ class Package(ProgramTest):
         self.assertEqual(np.nansum(isitl.match_tracks(frames, path, speed=0.6)), 20e-6)
 
     def test_every_function_has_a_wrapper(self):
-        """But for those that hand the library raw memory or native threads."""
+        """But for those that hand the library raw memory or native threads, or format numbers."""
         source = "".join(path.read_text() for path in Path(isitl.__file__).parent.glob("[!_]*.py"))
         source += (Path(isitl.__file__).parent / "_c.py").read_text() + "c.isitl_version"
         unwrapped = set(isitl._declarations.FUNCTIONS) - set(re.findall(r"c\.(isitl_\w+)", source))
@@ -65,6 +65,7 @@ class Package(ProgramTest):
             "context_set_parallel_for",
             "pool_create_in",
             "depth_create_in",
+            "number_format",
         )
         self.assertEqual(unwrapped, {f"isitl_{name}" for name in raw})
 

@@ -37,6 +37,8 @@ MAY_TAKE = {
     "depth_create camera",
     *("depth_place column", "depth_place row", "depth_place heading"),
     *("field_set_part low", "field_set_part high"),
+    *("frames_place column", "frames_place row", "frames_place heading"),
+    *("frames_set_range detection_limit", "frames_set_range saturation"),
     "frames_set_value value",
     "setting_check value",
     "simulation_set value",

@@ -146,7 +146,12 @@ outcome plot_depths(app *a, const double *results, bool truth)
     int32_t frame;
     float *image;
     crop c = {0};
-    TRY(predict_frame(a, results, &frame, &image));
+    TRY(predict_frame(a, results, &frame));
+    int32_t stored[3];
+    isitl_camera_shape(isitl_frames_camera(a->frames), stored);
+    image = own(a, (size_t)stored[0] * stored[1] * stored[2], sizeof *image);
+    TRY(image ? DONE : FAILED);
+    CALL(isitl_frames_read(a->frames, frame, 1, image, NULL, NULL, &a->error));
     TRY(find_crop(a, frame, &c));
     float *maps = own(a, 2 * c.pixels, sizeof *maps);
     double (*points)[2] = own(a, isitl_frames_count(a->frames), sizeof *points);

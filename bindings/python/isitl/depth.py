@@ -4,6 +4,7 @@ import ctypes
 import math
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._c import (
     Array,
     Handle,
     PathLike,
+    Quantity,
     address,
     c,
     call,
@@ -23,6 +25,7 @@ from ._c import (
     fail,
     long_call,
     member,
+    quantity,
     text,
     thread,
     view,
@@ -41,6 +44,7 @@ from .context import Context, default_context
 from .field import Sizes
 from .frames import Camera, Frames, frame_arguments
 from .model import aligned
+from .tables import match_tracks
 
 Scores = dict[str, dict[str, float]]
 
@@ -105,18 +109,27 @@ class DepthModel(Handle):
         path: PathLike | None = None,
         grid: DepthGrid | str = "camera_grid",
     ) -> Results:
-        """Every frame. With a `path`, the maps are written there."""
+        """Every frame. A `path` gets the sizes if it is .csv, the deepest frame's surfaces if it is
+        .vtp or .obj, and otherwise the maps and the sizes in HDF5."""
         stack = _as_frames(frames)
+        ending = Path(path or "").suffix.lower()
+        table, surfaces = ending == ".csv", ending in (".vtp", ".obj")
         rows = np.empty((len(stack), DEPTH_RESULTS))
         long_call(
             c.isitl_depth_model_predict,
             self,
             stack,
-            encode(path),
+            None if table or surfaces else encode(path),
             member(DepthGrid, grid),
             address(rows),
         )
         results = Results(*rows.T)
+        if table:
+            call(c.isitl_depth_results_save, stack, address(rows), encode(path))
+        if surfaces and path:
+            predictor = Depth(self, stack.camera)
+            predictor.predict_frame(stack, len(stack) - 1 - int(np.nanargmax(results.depth[::-1])))
+            predictor.save_mesh(path)
         return results._replace(flags=results.flags.astype(np.int32))
 
     def evaluate(self, frames: Frames | PathLike) -> Scores:
@@ -124,11 +137,16 @@ class DepthModel(Handle):
         long_call(c.isitl_depth_model_evaluate, self, _as_frames(frames), address(scores), None)
         return _by_name(scores)
 
-    def calibrate(self, frames: Frames | PathLike, tracks: PathLike | ArrayLike) -> "DepthModel":
-        """`tracks` is a table of measured depths, or has one for each frame."""
+    def calibrate(
+        self, frames: Frames | PathLike, tracks: PathLike | ArrayLike, **settings: Quantity
+    ) -> "DepthModel":
+        """`tracks` is a table of measured depths, or has one for each frame. `settings` are a
+        power or a speed that the table has no column for."""
+        if settings and not isinstance(tracks, str | os.PathLike):
+            raise ValueError("settings would have no effect: they are for a table of tracks")
         stack = _as_frames(frames)
         depths = (
-            stack.match_tracks(tracks)
+            match_tracks(stack, tracks, **settings)
             if isinstance(tracks, str | os.PathLike)
             else dense(tracks, len(stack))
         )
@@ -203,9 +221,9 @@ class Depth(Handle):
         self._row = (ctypes.c_double * DEPTH_RESULTS)()
 
     def place(
-        self, column: float = math.nan, row: float = math.nan, heading: float = math.nan
+        self, column: float = math.nan, row: float = math.nan, heading: Quantity = math.nan
     ) -> "Depth":
-        call(c.isitl_depth_place, self._pointer, column, row, heading)
+        call(c.isitl_depth_place, self._pointer, column, row, quantity(heading, "rad"))
         return self
 
     def predict(self, frame: ArrayLike) -> Results:
@@ -215,6 +233,20 @@ class Depth(Handle):
             self._pointer, scalar, address(array), stride, thread.address
         ):
             fail(status)
+        return self._results()
+
+    def predict_frame(self, frames: Frames, index: int) -> Results:
+        """One of the frames, at its own pose. The camera must be theirs."""
+        call(c.isitl_depth_predict_frame, self, frames, range(len(frames))[index])
+        return self._results()
+
+    def csv(self, frame: int) -> str:
+        """The last results as `isitl depth stream` prints them, with the header before frame 0."""
+        line = ctypes.create_string_buffer(1024)
+        c.isitl_depth_results_line(self._row, frame, line, len(line))
+        return text(line.value)
+
+    def _results(self) -> Results:
         c.isitl_depth_results(self._pointer, self._row)
         row = self._row[:]
         row[6] = int(row[6])
@@ -279,16 +311,17 @@ class DepthTrainer(Handle):
         seed: int = 1,
         effort: float = 1,
         origin: str = "",
-        validation: Frames | None = None,
+        validation: Frames | PathLike | None = None,
         folds: int = 0,
-        window: tuple[int, float] | None = None,
-        camera: tuple[float, float, float] = (0, 0, 0),
+        window: int | tuple[int, Quantity] | None = None,
+        camera: tuple[Quantity, Quantity, Quantity] = (0, 0, 0),
         kernels: Sequence[int] = (),
         channels: Sequence[int] = (),
         search: int = 0,
         context: Context | None = None,
     ) -> None:
         self._context = context or default_context()
+        validation = None if validation is None else _as_frames(validation, self._context)
         if isinstance(architecture, DepthModel):
             made = create(c.isitl_depth_trainer_create_for, architecture)
         else:
@@ -302,9 +335,14 @@ class DepthTrainer(Handle):
         c.isitl_depth_trainer_set_validation(self, validation)
         call(c.isitl_depth_trainer_set_effort, self, effort)
         call(c.isitl_depth_trainer_set_folds, self, folds)
-        call(c.isitl_depth_trainer_set_camera, self, *camera)
+        call(
+            c.isitl_depth_trainer_set_camera,
+            self,
+            *(quantity(*pair) for pair in zip(camera, "mKK", strict=True)),
+        )
         if window:
-            call(c.isitl_depth_trainer_set_window, self, *window)
+            side, pixel = window if isinstance(window, Sequence) else (window, 0)
+            call(c.isitl_depth_trainer_set_window, self, side, quantity(pixel, "m"))
         if kernels or channels:
             pair = ctypes.c_int32 * 2
             call(c.isitl_depth_trainer_set_convolutions, self, pair(*kernels), pair(*channels))

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -78,8 +79,13 @@ class Camera(Handle):
         c.isitl_camera_range(self, ends)
         return ends[0], ends[1]
 
-    def set_range(self, detection_limit: float = 0, saturation: float = 0) -> "Camera":
-        call(c.isitl_camera_set_range, self, detection_limit, saturation)
+    def set_range(self, detection_limit: Quantity = 0, saturation: Quantity = 0) -> "Camera":
+        call(
+            c.isitl_camera_set_range,
+            self,
+            quantity(detection_limit, "K"),
+            quantity(saturation, "K"),
+        )
         return self
 
     def set_mask(self, dead: ArrayLike | None) -> "Camera":
@@ -129,11 +135,39 @@ class Frames(Handle):
         cls, path: PathLike, pixel_size: Quantity = 0, context: Context | None = None
     ) -> "Frames":
         context = context or default_context()
-        return wrap(
-            cls,
-            create(c.isitl_frames_load, context, encode(path), quantity(pixel_size, "m")),
-            context,
-        )
+        made = create(c.isitl_frames_load, context, encode(path), quantity(pixel_size, "m"))
+        return wrap(cls, made, context)
+
+    def describe(
+        self,
+        *,
+        temperature_unit: str | None = None,
+        beam: tuple[float, float] = (math.nan, math.nan),
+        heading: Quantity = math.nan,
+        detection_limit: Quantity = math.nan,
+        saturation: Quantity = math.nan,
+        table: PathLike | None = None,
+        wavelengths: Sequence[Quantity] = (),
+        counts: tuple[float, float, float] | None = None,
+    ) -> "Frames":
+        """Says what their file does not, as the options of `isitl depth` do.
+
+        `beam` is a column and a row, and a bare `heading` is in radians. `table` converts counts
+        or ratios to temperatures. Two colours need `counts`: the dark level, the least signal and
+        full scale. `wavelengths` are theirs, and may be followed by a gain."""
+        if temperature_unit:
+            self.set_unit(temperature_unit)
+        call(c.isitl_frames_place, self, *beam, quantity(heading, "rad"))
+        limits = quantity(detection_limit, "K"), quantity(saturation, "K")
+        call(c.isitl_frames_set_range, self, *limits)
+        if table is not None:
+            self.camera.load_table(table)
+        if counts:
+            self.camera.set_two_colour(c.isitl_frames_plane_count(self) // 2, *counts)
+        if wavelengths:
+            first, second, *gain = wavelengths
+            self.camera.set_wavelengths(first, second, *(quantity(g, "") for g in gain))
+        return self
 
     def set_unit(self, symbol: str) -> "Frames":
         """Of images whose file states none: "K" or "C"."""

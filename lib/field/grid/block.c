@@ -170,23 +170,12 @@ static isitl_status copy_values(const itl_grid *grid, int32_t *const sources[3],
     return ISITL_OK;
 }
 
-itl_block itl_block_frame_of(const isitl_field *field, const itl_grid_survey *scan)
-{
-    return (itl_block){.field = field,
-                       .origin = {scan->origin[0], scan->origin[1], scan->origin[2]},
-                       .cosine = cos(field->placement.heading),
-                       .sine = sin(field->placement.heading),
-                       .ceiling = scan->ceiling - scan->origin[2],
-                       .surface = scan->surface,
-                       .apart = scan->apart};
-}
-
 static isitl_status crop(const isitl_field *field, const itl_scanned *s, double level, double reach,
                          itl_block *block, itl_arena *arena, isitl_error *error)
 {
     const itl_grid *grid = &s->grid;
     const itl_grid_survey *scan = &s->scan;
-    *block = itl_block_frame_of(field, scan);
+    *block = itl_block_without_nodes(field, scan);
     block->has_gas = grid->metal.data;
     int32_t *sources[3];
     for (int axis = 0; axis < 3; axis++) {

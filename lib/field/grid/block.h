@@ -28,8 +28,18 @@ typedef struct {
     int32_t apart;
 } itl_block;
 
-/* A block with only the frame. */
-itl_block itl_block_frame_of(const isitl_field *field, const itl_grid_survey *scan);
+/* A block with no nodes, which only places the pool in the host's coordinates. */
+static inline itl_block itl_block_without_nodes(const isitl_field *field,
+                                                const itl_grid_survey *scan)
+{
+    return (itl_block){.field = field,
+                       .origin = {scan->origin[0], scan->origin[1], scan->origin[2]},
+                       .cosine = cos(field->placement.heading),
+                       .sine = sin(field->placement.heading),
+                       .ceiling = scan->ceiling - scan->origin[2],
+                       .surface = scan->surface,
+                       .apart = scan->apart};
+}
 
 /* Leaves only the pool (isolate.h), and crops the field around the first of `levels`, or around its
  * peak if that is colder. Fails if that level is cut off. Scattered points are interpolated exactly

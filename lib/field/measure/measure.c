@@ -58,10 +58,12 @@ static double reach(const itl_block *block, double log_level, int axis, int sign
         const double inside = point[axis];
         double near = 0, far = 1;
         /* The crossing lies within the cell beyond the last hot node, which may be a long one. */
-        for (point[axis] = inside + step;
-             !block->metal && far < 64 && is_hot(block, point, log_level);
-             point[axis] = inside + far * step)
+        for (int cells = 1; !block->metal && cells < 64; cells++) {
+            point[axis] = inside + cells * step;
+            if (!is_hot(block, point, log_level))
+                break;
             near = far++;
+        }
         for (int halving = 0; halving < 16; halving++) {
             const double middle = (near + far) / 2;
             point[axis] = inside + middle * step;

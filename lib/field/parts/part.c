@@ -1,37 +1,5 @@
-/* What the ranks tell each other, and the scan of the whole field that comes of it. */
+/* The survey of a whole field, combined from each rank's part. */
 #include "field/parts/part.h"
-
-static isitl_status reduce(const isitl_field *field, isitl_reduction reduction, double *values,
-                           size_t count, isitl_error *error)
-{
-    const int32_t code = field->share.reduce(field->share.user, reduction, values, (int32_t)count);
-    return code ? ITL_FAIL(error, ISITL_ERROR_ELSEWHERE, "the host's reduction failed with code %d",
-                           code)
-                : ISITL_OK;
-}
-
-isitl_status itl_field_agree(const isitl_field *field, isitl_status status, isitl_error *error)
-{
-    if (!field->share.reduce || status == ISITL_ERROR_ELSEWHERE)
-        return status;
-    double failure = status;
-    const isitl_status sent = reduce(field, ISITL_REDUCE_MAX, &failure, 1, status ? NULL : error);
-    if (status || sent)
-        return status ? status : sent;
-    return failure ? ITL_FAIL(error, ISITL_ERROR_ELSEWHERE,
-                              "another rank failed (%s), and its message has the cause",
-                              isitl_status_text((isitl_status)failure))
-                   : ISITL_OK;
-}
-
-/* A rank that has failed goes straight to the agreement that ends its call. The others meet it
- * there, because each of their reductions starts with one. */
-isitl_status itl_field_combine(const isitl_field *field, isitl_reduction reduction, double *values,
-                               size_t count, isitl_error *error)
-{
-    ITL_TRY(itl_field_agree(field, ISITL_OK, error));
-    return field->share.reduce ? reduce(field, reduction, values, count, error) : ISITL_OK;
-}
 
 static void find_own(itl_part *part, int axis)
 {
@@ -176,7 +144,7 @@ isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double leve
                         "other ranks have a metal fraction, and this one has none");
     ITL_TRY(classify(part, &o, error));
     if (part->frame) {
-        *part->frame = itl_block_frame_of(field, &part->scan);
+        *part->frame = itl_block_without_nodes(field, &part->scan);
         part->frame->has_gas = o.has_metal != 0;
         for (int axis = 0; axis < 3; axis++)
             part->frame->cell[axis] = -o.cell[axis];

@@ -33,12 +33,7 @@ struct itl_part {
     double heights[ITL_MAP_SIDE * ITL_MAP_SIDE], surface_logs[ITL_MAP_SIDE * ITL_MAP_SIDE];
 };
 
-/* ---- part.c: every rank calls these together ---- */
-
-/* Finds the whole field's scan. Particles are first put on a grid around `level`, or with 0 around
- * all that is warm. */
-isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double level, itl_arena *arena,
-                           isitl_error *error);
+/* ---- reduction.c: every rank calls these together ---- */
 
 /* Combines values over the ranks, unless one has failed. For a whole field it does nothing. */
 isitl_status itl_field_combine(const isitl_field *field, isitl_reduction reduction, double *values,
@@ -46,6 +41,13 @@ isitl_status itl_field_combine(const isitl_field *field, isitl_reduction reducti
 
 /* Ends a public call on a field. A failure on any rank becomes one on all. */
 isitl_status itl_field_agree(const isitl_field *field, isitl_status status, isitl_error *error);
+
+/* ---- part.c: every rank calls this together ---- */
+
+/* Finds the whole field's scan. Particles are first put on a grid around `level`, or with 0 around
+ * all that is warm. */
+isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double level, itl_arena *arena,
+                           isitl_error *error);
 
 /* ---- part_particles.c ---- */
 

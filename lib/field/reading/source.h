@@ -17,8 +17,6 @@
 #define ITL_ABSENT_VALUE (-FLT_MAX)
 
 enum {
-    ITL_LABEL = 128,
-    ITL_MAX_ARRAYS = 1024,
     ITL_MAX_METALS = 8,
     ITL_TEMPERATURE = 3, /* a source's columns, after x, y and z */
     ITL_METAL,

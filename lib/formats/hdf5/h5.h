@@ -55,9 +55,9 @@ isitl_status itl_hdf5_inspect(itl_hdf5 *file, itl_hdf5_array *array, isitl_error
 isitl_status itl_hdf5_get(itl_hdf5 *file, const itl_hdf5_array *array, void *values,
                           isitl_error *error);
 
-/* The same for `count` items along the first dimension, from `first` on. */
-isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, size_t first,
-                               size_t count, void *values, isitl_error *error);
+/* The same for `count` items along one dimension, from `first` on. */
+isitl_status itl_hdf5_get_part(itl_hdf5 *file, const itl_hdf5_array *array, int dimension,
+                               size_t first, size_t count, void *values, isitl_error *error);
 
 /* Whether the array has attributes that mark values as missing. */
 bool itl_hdf5_is_masked(itl_hdf5 *file, const char *name);
@@ -65,6 +65,10 @@ bool itl_hdf5_is_masked(itl_hdf5 *file, const char *name);
 /* The name of the dimension scale on one of an array's dimensions, or else its label. False if it
  * has neither. */
 bool itl_hdf5_dimension(itl_hdf5 *file, const char *array, int dimension, char *name, size_t size);
+
+/* The dimension's label alone. */
+bool itl_hdf5_dimension_label(itl_hdf5 *file, const char *array, int dimension, char *label,
+                              size_t size);
 
 /* The array's `units` attribute, which must convert to `si`. Without one it is `usual`. */
 isitl_status itl_hdf5_unit(itl_hdf5 *file, const char *name, const char *si, const char *usual,

@@ -120,24 +120,32 @@ static hid_t read_per_dimension(itl_hdf5 *file, const char *array, const char *n
                : H5I_INVALID_HID;
 }
 
+bool itl_hdf5_dimension_label(itl_hdf5 *file, const char *array, int dimension, char *label,
+                              size_t size)
+{
+    char *labels[ITL_MAX_RANK] = {};
+    itl_hdf5_close_kept(file);
+    const hid_t text = itl_hdf5_keep(file, H5Tcopy(H5T_C_S1));
+    H5Tset_size(text, H5T_VARIABLE);
+    const bool found =
+        read_per_dimension(file, array, "DIMENSION_LABELS", text, labels) >= 0 && labels[dimension];
+    itl_text_copy(label, size, found ? labels[dimension] + (*labels[dimension] == '/') : "");
+    for (int i = 0; i < ITL_MAX_RANK; i++)
+        H5free_memory(labels[i]);
+    return *label;
+}
+
 bool itl_hdf5_dimension(itl_hdf5 *file, const char *array, int dimension, char *name, size_t size)
 {
-    hvl_t scales[ITL_MAX_RANK] = {0};
-    char *labels[ITL_MAX_RANK] = {0}, path[256] = "";
-    itl_hdf5_tidy(file);
+    hvl_t scales[ITL_MAX_RANK] = {};
+    char path[256] = "";
+    itl_hdf5_close_kept(file);
     const hid_t references = itl_hdf5_keep(file, H5Tvlen_create(H5T_STD_REF_OBJ));
     if (read_per_dimension(file, array, "DIMENSION_LIST", references, scales) >= 0 &&
         scales[dimension].len)
         H5Rget_name(file->id, H5R_OBJECT, scales[dimension].p, path, sizeof path);
-    const hid_t text = itl_hdf5_keep(file, H5Tcopy(H5T_C_S1));
-    H5Tset_size(text, H5T_VARIABLE);
-    if (!*path && read_per_dimension(file, array, "DIMENSION_LABELS", text, labels) >= 0 &&
-        labels[dimension])
-        itl_text_copy(path, sizeof path, labels[dimension]);
-    for (int i = 0; i < ITL_MAX_RANK; i++) {
+    for (int i = 0; i < ITL_MAX_RANK; i++)
         H5free_memory(scales[i].p);
-        H5free_memory(labels[i]);
-    }
     itl_text_copy(name, size, path + (*path == '/'));
-    return *name;
+    return *name || itl_hdf5_dimension_label(file, array, dimension, name, size);
 }

@@ -1,4 +1,4 @@
-/* What h5.c and h5_conventions.c share. Only they see HDF5's own types. */
+/* What the files of this folder share. Only they see HDF5's own types. */
 #ifndef ITL_FORMATS_HDF5_H5_PRIVATE_H
 #define ITL_FORMATS_HDF5_H5_PRIVATE_H
 
@@ -19,7 +19,13 @@ struct itl_hdf5 {
 hid_t itl_hdf5_keep(itl_hdf5 *file, hid_t id);
 
 /* Each operation starts by closing what the one before it opened. */
-void itl_hdf5_tidy(itl_hdf5 *file);
+void itl_hdf5_close_kept(itl_hdf5 *file);
+
+/* Fails if the last call to HDF5 met a format that a later release introduced. */
+isitl_status itl_hdf5_check_version(const char *name, isitl_error *error);
+
+/* A UTF-8 string type of this size, which is kept as above. */
+hid_t itl_hdf5_text_type(itl_hdf5 *file, size_t size);
 
 /* Fails for an array that lies in another file, by link, by external storage or as a virtual one.
  */

@@ -1,4 +1,4 @@
-// The only C++ in the library. It needs nothing of the C++ runtime.
+// Text to numbers, by fast_float, which takes a decimal comma too.
 #include "formats/text/number.h"
 
 #include <fast_float/fast_float.h>

@@ -12,18 +12,6 @@ const char *itl_parse_double(const char *first, const char *last, double *value)
     return itl_parse_marked(first, last, '.', value);
 }
 
-char *itl_number_text(double value, int digits, char text[ITL_NUMBER_TEXT])
-{
-    snprintf(text, ITL_NUMBER_TEXT, isnan(value) ? "nan" : "%.*g", digits, value);
-    char *mark = text + strspn(text, "+-0123456789");
-    if (isfinite(value) && *mark && *mark != 'e') {
-        const char *rest = mark + strcspn(mark, "0123456789");
-        memmove(mark + 1, rest, strlen(rest) + 1);
-        *mark = '.';
-    }
-    return text;
-}
-
 /* Inlined for each size, so that its loop has no choices to make. */
 static inline __attribute__((always_inline)) void widen(const unsigned char *bytes, char kind,
                                                         int size, bool big_endian, size_t count,

@@ -19,6 +19,9 @@ enum {
 /* As printf's %g, but with a decimal point in any locale. Returns `text`. */
 char *itl_number_text(double value, int digits, char text[ITL_NUMBER_TEXT]);
 
+/* As printf's %.*f. Returns the length, or 0 for a number that does not fit. */
+size_t itl_number_fixed(double value, int decimals, char text[ITL_NUMBER_TEXT]);
+
 /* Binary numbers of a `kind`, which is 'i', 'u' or 'f', and of `size` bytes each. */
 void itl_numbers_widen(const unsigned char *bytes, char kind, int size, bool big_endian,
                        size_t count, double *values);

@@ -92,8 +92,8 @@ static isitl_status read_calibration(const char *text, itl_density_calibration *
         int coefficients;
     } functions[] = {{polynomial, 2},  {polynomial, 3}, {polynomial, 4}, {polynomial, 5},
                      {exponential, 2}, {power_law, 2},  {logarithm, 2}};
-    const double uncalibrated = 20, number = number_after(text, "\ncf=", uncalibrated),
-                 known = (double)ITL_LENGTH(functions);
+    const double uncalibrated = 20, number = number_after(text, "\ncf=", uncalibrated);
+    const int known = ITL_LENGTH(functions);
     if (number == uncalibrated)
         return ISITL_OK;
     if (!(number >= 0 && number < known))

@@ -1,5 +1,6 @@
 #include "monitoring/frames/frames_hdf5.h"
 
+#include "monitoring/frames/stack_axes.h"
 #include "runtime/core/numeric.h"
 #include "runtime/core/text.h"
 
@@ -21,26 +22,41 @@ static const char *stack_name(itl_hdf5 *file, int stack)
                : ITL_FRAMES_ARRAY;
 }
 
+/* The axes of a map or a mask. Beside images in another order, one that declares none could be in
+ * either, and square images would hide the mistake. */
+static isitl_status find_axes_beside_images(itl_hdf5 *file, const char *name, itl_stack_axes *axes,
+                                            isitl_error *error)
+{
+    itl_stack_axes images;
+    ITL_TRY(itl_stack_axes_find(file, stack_name(file, ITL_IMAGES), &images, error));
+    ITL_TRY(itl_stack_axes_find(file, name, axes, error));
+    if (images.permuted && !axes->declared)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "%s declares its own order of axes, and %s declares none: label its "
+                        "dimensions too",
+                        images.stored.name, name);
+    return ISITL_OK;
+}
+
 /* Fails unless the stack is as it was when the file was opened. */
 static isitl_status check_stack(itl_hdf5 *file, const isitl_frames *frames, int stack,
-                                itl_hdf5_array *array, const itl_unit **unit, isitl_error *error)
+                                itl_stack_axes *axes, const itl_unit **unit, isitl_error *error)
 {
     const size_t wanted[4] = {frames->count, stack == ITL_IMAGES ? frames->planes : 1,
                               frames->camera->rows, frames->camera->columns};
     const char *si = stack == ITL_IMAGES ? "K" : "m";
     size_t shape[4];
-    *array = (itl_hdf5_array){stack_name(file, stack)};
-    ITL_TRY(itl_hdf5_inspect(file, array, error));
-    ITL_TRY(itl_frames_shape(array->name, array->rank, array->dimensions, shape, error));
-    array->element = ITL_FLOATS;
+    const char *name = stack_name(file, stack);
+    ITL_TRY((stack == ITL_IMAGES ? itl_stack_axes_find : find_axes_beside_images)(file, name, axes,
+                                                                                  error));
+    ITL_TRY(itl_frames_shape(name, axes->stored.rank, axes->dimensions, shape, error));
     if (memcmp(shape, wanted, sizeof shape) != 0)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "%s must have the images' %zu frames of %zu rows and %zu columns",
-                        array->name, wanted[0], wanted[2], wanted[3]);
+                        "%s must have the images' %zu frames of %zu rows and %zu columns", name,
+                        wanted[0], wanted[2], wanted[3]);
     *unit = itl_unit_find(si);
-    return stack == ITL_IMAGES && frames->counts
-               ? ISITL_OK
-               : itl_hdf5_unit(file, array->name, si, si, unit, error);
+    return stack == ITL_IMAGES && frames->counts ? ISITL_OK
+                                                 : itl_hdf5_unit(file, name, si, si, unit, error);
 }
 
 static isitl_status read_stacks(itl_hdf5 *file, void *user, isitl_error *error)
@@ -48,13 +64,14 @@ static isitl_status read_stacks(itl_hdf5 *file, void *user, isitl_error *error)
     const itl_frames_request *r = user;
     for (int stack = 0; stack < ITL_STACKS; stack++) {
         float *values = r->stacks[stack];
-        itl_hdf5_array array;
+        itl_stack_axes axes;
         const itl_unit *unit;
         if (!values)
             continue;
-        ITL_TRY(check_stack(file, r->frames, stack, &array, &unit, error));
-        ITL_TRY(itl_hdf5_get_part(file, &array, r->first,
-                                  array.rank > 2 ? r->count : array.dimensions[0], values, error));
+        ITL_TRY(check_stack(file, r->frames, stack, &axes, &unit, error));
+        itl_arena scratch = itl_arena_on(r->frames->arena.context);
+        ITL_TRY(itl_arena_end(&scratch, itl_stack_read(file, &axes, ITL_FLOATS, r->first, r->count,
+                                                       values, &scratch, error)));
         const size_t size = r->count * itl_stack_size(r->frames, stack);
         const float scale = (float)(unit->multiplier / unit->divisor), offset = (float)unit->offset;
         if (scale != 1 || offset != 0)
@@ -99,40 +116,46 @@ static isitl_status read_camera(itl_hdf5 *file, isitl_camera *camera, isitl_erro
     ITL_TRY(isitl_camera_set_range(camera, limit, saturation, error));
     if (!itl_hdf5_has(file, "dead_pixels"))
         return ISITL_OK;
+    itl_stack_axes axes;
+    ITL_TRY(find_axes_beside_images(file, "dead_pixels", &axes, error));
+    if (axes.stored.rank != 2 || axes.dimensions[0] != (size_t)camera->rows ||
+        axes.dimensions[1] != (size_t)camera->columns)
+        return ITL_FAIL(error, ISITL_ERROR_FORMAT,
+                        "dead_pixels must have the images' %d rows and %d columns", camera->rows,
+                        camera->columns);
     ITL_NEW(camera->dead, itl_camera_pixels(camera), &camera->arena, error);
-    return itl_hdf5_get(
-        file, &(itl_hdf5_array){"dead_pixels", ITL_BYTES, 2, {camera->rows, camera->columns}},
-        camera->dead, error);
+    return itl_stack_read(file, &axes, ITL_BYTES, 0, 1, camera->dead, &camera->arena, error);
 }
 
 static isitl_status read_header(itl_hdf5 *file, void *user, isitl_error *error)
 {
     isitl_frames *frames = user;
-    itl_hdf5_array array = {stack_name(file, ITL_IMAGES)};
+    const char *name = stack_name(file, ITL_IMAGES);
+    itl_stack_axes axes;
     char units[32] = "";
-    ITL_TRY(itl_hdf5_inspect(file, &array, error));
-    ITL_TRY(itl_hdf5_get_text(file, array.name, "units", units, sizeof units, error));
+    ITL_TRY(itl_stack_axes_find(file, name, &axes, error));
+    ITL_TRY(itl_hdf5_get_text(file, name, "units", units, sizeof units, error));
     ITL_TRY(itl_hdf5_get_number(file, "pixel_size_m", &frames->stated_pixel_size, error));
     if (!frames->pixel_size && !frames->stated_pixel_size)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                         "it does not give the size of a pixel: add --pixel, or the root attribute "
                         "pixel_size_m");
-    ITL_TRY(itl_frames_lay_out(frames, array.name, array.rank, array.dimensions, read_from_file,
-                               error));
+    ITL_TRY(
+        itl_frames_lay_out(frames, name, axes.stored.rank, axes.dimensions, read_from_file, error));
     ITL_TRY(read_camera(file, frames->camera, error));
     ITL_TRY(itl_hdf5_get_number(file, "solidus", &frames->solidus, error));
     frames->has_unit = *units;
-    frames->counts = !strcmp(array.name, ITL_COUNTS_ARRAY) || itl_same_name(units, "counts") ||
+    frames->counts = !strcmp(name, ITL_COUNTS_ARRAY) || itl_same_name(units, "counts") ||
                      itl_same_name(units, "DN");
     for (int stack = 0; stack < ITL_STACKS; stack++) {
         const itl_unit *unit;
         frames->present[stack] = itl_hdf5_has(file, stack_name(file, stack));
-        ITL_TRY(frames->present[stack] ? check_stack(file, frames, stack, &array, &unit, error)
+        ITL_TRY(frames->present[stack] ? check_stack(file, frames, stack, &axes, &unit, error)
                                        : ISITL_OK);
     }
     double *values;
     ITL_NEW(values, frames->count, &frames->arena, error);
-    for (isitl_frame_value which = 0; which < (int)ITL_FRAME_VALUES; which++)
+    for (int which = 0; which < ITL_FRAME_VALUES; which++)
         ITL_TRY(read_values(file, frames, which, values, error));
     itl_release(&frames->arena, values);
     return ISITL_OK;

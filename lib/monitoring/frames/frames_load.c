@@ -1,7 +1,6 @@
 /* Opening frames of any format. */
 #include "formats/files/detection.h"
 #include "monitoring/frames/frames_format.h"
-#include "runtime/settings/units.h"
 
 static isitl_status open_file(isitl_frames *frames, const char *path, double pixel_size,
                               isitl_error *error)
@@ -34,18 +33,4 @@ isitl_status isitl_frames_load(const isitl_context *context, const char *path, d
     ITL_REQUIRE(context && path, error);
     isitl_frames *made = itl_handle_create(context, sizeof *made);
     ITL_HAND_OVER(made, open_file(made, path, pixel_size, error), frames, error);
-}
-
-isitl_status isitl_frames_set_unit(isitl_frames *frames, const char *symbol, isitl_error *error)
-{
-    ITL_REQUIRE(frames && symbol, error);
-    const itl_unit *unit = itl_unit_find(symbol);
-    if (!unit || strcmp(unit->si, "K") != 0)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "'%s' is not a unit of temperature: K or C",
-                        symbol);
-    if (frames->has_unit || frames->counts)
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s states its own unit, so give none",
-                        itl_frames_name(frames));
-    frames->offset = (float)unit->offset;
-    return ISITL_OK;
 }

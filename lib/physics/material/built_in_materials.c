@@ -1,5 +1,5 @@
 /* Loading a material by name or from a file. The built-in ones are data/materials, as text. */
-#include "formats/files/built_in.h"
+#include "physics/material/built_in_materials.h"
 #include "formats/files/files.h"
 #include "physics/material/material_file.h"
 #include "runtime/core/numeric.h"

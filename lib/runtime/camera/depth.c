@@ -233,9 +233,3 @@ void isitl_depth_results(const isitl_depth *depth, double results[ISITL_DEPTH_RE
     results[ISITL_RESULT_NOVELTY] = isitl_depth_novelty(depth);
     results[ISITL_RESULT_HEADING] = isitl_depth_heading(depth);
 }
-
-const float *isitl_depth_map(const isitl_depth *depth, isitl_map map)
-{
-    return depth && (map == ISITL_MELT_DEPTH || map == ISITL_KEYHOLE_DEPTH) ? depth->maps[map]
-                                                                            : NULL;
-}

@@ -3,6 +3,12 @@
 
 #include "runtime/core/numeric.h"
 
+const float *isitl_depth_map(const isitl_depth *depth, isitl_map map)
+{
+    return depth && (map == ISITL_MELT_DEPTH || map == ISITL_KEYHOLE_DEPTH) ? depth->maps[map]
+                                                                            : NULL;
+}
+
 itl_run itl_depth_measure(const isitl_depth *depth, const float *map, double sizes[3])
 {
     const itl_optics *optics = &depth->view.optics;

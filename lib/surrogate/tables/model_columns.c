@@ -1,6 +1,6 @@
 #include "surrogate/tables/model_columns.h"
 
-#include "formats/files/built_in.h"
+#include "physics/material/built_in_materials.h"
 #include "runtime/core/text.h"
 #include "runtime/model/model.h"
 

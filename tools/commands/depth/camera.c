@@ -26,23 +26,14 @@ static outcome two_colours(app *a, isitl_camera *camera, int32_t planes)
     return DONE;
 }
 
-/* `stated` is what the frames' file says, or NaN. */
-static void note_override(const app *a, const char *name, double stated, double given)
+outcome set_up_camera(app *a, isitl_frames *frames, int32_t planes)
 {
-    if (fabs(given - stated) > 1e-6)
-        note("note: --%s %s is used in place of the file's own value", name, option_text(a, name));
-}
-
-outcome set_up_camera(app *a, isitl_camera *camera, int32_t planes)
-{
-    double range[2], stated[2];
-    isitl_camera_range(camera, range);
-    isitl_camera_range(camera, stated);
-    TRY(option_quantity(a, "detection-limit", "K", &range[0]));
-    TRY(option_quantity(a, "saturation", "K", &range[1]));
-    note_override(a, "detection-limit", stated[0] ? stated[0] : NAN, range[0]);
-    note_override(a, "saturation", stated[1] ? stated[1] : NAN, range[1]);
-    if (isitl_camera_set_range(camera, range[0], range[1], &a->error))
+    isitl_camera *camera = frames ? isitl_frames_camera(frames) : a->camera;
+    double limit = frames ? NAN : 0, saturation = limit;
+    TRY(option_quantity(a, "detection-limit", "K", &limit));
+    TRY(option_quantity(a, "saturation", "K", &saturation));
+    if (frames ? isitl_frames_set_range(frames, limit, saturation, &a->error)
+               : isitl_camera_set_range(camera, limit, saturation, &a->error))
         return MISUSED;
     if (option_text(a, "table"))
         CALL(isitl_camera_load_table(camera, option_text(a, "table"), &a->error));
@@ -72,15 +63,8 @@ outcome open_frames(app *a, const char *path, isitl_frames **frames)
     CALL(isitl_frames_load(a->context, path, pixel, frames, &a->error));
     if (option_text(a, "temperature-unit"))
         CALL(isitl_frames_set_unit(*frames, option_text(a, "temperature-unit"), &a->error));
-    for (int32_t frame = 0; frame < isitl_frames_count(*frames); frame++)
-        for (int i = 0; i < 3; i++)
-            if (!isnan(pose[i])) {
-                const isitl_frame_value which = ISITL_FRAME_BEAM_COLUMN + i;
-                note_override(a, which == ISITL_FRAME_HEADING ? "heading" : "beam",
-                              isitl_frames_value(*frames, frame, which), pose[i]);
-                CALL(isitl_frames_set_value(*frames, frame, which, pose[i], &a->error));
-            }
-    TRY(set_up_camera(a, isitl_frames_camera(*frames), isitl_frames_plane_count(*frames)));
+    CALL(isitl_frames_place(*frames, pose[0], pose[1], pose[2], &a->error));
+    TRY(set_up_camera(a, *frames, isitl_frames_plane_count(*frames)));
     if (isitl_frames_are_counts(*frames) && !option_text(a, "table") &&
         !option_text(a, "wavelengths"))
         return FAIL(a, "%s holds raw counts: add --table with their temperatures", path);

@@ -17,10 +17,11 @@
     {"counts", "DARK,LEAST,FULL", "two colours: the dark level, the least signal, and full scale"}
 /* clang-format on */
 
-/* ---- depth_camera.c ---- */
+/* ---- camera.c ---- */
 
-/* Applies the options above but for the pose. `planes` are those of one frame. */
-outcome set_up_camera(app *a, isitl_camera *camera, int32_t planes);
+/* Applies the options above, except the pose, to the frames' camera, or with NULL to a->camera.
+ * `planes` are those of one frame. */
+outcome set_up_camera(app *a, isitl_frames *frames, int32_t planes);
 
 /* The beam's column and row and the heading, with NaN for what is not given. */
 outcome option_pose(app *a, double pose[3]);
@@ -28,12 +29,12 @@ outcome option_pose(app *a, double pose[3]);
 /* Opens a file of frames, as all those options describe it. */
 outcome open_frames(app *a, const char *path, isitl_frames **frames);
 
-/* ---- depth_predict.c ---- */
+/* ---- one_frame.c ---- */
 
 /* Reads the frame of --frame, or else the deepest of the `results`, and predicts it in a->depth. */
-outcome predict_frame(app *a, const double *results, int32_t *frame, float **image);
+outcome predict_frame(app *a, const double *results, int32_t *frame);
 
-/* ---- depth_output.c ---- */
+/* ---- output.c ---- */
 
 json_t *describe_scores(const double *scores);
 void print_scores(const double *scores);

@@ -41,19 +41,8 @@ void print_scores(const double *scores)
 
 void write_result(FILE *stream, long long frame, const double results[ISITL_DEPTH_RESULTS])
 {
-    if (frame == 0)
-        fputs("frame,length (um),width (um),depth (um),keyhole_length (um),keyhole_width "
-              "(um),keyhole_depth (um),heading (deg),novelty,flags\n",
-              stream);
-    fprintf(stream, "%lld,", frame);
-    for (int i = 0; i < ISITL_RESULT_FLAGS; i++)
-        write_hundredths(stream, 1e6 * results[i]);
-    write_hundredths(stream, results[ISITL_RESULT_HEADING] * 180 / M_PI);
-    write_hundredths(stream, results[ISITL_RESULT_NOVELTY]);
-    for (int bit = 0, shown = 0; bit < FLAGS; bit++)
-        if (has_flag(results, bit))
-            fprintf(stream, shown++ ? " %s" : "%s", flag_names[bit]);
-    fputc('\n', stream);
+    char line[1024];
+    fwrite(line, 1, isitl_depth_results_line(results, frame, line, sizeof line), stream);
 }
 
 json_t *describe_result(const double results[ISITL_DEPTH_RESULTS])

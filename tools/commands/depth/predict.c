@@ -22,42 +22,19 @@ static outcome open_model_and_frames(app *a, double **results)
     return *results ? DONE : FAILED;
 }
 
-outcome predict_frame(app *a, const double *results, int32_t *frame, float **image)
-{
-    const int32_t count = isitl_frames_count(a->frames);
-    const double *depths = results + ISITL_RESULT_MELT_SIZES + ISITL_DEPTH;
-    long long chosen = 0;
-    for (long long i = 0; i < count; i++)
-        if (depths[i * ISITL_DEPTH_RESULTS] >= fmax(depths[chosen * ISITL_DEPTH_RESULTS], 0))
-            chosen = i;
-    TRY(option_integer(a, "frame", 0, count - 1, &chosen));
-    *frame = (int32_t)chosen;
-    int32_t shape[3];
-    isitl_camera_shape(isitl_frames_camera(a->frames), shape);
-    TRY((*image = own(a, (size_t)shape[0] * shape[1] * shape[2], sizeof **image)) ? DONE : FAILED);
-    CALL(isitl_frames_read(a->frames, *frame, 1, *image, NULL, NULL, &a->error));
-    if (!a->depth)
-        CALL(isitl_depth_create(a->depth_model, isitl_frames_camera(a->frames), &a->depth,
-                                &a->error));
-    CALL(isitl_depth_place(a->depth, isitl_frames_value(a->frames, *frame, ISITL_FRAME_BEAM_COLUMN),
-                           isitl_frames_value(a->frames, *frame, ISITL_FRAME_BEAM_ROW),
-                           isitl_frames_value(a->frames, *frame, ISITL_FRAME_HEADING), &a->error));
-    CALL(isitl_depth_predict(a->depth, ISITL_FLOAT32, *image, 0, &a->error));
-    return DONE;
-}
-
 static outcome write_surfaces(app *a, const double *results, const char *path)
 {
     int32_t frame;
-    float *image;
-    TRY(predict_frame(a, results, &frame, &image));
+    TRY(predict_frame(a, results, &frame));
     CALL(isitl_depth_save_mesh(a->depth, path, &a->error));
     return DONE;
 }
 
 static outcome write_results(app *a, const double *results, const char *path)
 {
-    TRY(begin_text(a, path, ISITL_OUTPUT_RESULTS));
+    if (path)
+        return outcome_of(isitl_depth_results_save(a->frames, results, path, &a->error));
+    TRY(begin_text(a, NULL, ISITL_OUTPUT_RESULTS));
     for (int32_t frame = 0; frame < isitl_frames_count(a->frames); frame++) {
         write_result(a->stream, frame, results + (size_t)frame * ISITL_DEPTH_RESULTS);
         TRY(drain_text(a));
@@ -147,7 +124,7 @@ static outcome set_up_stream(app *a, isitl_scalar *type, size_t *bytes)
     if (isitl_camera_create(a->context, (int32_t)shape[0], (int32_t)shape[1], pixel, &a->camera,
                             &a->error))
         return MISUSED;
-    TRY(set_up_camera(a, a->camera, (int32_t)shape[2]));
+    TRY(set_up_camera(a, NULL, (int32_t)shape[2]));
     TRY(open_model(a));
     CALL(isitl_depth_create(a->depth_model, a->camera, &a->depth, &a->error));
     CALL(isitl_depth_place(a->depth, pose[0], pose[1], pose[2], &a->error));
@@ -181,7 +158,10 @@ static outcome stream(app *a)
     const bool live = fstat(fileno(stdin), &input) || !S_ISREG(input.st_mode);
     long long count = 0, refused = 0;
     for (; (got = fread(frame, 1, bytes, stdin)) == bytes && !ferror(stdout); count++) {
-        if (isitl_depth_predict(a->depth, type, frame, 0, refused ? NULL : &a->error) && !refused++)
+        const bool failed =
+            isitl_depth_predict(a->depth, type, frame, 0, refused ? NULL : &a->error);
+        refused += failed;
+        if (failed && refused == 1)
             note("frame %lld is the first to be refused: %s", count, a->error.message);
         TRY(answer(a, count));
         if (live)

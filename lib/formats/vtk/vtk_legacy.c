@@ -1,6 +1,6 @@
 /* Where the arrays of a legacy VTK file lie. */
-#include "field/vtk/vtk.h"
 #include "formats/text/number.h"
+#include "formats/vtk/vtk.h"
 #include "runtime/core/text.h"
 
 #include <stdio.h>

@@ -1,5 +1,4 @@
-/* One piece of a VTK file: its values, and where its points or the centres of its cells lie. */
-#include "field/vtk/vtk.h"
+#include "field/files/vtk_piece.h"
 
 enum {
     POLYHEDRON = 42
@@ -70,9 +69,10 @@ static isitl_status read_array(loading *l, const itl_vtk_array *array, int colum
         ITL_TRY(itl_vtk_decode(&decoder, some, values, error));
         for (size_t i = 0; column < 0 && i < some; i++)
             itl_range_include(source->arrays[number].range, values[i]);
-        float *to = column < 0 ? NULL : source->columns[column] + source->count + done;
-        for (size_t i = 0; to && i < some; i++)
-            to[i] = (float)(add ? to[i] + values[i] : values[i]);
+        for (size_t i = 0; column >= 0 && i < some; i++) {
+            float *to = &source->columns[column][source->count + done + i];
+            *to = (float)(add ? *to + values[i] : values[i]);
+        }
     }
     itl_vtk_close(&decoder);
     return ISITL_OK;

@@ -1,6 +1,6 @@
-/* Finding what is compiled in, by any of its alloy's names. */
-#ifndef ITL_FORMATS_FILES_BUILT_IN_H
-#define ITL_FORMATS_FILES_BUILT_IN_H
+/* Finding a built-in material by its name or an alias. */
+#ifndef ITL_PHYSICS_MATERIAL_BUILT_IN_MATERIALS_H
+#define ITL_PHYSICS_MATERIAL_BUILT_IN_MATERIALS_H
 
 #include "runtime/core/error.h"
 

@@ -1,9 +1,16 @@
 /* VTK files. Either syntax is first read for where its arrays lie, and only those that are wanted
  * are then decoded. */
-#ifndef ITL_FIELD_VTK_VTK_H
-#define ITL_FIELD_VTK_VTK_H
+#ifndef ITL_FORMATS_VTK_VTK_H
+#define ITL_FORMATS_VTK_VTK_H
 
-#include "field/reading/source.h"
+#include "formats/files/input.h"
+#include "formats/files/limits.h"
+#include "runtime/core/numeric.h"
+
+enum {
+    ITL_VTK_MAX_FILES = 1 << 16, /* and pieces */
+    ITL_VTK_BATCH = 3072         /* numbers that are decoded at once */
+};
 
 typedef enum {
     ITL_ABSENT,
@@ -50,7 +57,8 @@ typedef struct {
 } itl_vtk_cells;
 
 typedef enum {
-    ITL_IMAGE = 1,
+    ITL_NO_GEOMETRY, /* not yet known, or a file that only lists others */
+    ITL_IMAGE,
     ITL_RECTILINEAR,
     ITL_STRUCTURED,
     ITL_UNSTRUCTURED,
@@ -81,7 +89,12 @@ typedef struct {
     size_t piece_count, piece_capacity, child_count, child_capacity;
 } itl_vtk_index;
 
-/* ---- vtk.c ---- */
+/* ---- vtk_files.c ---- */
+
+/* Indexes the file at `index->path`, and every file that it names. */
+isitl_status itl_vtk_index_files(itl_vtk_index *index, isitl_error *error);
+
+/* ---- vtk_index.c ---- */
 
 isitl_status itl_vtk_add_piece(itl_vtk_index *index, itl_vtk_kind kind, itl_vtk_syntax syntax,
                                itl_vtk_piece **piece, isitl_error *error);
@@ -100,10 +113,6 @@ isitl_status itl_vtk_index_legacy(itl_input *input, void *index, isitl_error *er
 isitl_status itl_vtk_index_xml(itl_input *input, void *index, isitl_error *error);
 
 /* ---- vtk_numbers.c ---- */
-
-enum {
-    ITL_VTK_BATCH = 3072
-};
 
 typedef struct {
     itl_input *input;
@@ -126,16 +135,5 @@ isitl_status itl_vtk_open(itl_vtk_decoder *decoder, int64_t count, isitl_error *
 isitl_status itl_vtk_decode(itl_vtk_decoder *decoder, size_t count, double *values,
                             isitl_error *error);
 void itl_vtk_close(itl_vtk_decoder *decoder);
-
-/* ---- vtk_piece.c ---- */
-
-/* Whether the piece is made of lines and faces, as a boundary patch is. */
-isitl_status itl_vtk_is_surface(const isitl_context *context, const itl_vtk_piece *piece,
-                                bool *is_surface, isitl_error *error);
-
-/* Adds the piece's chosen values and their places to the source, or with no reader its ranges.
- * The `only` piece may stay a grid. */
-isitl_status itl_vtk_load_piece(itl_source *source, const itl_vtk_piece *piece, bool only,
-                                isitl_error *error);
 
 #endif

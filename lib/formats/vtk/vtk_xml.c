@@ -1,8 +1,8 @@
 /* Where the arrays of a VTK XML file lie, and which other files it names. The only file that sees
  * Expat. */
-#include "field/vtk/vtk.h"
 #include "formats/files/files.h"
 #include "formats/text/number.h"
+#include "formats/vtk/vtk.h"
 #include "runtime/core/text.h"
 
 #include <expat.h>

@@ -1,7 +1,7 @@
 /* The numbers of one VTK array, from text, base64 or compressed blocks. The only file that sees
  * zlib, LZ4 and LZMA. */
-#include "field/vtk/vtk.h"
 #include "formats/text/number.h"
+#include "formats/vtk/vtk.h"
 
 #include <lz4.h>
 #include <lzma.h>
