@@ -86,7 +86,7 @@ ISITL_API const float *isitl_depth_map(const isitl_depth *depth, isitl_map map);
 ISITL_API isitl_status isitl_depth_project(const isitl_depth *depth, isitl_map map, float *pixels,
                                            isitl_error *error);
 
-/* A map as a surface in the pool's frame: the pool's floor, or the free surface with its keyhole.
+/* A map as a surface in pool coordinates: the pool's floor, or the free surface with its keyhole.
  * There are [side * side][3] vertices and, unless NULL, room for [2 * side * side][3] triangles.
  * They face up and cover the melt pool, and `triangle_count` receives their number. */
 ISITL_API isitl_status isitl_depth_mesh(const isitl_depth *depth, isitl_map map, double *vertices,

@@ -1,4 +1,4 @@
-/* A field: one snapshot of a simulation, on a grid or at points, in the host's own frame with z up.
+/* A field: one snapshot of a simulation, on a grid or at points, in host coordinates with z up.
  *
  * Values and point positions are borrowed: they must stay valid and unchanged while a call that
  * takes the field runs. A host may keep one field and point it at new data for each snapshot.
@@ -140,12 +140,12 @@ ISITL_API isitl_status isitl_field_measure(const isitl_field *field, const doubl
  * NaN. */
 ISITL_API int32_t isitl_field_is_outline(const isitl_field *field, double level);
 
-/* The box around one isotherm, in the pool's frame (pool.h). With no beam position, that frame's
+/* The box around one isotherm, in pool coordinates (pool.h). With no beam position, their
  * origin is above the hottest metal. */
 ISITL_API isitl_status isitl_field_extent(const isitl_field *field, double level, double low[3],
                                           double high[3], isitl_error *error);
 
-/* Interpolates at `points`, [count][3] in the pool's frame. It is NaN in gas, beyond the data, and
+/* Interpolates at `points`, [count][3] in pool coordinates. It is NaN in gas, beyond the data, and
  * well beyond half of the first level. Scattered points are exact only near the rising `levels`.
  * Each call prepares the field anew, so ask for all points at once. */
 ISITL_API isitl_status isitl_field_temperature(const isitl_field *field, const double *levels,

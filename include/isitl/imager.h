@@ -37,7 +37,7 @@ ISITL_API isitl_status isitl_imager_set_levels(isitl_imager *imager, const doubl
 ISITL_API isitl_status isitl_imager_set_alloy(isitl_imager *imager, const char *name,
                                               double solidus, double liquidus, isitl_error *error);
 
-/* The paper recipe's window in the pool's frame: x from, x to, y from, y to.
+/* The paper recipe's window in pool coordinates: x from, x to, y from, y to.
  * Default: the surveyed pools, and a margin for larger ones. */
 ISITL_API isitl_status isitl_imager_set_window(isitl_imager *imager, const double window[4],
                                                isitl_error *error);

@@ -1,8 +1,8 @@
 /* A pool: one thread's prediction from a model, and everything that can be asked of it.
  *
- * isitl_pool_create is the last allocation. The pool's frame has its origin under the beam at the
- * substrate surface, x along the scan and z up. Points and vectors are in the host's frame, which
- * is the same until isitl_pool_place. `level` is an index into the model's levels.
+ * isitl_pool_create is the last allocation. Pool coordinates have their origin under the beam at
+ * the substrate surface, x along the scan and z up. Points and vectors are in host coordinates,
+ * which are the same until isitl_pool_place. `level` is an index into the model's levels.
  */
 #ifndef ISITL_POOL_H
 #define ISITL_POOL_H
@@ -119,7 +119,7 @@ ISITL_API isitl_status isitl_pool_gradient(const isitl_pool *pool, const double 
 ISITL_API isitl_status isitl_pool_mesh(const isitl_pool *pool, int32_t level, double *vertices,
                                        int32_t *triangles, isitl_error *error);
 
-/* Writes the field on a grid around the coldest level, in the pool's frame, as isitl_field_save
+/* Writes the field on a grid around the coldest level, in pool coordinates, as isitl_field_save
  * does, with a `region` for each node. `cell` may be 0 for a fortieth of the width. This
  * allocates. */
 ISITL_API isitl_status isitl_pool_save(const isitl_pool *pool, const char *path, double cell,

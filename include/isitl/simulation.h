@@ -1,5 +1,5 @@
 /* A simulation: a single track under a moving Gaussian beam, for training data. docs/solvers.md has
- * the physics. Results are in the pool's frame: the beam is at the origin and moves along +x.
+ * the physics. Results are in pool coordinates: the beam is at the origin and moves along +x.
  */
 #ifndef ISITL_SIMULATION_H
 #define ISITL_SIMULATION_H

@@ -31,12 +31,13 @@ typedef struct {
     itl_array temperature, metal;
 } itl_grid;
 
-/* Where the pool's frame lies in the host's. */
+/* Where pool coordinates lie in the host's. They have their origin under the beam at the substrate
+ * surface, x along the scan and z up. */
 typedef struct {
     double beam[2], heading, surface;
     bool has_beam, has_surface, has_heading;
     bool surface_is_top; /* it was not given, but is the top of a file's cells */
-    bool has_no_bottom;  /* set while a single plane is scanned */
+    bool has_no_bottom;  /* a single plane is being surveyed */
 } itl_placement;
 
 /* What one rank owns of a field. */
@@ -52,7 +53,7 @@ typedef struct {
     bool is_plane; /* the values are the top plane's alone, repeated downward */
     bool has_box;  /* scattered values are at the centres of cells that fill `box` */
     double box[2][3];
-    const char *gaps; /* what gas that reaches the bottom of the data really is, or NULL */
+    const char *gaps; /* in words, what the file means by gas at the bottom; or NULL */
     double known[2];  /* temperatures outside this range are only bounds; 0 for no limit */
 } itl_provenance;
 
@@ -87,7 +88,8 @@ static inline size_t itl_grid_index(const int32_t counts[3], int32_t i, int32_t 
     return ((size_t)k * counts[1] + j) * counts[0] + i;
 }
 
-/* The field's own, or else a guess from its range that is only good for finding the pool. */
+/* The field's solidus. Without one, a guess from its range of temperatures, which is good enough
+ * only for finding the pool. */
 static inline double itl_likely_solidus(const isitl_field *field, double coldest, double peak)
 {
     const double solidus = field->alloy.solidus;
@@ -108,10 +110,10 @@ static inline bool itl_field_owns(const isitl_field *field, const double point[3
     return inside;
 }
 
-/* For calls that need more than the top plane. */
+/* Fails for a field that is a single plane. */
 isitl_status itl_require_volume(const isitl_field *field, isitl_error *error);
 
-/* The same, and for calls that are not collective. */
+/* Also fails for one rank's part of a field, for calls that are not collective. */
 isitl_status itl_require_whole(const isitl_field *field, isitl_error *error);
 
 /* The position of a node, or of point `i`. */
@@ -120,7 +122,7 @@ void itl_field_position(const isitl_field *field, int32_t i, int32_t j, int32_t 
 /* A dense array of floats on a grid of these counts. */
 itl_array itl_dense_array(const float *values, const int32_t counts[3]);
 
-/* Into floats, [z][y][x]. */
+/* Copies an array into dense floats, [z][y][x]. */
 void itl_array_copy(const itl_array *array, const int32_t counts[3], float *dense);
 
 isitl_status itl_alloy_set(itl_alloy *alloy, const char *name, double solidus, double liquidus,

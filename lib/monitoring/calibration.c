@@ -4,12 +4,13 @@
 
 #include <stdio.h>
 
-/* Cross-sections scatter by about a tenth, and the slope is expected within about a third of 0. The
- * square of their ratio holds it back while the tracks are few or alike. */
-static const double slope_restraint = 0.09;
+/* The ridge penalty on the power law's slope: the variance of a cross-section's log depth (about
+ * 0.1 squared) over the slope's prior variance (about 1/3 squared). It matters while the tracks are
+ * few or alike. */
+static const double ridge_penalty = 0.09;
 
-/* A track does not fit if the others' power law misses it by this factor, and by this many times
- * what it misses them by. */
+/* A track is an outlier if the power law of the others misses it both by this factor, and by this
+ * many of their own robust standard deviations. */
 static const double outlier_factor = 2.5, outlier_deviations = 4;
 
 typedef struct {
@@ -19,18 +20,18 @@ typedef struct {
 
 typedef struct {
     track *frames; /* one for each; `predicted` is 0 where it has no pool */
-    float *signatures;
-    size_t signature_size;
+    float *descriptors;
+    size_t descriptor_size;
 } survey;
 
-static void note_frame(void *user, const itl_predicted *p)
+static void record_prediction(void *user, const itl_predicted *p)
 {
     const survey *s = user;
     if (p->depth->flags & (ISITL_REFUSED | ISITL_NO_POOL))
         return;
     s->frames[p->frame].predicted = p->depth->sizes[ISITL_MELT_DEPTH][2];
-    memcpy(s->signatures + p->frame * s->signature_size, p->depth->signature,
-           s->signature_size * sizeof(float));
+    memcpy(s->descriptors + p->frame * s->descriptor_size, p->depth->signature,
+           s->descriptor_size * sizeof(float));
 }
 
 static int by_track(const void *first, const void *second)
@@ -83,8 +84,8 @@ static itl_calibration fit_tracks(const track *tracks, int32_t count, int32_t sk
         fit.track_count++;
     }
     const double n = fit.track_count;
-    /* A deeper prediction stays the deeper one. */
-    fit.slope = fmax((xy - x * y / n) / (xx - x * x / n + slope_restraint), -0.9);
+    /* Keep the calibration monotonic. */
+    fit.slope = fmax((xy - x * y / n) / (xx - x * x / n + ridge_penalty), -0.9);
     fit.gain = exp((y - fit.slope * x) / n);
     return fit;
 }
@@ -108,7 +109,8 @@ static int32_t find_outlier(const track *tracks, int32_t count, double *scratch)
         worst = scratch[i] > scratch[worst] ? i : worst;
     }
     const double from_median = scratch[worst];
-    /* The median keeps a second outlier from hiding the first; 1.48 makes it a deviation. */
+    /* The median absolute deviation keeps a second outlier from hiding the first. The factor 1.48
+     * makes it a standard deviation. */
     const double deviation = 1.48 * itl_median(scratch, count);
     const itl_calibration without = fit_tracks(tracks, count, worst);
     const double miss = fmin(from_median, fabs(residual(&without, &tracks[worst])));
@@ -208,7 +210,7 @@ static isitl_status survey_tracks(const isitl_depth_model *model, const isitl_fr
     bool *chosen;
     int32_t *runs, run_count;
     ITL_NEW(s->frames, frames->count, arena, error);
-    ITL_NEW(s->signatures, frames->count * s->signature_size, arena, error);
+    ITL_NEW(s->descriptors, frames->count * s->descriptor_size, arena, error);
     ITL_NEW(chosen, frames->count, arena, error);
     ITL_NEW(runs, frames->count, arena, error);
     ITL_TRY(itl_frames_number_runs(frames, runs, &run_count, arena, error));
@@ -220,13 +222,13 @@ static isitl_status survey_tracks(const isitl_depth_model *model, const isitl_fr
         s->frames[i] = (track){itl_frame_is_labelled(frames, i) ? runs[i] : -1, i, depths[i]};
     }
     ITL_TRY(itl_depth_batch_run(&(itl_depth_batch){model, frames, "predicting", chosen, .raw = true,
-                                                   .visit = note_frame, .user = s},
+                                                   .visit = record_prediction, .user = s},
                                 error));
     ITL_TRY(warn_of_unseen(frames, s->frames, runs, run_count, arena, error));
     for (int32_t i = 0; i < frames->count; i++)
         if (s->frames[i].predicted > 0) {
-            memmove(s->signatures + *kept * s->signature_size,
-                    s->signatures + i * s->signature_size, s->signature_size * sizeof(float));
+            memmove(s->descriptors + *kept * s->descriptor_size,
+                    s->descriptors + i * s->descriptor_size, s->descriptor_size * sizeof(float));
             s->frames[(*kept)++] = s->frames[i];
         }
     return ISITL_OK;
@@ -237,7 +239,7 @@ static isitl_status calibrate(const isitl_depth_model *model, const isitl_frames
                               itl_arena *arena, isitl_error *error)
 {
     itl_depth_description description = *model->description;
-    survey s = {.signature_size = itl_descriptor_size(description.optics.side)};
+    survey s = {.descriptor_size = itl_descriptor_size(description.optics.side)};
     int32_t kept = 0;
     ITL_TRY(survey_tracks(model, frames, depths, &s, &kept, arena, error));
     join_runs(frames, s.frames, kept);
@@ -251,10 +253,10 @@ static isitl_status calibrate(const isitl_depth_model *model, const isitl_frames
     ITL_NEW(scratch, count, arena, error);
     description.calibration =
         calibration_of(s.frames, drop_outliers(frames, s.frames, count, scratch));
-    itl_reference_set gallery;
-    ITL_TRY(itl_reference_set_choose(&gallery, model, s.signatures, kept, description.optics.side,
-                                     arena, error));
-    return itl_depth_model_assemble(arena->context, &description, model->weights, &gallery,
+    itl_reference_set references;
+    ITL_TRY(itl_reference_set_choose(&references, model, s.descriptors, kept,
+                                     description.optics.side, arena, error));
+    return itl_depth_model_assemble(arena->context, &description, model->weights, &references,
                                     calibrated, error);
 }
 

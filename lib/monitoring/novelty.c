@@ -7,20 +7,21 @@ enum {
 
 /* Distances are relative to an entry's own size, so that a small pool is held to the same standard
  * as a large one. */
-static void add_entry(itl_reference_set *gallery, const float *signature, int32_t source)
+static void add_entry(itl_reference_set *references, const float *descriptor, int32_t source)
 {
     float squares = 1;
-    for (size_t i = 0; i < gallery->size; i++)
-        squares += signature[i] * signature[i];
-    memcpy(gallery->entries + gallery->count * gallery->size, signature,
-           gallery->size * sizeof(float));
-    gallery->weights[gallery->count] = 1 / squares;
-    gallery->sources[gallery->count++] = source;
+    for (size_t i = 0; i < references->size; i++)
+        squares += descriptor[i] * descriptor[i];
+    memcpy(references->entries + references->count * references->size, descriptor,
+           references->size * sizeof(float));
+    references->weights[references->count] = 1 / squares;
+    references->sources[references->count++] = source;
 }
 
-isitl_status itl_reference_set_choose(itl_reference_set *gallery, const isitl_depth_model *parent,
-                                      const float *signatures, int32_t count, int32_t side,
-                                      itl_arena *arena, isitl_error *error)
+isitl_status itl_reference_set_choose(itl_reference_set *references,
+                                      const isitl_depth_model *parent, const float *descriptors,
+                                      int32_t count, int32_t side, itl_arena *arena,
+                                      isitl_error *error)
 {
     const itl_pixel_kernels *kernels = itl_pixel_kernels_of(arena->context);
     const size_t size = itl_descriptor_size(side);
@@ -28,44 +29,44 @@ isitl_status itl_reference_set_choose(itl_reference_set *gallery, const isitl_de
         parent ? ITL_MIN(parent->description->gallery_count, ITL_MAX_REFERENCES - NEW_ENTRIES) : 0;
     const double near_enough = parent ? itl_square(parent->description->familiar / 3) : 1e-4;
     float *distances;
-    *gallery = (itl_reference_set){size};
-    ITL_NEW(gallery->entries, (inherited + NEW_ENTRIES) * size, arena, error);
-    ITL_NEW(gallery->weights, inherited + NEW_ENTRIES, arena, error);
-    ITL_NEW(gallery->sources, inherited + NEW_ENTRIES, arena, error);
+    *references = (itl_reference_set){size};
+    ITL_NEW(references->entries, (inherited + NEW_ENTRIES) * size, arena, error);
+    ITL_NEW(references->weights, inherited + NEW_ENTRIES, arena, error);
+    ITL_NEW(references->sources, inherited + NEW_ENTRIES, arena, error);
     ITL_NEW(distances, count, arena, error);
-    while (gallery->count < inherited)
-        add_entry(gallery, parent->gallery + gallery->count * size, -1);
+    while (references->count < inherited)
+        add_entry(references, parent->gallery + references->count * size, -1);
 
-    for (int32_t compared = 0; count && gallery->count < inherited + NEW_ENTRIES;) {
+    for (int32_t compared = 0; count && references->count < inherited + NEW_ENTRIES;) {
         int32_t farthest = 0;
         for (int32_t i = 0; i < count; i++) {
-            const float distance =
-                kernels->nearest(gallery->entries + compared * size, gallery->weights + compared,
-                                 gallery->count - compared, size, signatures + i * size, 0);
+            const float distance = kernels->nearest(
+                references->entries + compared * size, references->weights + compared,
+                references->count - compared, size, descriptors + i * size, 0);
             distances[i] = compared ? fminf(distances[i], distance) : distance;
             farthest = distances[i] > distances[farthest] ? i : farthest;
         }
         if (distances[farthest] < near_enough)
             break;
-        compared = gallery->count;
-        add_entry(gallery, signatures + farthest * size, farthest);
+        compared = references->count;
+        add_entry(references, descriptors + farthest * size, farthest);
     }
     return ISITL_OK;
 }
 
-/* What a new run, through a new camera, would be at: each probe is kept from its own run's
- * entries. */
-static isitl_status find_familiar(const itl_reference_set *gallery,
-                                  const itl_depth_examples *examples, const int32_t *pools,
-                                  int32_t count, itl_depth_description *d, itl_arena *arena,
-                                  isitl_error *error)
+/* Sets the threshold of novelty by leave-one-run-out validation: each probe is a training frame
+ * through a random camera, and is compared only with the entries of other runs. */
+static isitl_status find_novelty_threshold(const itl_reference_set *references,
+                                           const itl_depth_examples *examples, const int32_t *pools,
+                                           int32_t count, itl_depth_description *d,
+                                           itl_arena *arena, isitl_error *error)
 {
     const itl_depth_set *set = examples->set;
     const size_t size = itl_window_size(&set->optics);
-    float *window, *signature, weights[NEW_ENTRIES];
+    float *window, *descriptor, weights[NEW_ENTRIES];
     double *distances;
     ITL_NEW(window, size, arena, error);
-    ITL_NEW(signature, gallery->size, arena, error);
+    ITL_NEW(descriptor, references->size, arena, error);
     ITL_NEW(distances, PROBES, arena, error);
     for (int32_t probe = 0; probe < PROBES; probe++) {
         const int32_t frame = pools[itl_share(count, PROBES, probe)];
@@ -73,13 +74,14 @@ static isitl_status find_familiar(const itl_reference_set *gallery,
         memcpy(window, set->windows + frame * size, size * sizeof(float));
         itl_imitate_camera(examples, &random, window);
         const float asymmetry =
-            examples->kernels->sign(set->optics.side, d->band, window, signature);
-        for (int32_t entry = 0; entry < gallery->count; entry++)
-            weights[entry] = set->runs[pools[gallery->sources[entry]]] == set->runs[frame]
+            examples->kernels->sign(set->optics.side, d->band, window, descriptor);
+        for (int32_t entry = 0; entry < references->count; entry++)
+            weights[entry] = set->runs[pools[references->sources[entry]]] == set->runs[frame]
                                  ? INFINITY
-                                 : gallery->weights[entry];
-        distances[probe] = sqrtf(examples->kernels->nearest(
-            gallery->entries, weights, gallery->count, gallery->size, signature, asymmetry));
+                                 : references->weights[entry];
+        distances[probe] =
+            sqrtf(examples->kernels->nearest(references->entries, weights, references->count,
+                                             references->size, descriptor, asymmetry));
     }
     itl_sort(distances, PROBES);
     /* At 1 a frame is as far from an entry as a blank one is, so the upper bound keeps the flag
@@ -88,8 +90,8 @@ static isitl_status find_familiar(const itl_reference_set *gallery,
     return ISITL_OK;
 }
 
-/* A compact model learns to see through the usual limits of cameras, so its band lies within
- * them. */
+/* Chooses the range of temperatures that a descriptor covers. A compact model is trained to
+ * tolerate cameras' usual detection limits and saturation, so its range lies between those. */
 static void choose_band(const itl_depth_examples *examples, itl_depth_description *d)
 {
     const bool compact = d->architecture == ISITL_ARCHITECTURE_COMPACT;
@@ -101,15 +103,15 @@ static void choose_band(const itl_depth_examples *examples, itl_depth_descriptio
                     1.1 * d->band[0]);
 }
 
-isitl_status itl_reference_set_learn(itl_reference_set *gallery, const isitl_depth_model *parent,
+isitl_status itl_reference_set_learn(itl_reference_set *references, const isitl_depth_model *parent,
                                      const itl_depth_examples *examples, int32_t count,
                                      itl_depth_description *d, itl_arena *arena, isitl_error *error)
 {
     const itl_depth_set *set = examples->set;
     const size_t size = itl_descriptor_size(set->optics.side);
-    float *signatures;
+    float *descriptors;
     int32_t *pools, pool_count = 0;
-    ITL_NEW(signatures, count * size, arena, error);
+    ITL_NEW(descriptors, count * size, arena, error);
     ITL_NEW(pools, count, arena, error);
     if (!parent)
         choose_band(examples, d);
@@ -118,25 +120,28 @@ isitl_status itl_reference_set_learn(itl_reference_set *gallery, const isitl_dep
         if (set->deepest[frame] > 0)
             examples->kernels->sign(set->optics.side, d->band,
                                     set->windows + frame * itl_window_size(&set->optics),
-                                    signatures + pool_count++ * size);
+                                    descriptors + pool_count++ * size);
     }
     if (!pool_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "too few of the runs have a melt pool to learn from");
-    ITL_TRY(itl_reference_set_choose(gallery, parent, signatures, pool_count, set->optics.side,
+    ITL_TRY(itl_reference_set_choose(references, parent, descriptors, pool_count, set->optics.side,
                                      arena, error));
-    return parent ? ISITL_OK : find_familiar(gallery, examples, pools, pool_count, d, arena, error);
+    return parent
+               ? ISITL_OK
+               : find_novelty_threshold(references, examples, pools, pool_count, d, arena, error);
 }
 
 isitl_status itl_depth_model_assemble(const isitl_context *context,
                                       itl_depth_description *description, const float *weights,
-                                      const itl_reference_set *gallery, isitl_depth_model **model,
-                                      isitl_error *error)
+                                      const itl_reference_set *references,
+                                      isitl_depth_model **model, isitl_error *error)
 {
-    description->gallery_count = gallery->count;
+    description->gallery_count = references->count;
     ITL_TRY(itl_depth_model_create(context, description, weights, model, error));
-    memcpy((*model)->gallery, gallery->entries, gallery->count * gallery->size * sizeof(float));
-    memcpy((*model)->gallery_weights, gallery->weights, gallery->count * sizeof(float));
+    memcpy((*model)->gallery, references->entries,
+           references->count * references->size * sizeof(float));
+    memcpy((*model)->gallery_weights, references->weights, references->count * sizeof(float));
     itl_blob_write_checksums((*model)->blob);
     return ISITL_OK;
 }

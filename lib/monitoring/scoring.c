@@ -5,11 +5,11 @@
 
 typedef struct {
     const isitl_frames *frames;
-    itl_depth_mark *marks;
-} marking;
+    itl_depth_errors *frame_errors;
+} comparison;
 
-static void mark_map(const itl_predicted *p, isitl_map map, const float *truth,
-                     itl_depth_mark *mark)
+static void compare_map(const itl_predicted *p, isitl_map map, const float *truth,
+                        itl_depth_errors *entry)
 {
     const isitl_depth *depth = p->depth;
     const isitl_camera *camera = depth->camera;
@@ -23,56 +23,58 @@ static void mark_map(const itl_predicted *p, isitl_map map, const float *truth,
         for (size_t start = (size_t)row * camera->columns, i = start + run.first;
              i < start + run.end; i++)
             for (int kind = 0; kind < (truth[i] > 0) + !isnan(truth[i]); kind++) {
-                mark->errors[kind] += fabsf(p->scratch[i] - ITL_MAX(truth[i], 0));
-                mark->pixels[kind]++;
+                entry->errors[kind] += fabsf(p->scratch[i] - ITL_MAX(truth[i], 0));
+                entry->pixels[kind]++;
             }
     }
     depth->view.kernels->warp(&(itl_image){truth, camera->columns, camera->rows, camera->columns},
                               &to_camera, side, side, p->scratch);
-    itl_depth_measure(depth, p->scratch, mark->truth);
-    memcpy(mark->predicted, depth->sizes[map], sizeof mark->predicted);
+    itl_depth_measure(depth, p->scratch, entry->truth);
+    memcpy(entry->predicted, depth->sizes[map], sizeof entry->predicted);
 }
 
-static void mark_frame(void *user, const itl_predicted *p)
+static void compare_frame(void *user, const itl_predicted *p)
 {
-    const marking *m = user;
-    itl_depth_mark *marks =
-        memset(m->marks + (size_t)p->frame * ITL_MAPS, 0, ITL_MAPS * sizeof *marks);
+    const comparison *m = user;
+    itl_depth_errors *frame_errors =
+        memset(m->frame_errors + (size_t)p->frame * ITL_MAPS, 0, ITL_MAPS * sizeof *frame_errors);
     for (int map = 0; map < ITL_MAPS && !(p->depth->flags & ISITL_REFUSED); map++)
-        mark_map(p, map, itl_block_frame(m->frames, p->block, map, p->frame), &marks[map]);
+        compare_map(p, map, itl_block_frame(m->frames, p->block, map, p->frame),
+                    &frame_errors[map]);
 }
 
-isitl_status itl_depth_mark_frames(itl_depth_batch batch, itl_depth_mark *marks, isitl_error *error)
+isitl_status itl_depth_compare_frames(itl_depth_batch batch, itl_depth_errors *frame_errors,
+                                      isitl_error *error)
 {
     ITL_TRY(itl_require_map(batch.frames, ISITL_MELT_DEPTH, error));
     batch.stage = "scoring";
     batch.with_maps = true;
-    batch.visit = mark_frame;
-    batch.user = &(marking){batch.frames, marks};
+    batch.visit = compare_frame;
+    batch.user = &(comparison){batch.frames, frame_errors};
     return itl_depth_batch_run(&batch, error);
 }
 
-/* `marks` are one map's, ITL_MAPS apart. */
-static int32_t score_map(const itl_depth_mark *marks, size_t count, double *scores)
+/* `frame_errors` are one map's, ITL_MAPS apart. */
+static int32_t score_map(const itl_depth_errors *frame_errors, size_t count, double *scores)
 {
-    itl_depth_mark total = {0};
+    itl_depth_errors total = {0};
     double deepest = 0, squares[3] = {0}, spreads[3] = {0};
     int32_t frames = 0;
     for (size_t i = 0; i < count * ITL_MAPS; i += ITL_MAPS) {
-        const itl_depth_mark *mark = &marks[i];
-        if (!mark->pixels[0])
+        const itl_depth_errors *entry = &frame_errors[i];
+        if (!entry->pixels[0])
             continue;
         frames++;
-        deepest += fabs(mark->predicted[2] - mark->truth[2]);
+        deepest += fabs(entry->predicted[2] - entry->truth[2]);
         for (int kind = 0; kind < 2; kind++) {
-            total.errors[kind] += mark->errors[kind];
-            total.pixels[kind] += mark->pixels[kind];
+            total.errors[kind] += entry->errors[kind];
+            total.pixels[kind] += entry->pixels[kind];
         }
-        for (int size = 0; size < 3; size++) { /* Welford's running mean and spread */
-            const double deviation = mark->truth[size] - total.truth[size];
+        for (int size = 0; size < 3; size++) { /* Welford's running mean and variance */
+            const double deviation = entry->truth[size] - total.truth[size];
             total.truth[size] += deviation / frames;
-            spreads[size] += deviation * (mark->truth[size] - total.truth[size]);
-            squares[size] += itl_square(mark->predicted[size] - mark->truth[size]);
+            spreads[size] += deviation * (entry->truth[size] - total.truth[size]);
+            squares[size] += itl_square(entry->predicted[size] - entry->truth[size]);
         }
     }
     scores[ISITL_MAP_ERROR] = frames ? total.errors[0] / total.pixels[0] : NAN;
@@ -84,10 +86,10 @@ static int32_t score_map(const itl_depth_mark *marks, size_t count, double *scor
     return frames;
 }
 
-int32_t itl_depth_scores(const itl_depth_mark *marks, int32_t count, double *scores)
+int32_t itl_depth_scores(const itl_depth_errors *frame_errors, int32_t count, double *scores)
 {
-    score_map(marks + ISITL_KEYHOLE_DEPTH, count, scores + ISITL_DEPTH_SCORES);
-    return score_map(marks, count, scores);
+    score_map(frame_errors + ISITL_KEYHOLE_DEPTH, count, scores + ISITL_DEPTH_SCORES);
+    return score_map(frame_errors, count, scores);
 }
 
 isitl_status isitl_depth_model_evaluate(const isitl_depth_model *model, const isitl_frames *frames,
@@ -95,10 +97,10 @@ isitl_status isitl_depth_model_evaluate(const isitl_depth_model *model, const is
 {
     ITL_REQUIRE(model && frames && scores, error);
     itl_arena arena = itl_arena_on(model->arena.context);
-    itl_depth_mark *marks;
-    ITL_NEW(marks, (size_t)ITL_MAPS * frames->count, &arena, error);
-    const isitl_status status =
-        itl_depth_mark_frames((itl_depth_batch){model, frames, .results = results}, marks, error);
-    itl_depth_scores(marks, frames->count, scores);
+    itl_depth_errors *frame_errors;
+    ITL_NEW(frame_errors, (size_t)ITL_MAPS * frames->count, &arena, error);
+    const isitl_status status = itl_depth_compare_frames(
+        (itl_depth_batch){model, frames, .results = results}, frame_errors, error);
+    itl_depth_scores(frame_errors, frames->count, scores);
     return itl_arena_end(&arena, status);
 }

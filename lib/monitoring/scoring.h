@@ -4,17 +4,19 @@
 
 #include "monitoring/batch.h"
 
-/* One map of one frame. Sums of absolute errors and their pixels: all, and the true footprint's. */
+/* The errors of one map of one frame. `errors` are sums of absolute errors over `pixels`: first
+ * over all pixels, and then over those of the true footprint. */
 typedef struct {
     double errors[2], pixels[2];
     double predicted[3], truth[3];
-} itl_depth_mark;
+} itl_depth_errors;
 
-/* Runs the batch, and fills in marks[frame][map] for its chosen frames. */
-isitl_status itl_depth_mark_frames(itl_depth_batch batch, itl_depth_mark *marks,
-                                   isitl_error *error);
+/* Runs the batch, and fills in frame_errors[frame][map] for its chosen frames. */
+isitl_status itl_depth_compare_frames(itl_depth_batch batch, itl_depth_errors *frame_errors,
+                                      isitl_error *error);
 
-/* Scores [map][score] from the marks that are filled in. Returns the number of their frames. */
-int32_t itl_depth_scores(const itl_depth_mark *marks, int32_t count, double *scores);
+/* Computes scores[map][score] from the entries that are filled in. Returns the number of their
+ * frames. */
+int32_t itl_depth_scores(const itl_depth_errors *frame_errors, int32_t count, double *scores);
 
 #endif

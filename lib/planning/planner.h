@@ -15,17 +15,18 @@ struct isitl_planner {
     itl_arena arena;
     const isitl_model *model;
     double criteria[ITL_CRITERIA];
-    double safe_margin;                  /* the risk, in standard deviations */
-    double ranges[ISITL_MAX_INPUTS][2];  /* NaN until set */
-    int32_t level, power, speed, powder; /* the melt pool's, and settings or -1 */
+    double safe_margin;                 /* the allowed risk, as a z-score */
+    double ranges[ISITL_MAX_INPUTS][2]; /* NaN until set */
+    int32_t level, power, speed,
+        powder; /* the solidus's level, and the indices of settings or -1 */
 };
 
 /* Every input's range, with the defaults. */
 isitl_status itl_planner_ranges(const isitl_planner *planner, double ranges[][2],
                                 isitl_error *error);
 
-/* Fills a row of results at a normalised point. Returns the likeliest defect's margin: the standard
- * deviations by which the pool is past its criterion, or if negative short of it. */
+/* Fills a row of results at a normalised point. Returns the z-score of the likeliest defect: the
+ * standard deviations by which the pool is past that criterion, negative if it is short of it. */
 double itl_planner_assess(const isitl_planner *planner, const double *point, double *results);
 
 /* The layer's thickness at that point. */

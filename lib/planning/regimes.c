@@ -1,33 +1,36 @@
-/* The defects' criteria. Each is a logarithm that is positive where the defect occurs, and its
- * deviation follows from those of the sizes. */
+/* The criteria for defects. Each is the logarithm of a ratio that exceeds 1 where the defect
+ * occurs. The sizes are log-normal, and first-order propagation of their errors gives the
+ * criterion's standard deviation. A margin is the criterion over that deviation: a z-score. */
 #include "planning/planner.h"
 
-static const double certain = 1e3; /* a margin */
+static const double largest_margin = 1e3; /* stands for certainty */
 
-/* The limit was fitted with the solver's lengths, so this stands in for their deviation. */
+/* The balling limit was fitted with the solver's lengths, so this scatter replaces the length's own
+ * deviation. */
 static const double balling_scatter = 0.27;
 
 typedef struct {
     double size, deviation; /* of its logarithm */
-} extent;
+} lognormal;
 
-static double margin(double logarithm, double deviation)
+static double z_score(double logarithm, double deviation)
 {
-    return itl_clamp(logarithm / deviation, -certain, certain);
+    return itl_clamp(logarithm / deviation, -largest_margin, largest_margin);
 }
 
-/* Half ellipses, a hatch apart, must overlap down to a layer's depth. */
-static double fusion_margin(const extent *pool, double hatch, double layer)
+/* The tracks' sections are half ellipses, one hatch apart. They must overlap down to the depth of a
+ * layer. */
+static double fusion_margin(const lognormal *pool, double hatch, double layer)
 {
-    const extent width = pool[ISITL_WIDTH], depth = pool[ISITL_DEPTH];
+    const lognormal width = pool[ISITL_WIDTH], depth = pool[ISITL_DEPTH];
     const double across = itl_square(hatch / width.size), down = itl_square(layer / depth.size),
                  sum = across + down;
-    return sum > 0
-               ? margin(log(sum) / 2, hypot(across * width.deviation, down * depth.deviation) / sum)
-               : -certain;
+    return sum > 0 ? z_score(log(sum) / 2,
+                             hypot(across * width.deviation, down * depth.deviation) / sum)
+                   : -largest_margin;
 }
 
-static double widest_hatch(const isitl_planner *planner, const extent *pool, double layer)
+static double widest_hatch(const isitl_planner *planner, const lognormal *pool, double layer)
 {
     double safe = 0, unsafe = pool[ISITL_WIDTH].size;
     if (fusion_margin(pool, 0, layer) > planner->safe_margin)
@@ -39,15 +42,16 @@ static double widest_hatch(const isitl_planner *planner, const extent *pool, dou
     return safe;
 }
 
-static void find_margins(const isitl_planner *planner, const extent *pool, double layer,
+static void find_margins(const isitl_planner *planner, const lognormal *pool, double layer,
                          double *margins)
 {
-    const extent length = pool[ISITL_LENGTH], width = pool[ISITL_WIDTH], depth = pool[ISITL_DEPTH];
+    const lognormal length = pool[ISITL_LENGTH], width = pool[ISITL_WIDTH],
+                    depth = pool[ISITL_DEPTH];
     const double section = hypot(width.deviation, depth.deviation);
     margins[ISITL_LACK_OF_FUSION] = fusion_margin(pool, planner->criteria[ISITL_HATCH], layer);
     margins[ISITL_KEYHOLING] =
-        margin(log(planner->criteria[ISITL_KEYHOLE_LIMIT] * depth.size / width.size), section);
-    margins[ISITL_BALLING] = margin(
+        z_score(log(planner->criteria[ISITL_KEYHOLE_LIMIT] * depth.size / width.size), section);
+    margins[ISITL_BALLING] = z_score(
         log(length.size / sqrt(width.size * depth.size) / planner->criteria[ISITL_BALLING_LIMIT]),
         hypot(balling_scatter, section / 2));
 }
@@ -67,15 +71,15 @@ double itl_planner_assess(const isitl_planner *planner, const double *point, dou
     itl_estimate_sizes(model, &estimate, planner->level, results + ISITL_PLAN_SIZES);
     itl_estimate_intervals(model, point, &estimate, planner->level, results + ISITL_PLAN_LOWS,
                            results + ISITL_PLAN_HIGHS);
-    extent pool[3];
+    lognormal pool[3];
     for (int i = 0; i < 3; i++) {
         const double size = results[ISITL_PLAN_SIZES + i];
-        pool[i] =
-            (extent){size, fmax(log(results[ISITL_PLAN_HIGHS + i] / size) / ITL_NORMAL_95, 1e-4)};
+        pool[i] = (lognormal){
+            size, fmax(log(results[ISITL_PLAN_HIGHS + i] / size) / ITL_NORMAL_95, 1e-4)};
     }
     const bool melts = pool[ISITL_WIDTH].size * pool[ISITL_DEPTH].size > 0;
     const double layer = itl_planner_layer(planner, point), hatch = planner->criteria[ISITL_HATCH];
-    double margins[ITL_DEFECTS] = {certain, -certain, -certain};
+    double margins[ITL_DEFECTS] = {largest_margin, -largest_margin, -largest_margin};
     if (melts)
         find_margins(planner, pool, layer, margins);
     int worst = 0;

@@ -1,5 +1,6 @@
-/* The inverse search. Points are drawn in a box of the free inputs, moved by Newton's method to
- * where the sizes are as wanted, and ranked. The box then closes in on the best. */
+/* Solving for settings, by random search with a shrinking radius. Each trial point in the box of
+ * the free inputs is first projected by Newton's method onto the settings that give the wanted
+ * sizes, and is then scored. Each round draws its trials nearer to the best point so far. */
 #include "numerics/algebra.h"
 #include "planning/planner.h"
 #include "runtime/core/random.h"
@@ -8,14 +9,14 @@
 #include <stdio.h>
 
 enum {
-    FIRST_DRAWS = 600,
-    DRAWS = 60,
+    FIRST_TRIALS = 600,
+    TRIALS = 60,
     ROUNDS = 24,
     NEWTON_STEPS = 12
 };
 
 static const double tolerance = 1e-6; /* relative, of a size */
-static const double shrinkage = 0.75; /* of the box in each round */
+static const double shrinkage = 0.75; /* of the search radius in each round */
 
 typedef struct {
     const isitl_planner *planner;
@@ -23,11 +24,12 @@ typedef struct {
     int32_t inputs, goal_count, goals[ISITL_TRACK_SIZES];
     const double *targets;
     double reached[ISITL_TRACK_SIZES][2]; /* the least and the most of each size that was seen */
-    double best[ISITL_MAX_INPUTS], merit;
+    double best[ISITL_MAX_INPUTS], score;
 } search;
 
-/* Returns the largest miss. The floor keeps it finite where a size vanishes. */
-static double find_misses(search *s, const double *point, double *misses)
+/* The residuals are logarithms of predicted over wanted size, offset by 0.1 so that they stay
+ * finite where a size vanishes. Returns the largest in magnitude. */
+static double find_residuals(search *s, const double *point, double *residuals)
 {
     itl_estimate estimate;
     double sizes[ISITL_TRACK_SIZES], largest = 0;
@@ -35,86 +37,90 @@ static double find_misses(search *s, const double *point, double *misses)
     itl_estimate_sizes(s->planner->model, &estimate, s->planner->level, sizes);
     for (int32_t g = 0; g < s->goal_count; g++) {
         const double size = sizes[s->goals[g]];
-        misses[g] = log((size / s->targets[s->goals[g]] + 0.1) / 1.1);
-        largest = fmax(largest, fabs(misses[g]));
+        residuals[g] = log((size / s->targets[s->goals[g]] + 0.1) / 1.1);
+        largest = fmax(largest, fabs(residuals[g]));
         s->reached[g][0] = fmin(s->reached[g][0], size);
         s->reached[g][1] = fmax(s->reached[g][1], size);
     }
     return largest;
 }
 
-/* The shortest step that would end the misses, along the inputs that are not `held`. */
-static void step_towards(search *s, double *point, const double *misses, bool *held)
+/* One Newton step of least norm, with a Jacobian by finite differences. An input that reaches a
+ * bound of the box becomes `fixed`. */
+static void newton_step(search *s, double *point, const double *residuals, bool *fixed)
 {
-    double slopes[ISITL_MAX_INPUTS][ISITL_TRACK_SIZES] = {{0}}, amounts[ISITL_TRACK_SIZES];
+    double jacobian[ISITL_MAX_INPUTS][ISITL_TRACK_SIZES] = {{0}}, multipliers[ISITL_TRACK_SIZES];
     double normal[ISITL_TRACK_SIZES * ISITL_TRACK_SIZES] = {0};
     for (int32_t i = 0; i < s->inputs; i++) {
-        if (held[i])
+        if (fixed[i])
             continue;
-        const double kept = point[i], nudge = kept > s->box[i][0] ? -1e-7 : 1e-7;
-        point[i] += nudge;
-        find_misses(s, point, slopes[i]);
+        const double kept = point[i], difference_step = kept > s->box[i][0] ? -1e-7 : 1e-7;
+        point[i] += difference_step;
+        find_residuals(s, point, jacobian[i]);
         point[i] = kept;
         for (int32_t g = 0; g < s->goal_count; g++)
-            slopes[i][g] = (slopes[i][g] - misses[g]) / nudge;
-        itl_add_gram(slopes[i], s->goal_count, 1, 1, normal);
+            jacobian[i][g] = (jacobian[i][g] - residuals[g]) / difference_step;
+        itl_add_gram(jacobian[i], s->goal_count, 1, 1, normal);
     }
-    memcpy(amounts, misses, s->goal_count * sizeof *amounts);
-    itl_solve_normal(normal, s->goal_count, amounts, 1);
+    memcpy(multipliers, residuals, s->goal_count * sizeof *multipliers);
+    itl_solve_normal(normal, s->goal_count, multipliers, 1);
     for (int32_t i = 0; i < s->inputs; i++) {
         const double moved =
-            point[i] - itl_clamp(itl_dot(slopes[i], amounts, s->goal_count), -0.5, 0.5);
+            point[i] - itl_clamp(itl_dot(jacobian[i], multipliers, s->goal_count), -0.5, 0.5);
         point[i] = itl_clamp(moved, s->box[i][0], s->box[i][1]);
-        held[i] |= point[i] != moved;
+        fixed[i] |= point[i] != moved;
     }
 }
 
 static bool meet_targets(search *s, double *point)
 {
-    bool held[ISITL_MAX_INPUTS];
+    bool fixed[ISITL_MAX_INPUTS];
     for (int32_t i = 0; i < s->inputs; i++)
-        held[i] = s->box[i][0] == s->box[i][1];
+        fixed[i] = s->box[i][0] == s->box[i][1];
     for (int step = 0; step < NEWTON_STEPS && s->goal_count; step++) {
-        double misses[ISITL_TRACK_SIZES];
-        if (find_misses(s, point, misses) < tolerance)
+        double residuals[ISITL_TRACK_SIZES];
+        if (find_residuals(s, point, residuals) < tolerance)
             return true;
-        if (!memchr(held, false, s->inputs))
+        if (!memchr(fixed, false, s->inputs))
             break;
-        step_towards(s, point, misses, held);
+        newton_step(s, point, residuals, fixed);
     }
     return !s->goal_count;
 }
 
-/* Positive for a safe point, and the higher the faster it builds; else the lower the riskier. A
- * little room is kept, so that the settings stay safe when they are rounded. */
-static double merit_of(const search *s, const double *point)
+/* The score to maximise. For a safe point it is positive, and is the build rate, or else the speed.
+ * For an unsafe one it is the negative safety margin. A small margin is kept, so that the settings
+ * stay safe when they are rounded. */
+static double objective(const search *s, const double *point)
 {
     const isitl_planner *planner = s->planner;
     double results[ISITL_PLAN_RESULTS];
-    const double room = planner->safe_margin - 1e-3 - itl_planner_assess(planner, point, results),
+    const double safety_margin =
+                     planner->safe_margin - 1e-3 - itl_planner_assess(planner, point, results),
                  speed = itl_setting_at(planner->model->description, planner->speed, point);
-    return room <= 0                      ? room
+    return safety_margin <= 0             ? safety_margin
            : results[ISITL_PLAN_RATE] > 0 ? results[ISITL_PLAN_RATE]
            : speed > 0                    ? speed
-                                          : room;
+                                          : safety_margin;
 }
 
-/* Draws reach a little past the box, since the best is often on its side. */
-static void explore(search *s, int round)
+/* One round of trials. They may fall a little outside the box and are clamped, since the optimum is
+ * often on a bound. */
+static void random_search(search *s, int round)
 {
     itl_random random = itl_random_stream(1, round, 0);
-    for (int draw = 0; draw < (round ? DRAWS : FIRST_DRAWS); draw++) {
+    for (int trial = 0; trial < (round ? TRIALS : FIRST_TRIALS); trial++) {
         double point[ISITL_MAX_INPUTS];
         for (int32_t i = 0; i < s->inputs; i++) {
             const double low = s->box[i][0], high = s->box[i][1],
-                         reach = (high - low) * (round ? 0.2 * pow(shrinkage, round) : 0.55);
+                         radius = (high - low) * (round ? 0.2 * pow(shrinkage, round) : 0.55);
             point[i] = itl_clamp((round ? s->best[i] : (low + high) / 2) +
-                                     itl_random_between(&random, -reach, reach),
+                                     itl_random_between(&random, -radius, radius),
                                  low, high);
         }
-        const double merit = meet_targets(s, point) ? merit_of(s, point) : -INFINITY;
-        if (merit > s->merit) {
-            s->merit = merit;
+        const double score = meet_targets(s, point) ? objective(s, point) : -INFINITY;
+        if (score > s->score) {
+            s->score = score;
             memcpy(s->best, point, s->inputs * sizeof *point);
         }
     }
@@ -171,14 +177,14 @@ isitl_status isitl_planner_solve(const isitl_planner *planner, const double targ
 {
     ITL_REQUIRE(planner && inputs && results, error);
     const itl_description *d = planner->model->description;
-    search s = {planner, .inputs = d->input_count, .targets = targets, .merit = -INFINITY};
+    search s = {planner, .inputs = d->input_count, .targets = targets, .score = -INFINITY};
     ITL_TRY(itl_planner_ranges(planner, s.ranges, error));
     ITL_TRY(set_goals(&s, error));
-    explore(&s, 0);
-    if (isinf(s.merit))
+    random_search(&s, 0);
+    if (isinf(s.score))
         return refuse_targets(&s, error);
     for (int round = 1; round <= ROUNDS; round++)
-        explore(&s, round);
+        random_search(&s, round);
     itl_planner_assess(planner, s.best, results);
     const double *risks = results + ISITL_PLAN_RISKS;
     if (!s.goal_count && results[ISITL_PLAN_REGIME] != ISITL_SAFE)

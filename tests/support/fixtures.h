@@ -8,7 +8,7 @@
 
 #define MICRON 1e-6
 
-/* T = 300 + rise exp(-|(p - centre) / widths|^2), in the pool's frame. Its isotherms are half
+/* T = 300 + rise exp(-|(p - centre) / widths|^2), in pool coordinates. Its isotherms are half
  * ellipsoids. A paraboloid of gas may be sunk into it, under the centre. */
 typedef struct {
     double rise, centre, widths[3];
@@ -21,7 +21,7 @@ double blob_temperature(const blob *b, const double point[3]);
 double blob_height(const blob *b, double x, double y);
 void blob_sizes(const blob *b, double level, double sizes[3]);
 
-/* A blob on an even grid in the host's frame, with the field that borrows it. */
+/* A blob on an even grid in host coordinates, with the field that borrows it. */
 typedef struct {
     int64_t counts[3];
     double origin[3], cell;

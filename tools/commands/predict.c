@@ -94,7 +94,7 @@ const command predict_command = {
     (const option[]){
         EVERY_SETTING,
         {"set", "NAME=VALUE", "any other input of the model; may be repeated"},
-        {"at", "POINTS.csv", "temperatures at its x, y and z, in the pool's frame"},
+        {"at", "POINTS.csv", "temperatures at its x, y and z, in pool coordinates"},
         {"table", "SETTINGS.csv", "a pool for each row"},
         {"clamp", NULL, "give points outside the levels the nearest level, not NaN"},
         {"cell", "LENGTH", "of the saved field; default: a fortieth of its width"},

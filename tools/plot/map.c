@@ -74,7 +74,7 @@ static void draw_values(app *a, sheet *s, int index, const char *title, const ch
         colours.low = fmin(colours.low, s->values.values[i]);
         colours.high = fmax(colours.high, s->values.values[i]);
     }
-    /* A corner of deep keyholes would leave all the rest one colour. */
+    /* The scale is capped, or a corner of deep keyholes would leave all the rest one colour. */
     const double cap = 3 * sum / (double)s->map->size;
     char words[64];
     snprintf(words, sizeof words, colours.high > cap ? "%s; the top colour is that or more" : "%s",
@@ -89,7 +89,7 @@ static void draw_values(app *a, sheet *s, int index, const char *title, const ch
     finish(a, s, &p, title);
 }
 
-static void draw_doubt(app *a, sheet *s)
+static void draw_uncertainty(app *a, sheet *s)
 {
     const size_t powers = s->map->counts[0], speeds = s->map->counts[1];
     for (size_t place = 0; place < s->map->size; place++) {
@@ -146,7 +146,7 @@ outcome plot_map(app *a, const process_map *m)
                {m->counts[1], m->counts[0], own(a, m->size, sizeof(double))}};
     TRY(s.values.values ? begin_figure(a, 2 * ACROSS + 5, 2 * DOWN + 58) : FAILED);
     draw_regimes(a, &s);
-    draw_doubt(a, &s);
+    draw_uncertainty(a, &s);
     take(&s, ISITL_PLAN_SIZES + ISITL_WIDTH, 1e6);
     draw_values(a, &s, 2, "width", MICROMETRES);
     take(&s, ISITL_PLAN_SIZES + ISITL_DEPTH, 1e6);

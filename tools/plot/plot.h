@@ -23,7 +23,7 @@ void draw_parity(app *a, panel p, const char *title, const double *pairs, size_t
 /* `comparison` is isitl_tracks_calibrate's, of a->tracks. */
 outcome plot_calibration(app *a, const double *comparison);
 
-/* Records the losses from here on, for the second to plot. */
+/* The first records the training losses from here on, and the second plots them. */
 void watch_training(app *a);
 outcome plot_training(app *a);
 

@@ -72,7 +72,8 @@ static void place_points(const sections *s)
             }
 }
 
-/* Beyond a model's levels the values are only just beyond them, which closes their contours. */
+/* Outside a model's levels, values are set just beyond the nearest level, so that its contour
+ * closes. */
 static outcome sample(app *a, const sections *s, bool field, double *values)
 {
     const int64_t count = (int64_t)s->starts[VIEWS];
@@ -174,7 +175,7 @@ static outcome plot_three(app *a, sections *s, bool field, const char *title)
 }
 
 /* The model's levels, and the box around the predicted pool's coldest. */
-static outcome frame_pool(app *a, sections *s)
+static outcome bound_pool(app *a, sections *s)
 {
     *s = (sections){.count = isitl_model_level_count(a->model),
                     .melt = isitl_model_melt_level(a->model)};
@@ -211,7 +212,7 @@ outcome plot_pool(app *a, const double *inputs)
     const char *material = isitl_model_material(a->model);
     snprintf(title, sizeof title, "Predicted%s%s at ", *material ? " in " : "", material);
     name_settings(a, inputs, title, sizeof title);
-    TRY(frame_pool(a, &s));
+    TRY(bound_pool(a, &s));
     return plot_three(a, &s, false, title);
 }
 
@@ -277,7 +278,7 @@ outcome plot_evaluation(app *a)
     CALL(isitl_pool_predict(a->pool, inputs, isitl_model_input_count(a->model), &a->error));
     sections s;
     double *values[3];
-    TRY(frame_pool(a, &s));
+    TRY(bound_pool(a, &s));
     double low[3], high[3];
     const bool closed = !isitl_field_extent(a->field, s.levels[0], low, high, NULL) ||
                         !isitl_field_extent(a->field, s.levels[level], low, high, NULL);

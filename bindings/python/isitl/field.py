@@ -225,13 +225,13 @@ class Field(Handle):
         return Measurement(rows, keyhole.value, peak.value, outline)
 
     def extent(self, level: float) -> Array:
-        """The low and the high corner of an isotherm's box, in the pool's frame."""
+        """The low and the high corner of an isotherm's box, in pool coordinates."""
         corners = np.empty((2, 3))
         call(c.isitl_field_extent, self, level, *map(address, corners))
         return corners
 
     def temperature(self, points: ArrayLike, levels: Sequence[float] | None = None) -> Array:
-        """At [count, 3] points of the pool's frame, around rising isotherms or the solidus."""
+        """At [count, 3] points in pool coordinates, around rising isotherms or the solidus."""
         near, at = doubles([self.solidus] if levels is None else levels), dense(points, -1, 3)
         values = np.empty(len(at))
         call(

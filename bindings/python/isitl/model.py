@@ -218,7 +218,7 @@ class Model(Handle):
 
 
 class Pool(Handle):
-    """One thread's prediction. Points are [count, 3], in the pool's frame until it is placed.
+    """One thread's prediction. Points are [count, 3], in pool coordinates until it is placed.
     A `level` is an index into the model's levels, and by default that of the melt pool."""
 
     _destroy = c.isitl_pool_destroy

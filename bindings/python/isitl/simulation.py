@@ -128,7 +128,7 @@ class Simulation(Handle):
         long_call(c.isitl_simulation_record, self, count, _SNAPSHOT(forward), None)
 
     def temperature(self, points: ArrayLike) -> Array:
-        """At points [count, 3] in the pool's frame."""
+        """At points [count, 3] in pool coordinates."""
         array = dense(points, -1, 3)
         result = np.empty(len(array))
         long_call(c.isitl_simulation_temperature, self, address(array), len(array), address(result))

@@ -164,7 +164,8 @@ static double region_of(const char *text)
     return NAN;
 }
 
-/* False unless every wanted cell is a plain number, and the row has no more cells than columns. */
+/* The fast path. It returns false unless every wanted cell is a plain number, and the row has no
+ * more cells than columns. */
 static inline bool read_plain_row(reading *r, const char *at, const char *end)
 {
     const bool spaced = r->delimiter == ' ';
@@ -207,8 +208,8 @@ static isitl_status take_units(reading *r, isitl_error *error)
     return ISITL_OK;
 }
 
-/* Quotes, grouped digits, units in cells, comments and mistakes. `*empty` is set for a row to
- * skip. */
+/* The slow path, for a row with quotes, grouped digits, units in its cells, a comment or a mistake.
+ * `*empty` is set for a row to skip. */
 static isitl_status read_other_row(reading *r, char *line, bool *empty, isitl_error *error)
 {
     const itl_source *source = r->source;
@@ -289,7 +290,7 @@ static inline isitl_status keep_row(reading *r, isitl_error *error)
     for (int32_t i = 0; i < source->metal_count - 1; i++)
         r->values[source->chosen[ITL_METAL]] += r->values[source->metals[i]];
     if (row == source->capacity) {
-        /* From the rows so far, a little more than the whole file should need. */
+        /* Estimate the file's number of rows from those so far, and reserve a little more. */
         const double share = (double)itl_input_tell(r->input) / (double)r->input->size;
         ITL_TRY(itl_source_reserve(
             source, 0,

@@ -57,7 +57,8 @@ static isitl_status read_array(loading *l, const itl_vtk_array *array, int colum
     ITL_TRY(
         itl_source_list(source, array->label, array->on_cells, array->components, &number, error));
     ITL_TRY(open_numbers(l, &array->numbers, array->label, count, &decoder, error));
-    /* Room grows only as pieces prove that they hold what they claim. */
+    /* Memory grows only with the values that were read, since a damaged header may claim any
+     * number. */
     const size_t needed = source->count + count,
                  claimed = source->on_cells ? source->cell_count : source->point_count;
     if (column >= 0 && needed > source->capacity)
@@ -174,7 +175,7 @@ static element begin_element(const loading *l, bool cell)
                      .presence = marks ? marks[l->done] : ITL_PRESENT};
 }
 
-/* As in VTK, a hidden point hides its cells, and a point is as present as the best of its cells. */
+/* As in VTK, a hidden point hides its cells, and a point is present if any of its cells is. */
 static void add_corner(loading *l, int64_t index, element *e)
 {
     double point[3];
@@ -263,8 +264,8 @@ static isitl_status next_entry(entries *e, int64_t limit, int64_t *entry, isitl_
     return ISITL_OK;
 }
 
-/* A polyhedron of the older syntax lists its faces, each after its own count, and they after
- * theirs. */
+/* In the legacy syntax, a polyhedron is the number of its faces, and then for each face the number
+ * of its points and their indices. */
 static isitl_status place_cell(loading *l, entries *e, int64_t length, bool faces,
                                isitl_error *error)
 {

@@ -6,31 +6,33 @@
 #include "field/points/nearest.h"
 
 enum {
-    MARGIN = 3 /* nodes beyond the hot ones: one to cross in and two for the cubic */
+    MARGIN =
+        3 /* nodes beyond the hot ones: one for the isotherm, and two for the cubic's stencil */
 };
 
 static const double largest_pool = 0.1;
 
-/* The block's nodes along one axis: for each, its place and the grid's node that it copies. They
- * hold the level and, with a `reach`, all that is within it of the beam and all that is above. */
-static isitl_status select_nodes(const itl_grid *grid, const itl_grid_survey *scan, double level,
+/* Chooses the block's nodes along one axis: the coordinate of each, and in `sources` the grid's
+ * node that it copies. They enclose the level. A `reach` above 0 adds all that is within that
+ * distance of the beam, and all that is above. */
+static isitl_status select_nodes(const itl_grid *grid, const itl_grid_survey *survey, double level,
                                  double reach, int axis, itl_block *block, int32_t **sources,
                                  itl_arena *arena, isitl_error *error)
 {
     const double *at = grid->axes[axis];
     const int32_t end = grid->counts[axis] - 1;
     int32_t first = 0, last = end;
-    while (scan->hottest[axis][first] < level)
+    while (survey->hottest[axis][first] < level)
         first++;
-    while (scan->hottest[axis][last] < level)
+    while (survey->hottest[axis][last] < level)
         last--;
     if (at[last] - at[first] > largest_pool)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "a pool %g m across cannot be right: check the unit of its lengths",
                         at[last] - at[first]);
-    const double centre = scan->origin[axis], far = axis < 2 ? centre + reach
-                                                    : reach  ? INFINITY
-                                                             : centre;
+    const double centre = survey->origin[axis], far = axis < 2 ? centre + reach
+                                                      : reach  ? INFINITY
+                                                               : centre;
     while ((axis == 2 || reach) && last < end && at[last] < far)
         last++;
     while (reach && first > 0 && at[first] > (axis < 2 ? centre - reach : centre))
@@ -38,8 +40,9 @@ static isitl_status select_nodes(const itl_grid *grid, const itl_grid_survey *sc
     first = ITL_MAX(first - MARGIN, 0);
     last = ITL_MIN(last + MARGIN, end);
 
-    /* A mirrored side is unfolded whole; the top needs only enough for the cubic. */
-    const double low = scan->mirrors[axis][0], high = scan->mirrors[axis][1];
+    /* Beyond a symmetry plane the whole grid is reflected. Beyond the top, only the two nodes that
+     * the cubic's stencil needs are. */
+    const double low = survey->mirrors[axis][0], high = survey->mirrors[axis][1];
     first = isnan(low) ? first : 0;
     last = isnan(high) || axis == 2 ? last : end;
     const int32_t below = isnan(low) ? 0 : last + (low < at[0]);
@@ -58,7 +61,7 @@ static isitl_status select_nodes(const itl_grid *grid, const itl_grid_survey *sc
                              : plain > last ? 2 * high - at[source]
                                             : at[source];
         (*sources)[i] = source;
-        block->axes[axis][i] = place - scan->origin[axis];
+        block->axes[axis][i] = place - survey->origin[axis];
     }
     return ISITL_OK;
 }
@@ -70,7 +73,7 @@ static isitl_status prepare_cubics(itl_block *block, int axis, itl_arena *arena,
     block->cell[axis] = INFINITY;
     for (int32_t i = 1; i < count; i++)
         block->cell[axis] = fmin(block->cell[axis], at[i] - at[i - 1]);
-    /* A grid refined far below its mean would make every march along a ray as fine. */
+    /* Rays are marched in steps of a cell, so a few very fine cells must not set that step. */
     block->cell[axis] = fmax(block->cell[axis], (at[count - 1] - at[0]) / (8 * count));
     ITL_NEW(block->factors[axis], count, arena, error);
     for (int32_t i = 0; i + 3 < count; i++)
@@ -170,16 +173,16 @@ static isitl_status copy_values(const itl_grid *grid, int32_t *const sources[3],
     return ISITL_OK;
 }
 
-static isitl_status crop(const isitl_field *field, const itl_scanned *s, double level, double reach,
-                         itl_block *block, itl_arena *arena, isitl_error *error)
+static isitl_status crop(const isitl_field *field, const itl_surveyed_grid *s, double level,
+                         double reach, itl_block *block, itl_arena *arena, isitl_error *error)
 {
     const itl_grid *grid = &s->grid;
-    const itl_grid_survey *scan = &s->scan;
-    *block = itl_block_without_nodes(field, scan);
+    const itl_grid_survey *survey = &s->survey;
+    *block = itl_block_without_nodes(field, survey);
     block->has_gas = grid->metal.data;
     int32_t *sources[3];
     for (int axis = 0; axis < 3; axis++) {
-        ITL_TRY(select_nodes(grid, scan, fmin(level, scan->peak), reach, axis, block,
+        ITL_TRY(select_nodes(grid, survey, fmin(level, survey->peak), reach, axis, block,
                              &sources[axis], arena, error));
         ITL_TRY(prepare_cubics(block, axis, arena, error));
     }
@@ -198,8 +201,8 @@ isitl_status itl_block_build(const isitl_field *field, const double *levels, int
         return itl_part_build(field, levels, count, block, arena, error);
     ITL_TRY(itl_field_grid(field, levels, count, &v.all.grid, arena, error));
     ITL_TRY(itl_views_find(field, field->alloy.solidus, levels, count, &v, arena, error));
-    if (v.pool.scan.peak >= levels[0])
-        ITL_TRY(itl_grid_survey_check_closed(&v.pool.scan, levels[0], error));
+    if (v.pool.survey.peak >= levels[0])
+        ITL_TRY(itl_grid_survey_check_closed(&v.pool.survey, levels[0], error));
     if (field->file.known[1] && levels[count - 1] > 1.005 * field->file.known[1])
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "the model that predicted it gives no temperatures above %.0f K, so the %g "
@@ -219,7 +222,8 @@ isitl_status itl_block_build_around(const isitl_field *field, double solidus, do
     ITL_TRY(itl_views_find(field, solidus, NULL, 0, &v, arena, error));
     ITL_TRY(crop(field, &v.all, solidus, reach, block, arena, error));
     *pool = *block;
-    return block->apart ? crop(field, &v.pool, solidus, reach, pool, arena, error) : ISITL_OK;
+    return block->other_regions ? crop(field, &v.pool, solidus, reach, pool, arena, error)
+                                : ISITL_OK;
 }
 
 isitl_status itl_block_build_wide(const isitl_field *field, const double *levels, int32_t count,

@@ -2,7 +2,7 @@
  *
  * It holds log T, which is far smoother than T, with symmetry planes unfolded and with gas at the
  * temperature of the nearest metal. Its axes are the host's, moved to the pool's origin. Points
- * passed to these functions are in the pool's frame.
+ * passed to these functions are in pool coordinates.
  */
 #ifndef ITL_FIELD_GRID_BLOCK_H
 #define ITL_FIELD_GRID_BLOCK_H
@@ -21,35 +21,35 @@ typedef struct {
     double cell[3];         /* the smallest along each axis */
     float *log_temperature;
     float *metal;        /* NULL without a metal fraction */
-    double origin[3];    /* in the host's frame */
+    double origin[3];    /* in host coordinates */
     double cosine, sine; /* of the heading */
     double ceiling;      /* the top of the data */
-    const char *surface; /* as in the scan */
-    int32_t apart;
+    const char *surface; /* how the surface was found, in words */
+    int32_t other_regions;
 } itl_block;
 
 /* A block with no nodes, which only places the pool in the host's coordinates. */
 static inline itl_block itl_block_without_nodes(const isitl_field *field,
-                                                const itl_grid_survey *scan)
+                                                const itl_grid_survey *survey)
 {
     return (itl_block){.field = field,
-                       .origin = {scan->origin[0], scan->origin[1], scan->origin[2]},
+                       .origin = {survey->origin[0], survey->origin[1], survey->origin[2]},
                        .cosine = cos(field->placement.heading),
                        .sine = sin(field->placement.heading),
-                       .ceiling = scan->ceiling - scan->origin[2],
-                       .surface = scan->surface,
-                       .apart = scan->apart};
+                       .ceiling = survey->ceiling - survey->origin[2],
+                       .surface = survey->surface,
+                       .other_regions = survey->other_regions};
 }
 
-/* Leaves only the pool (isolate.h), and crops the field around the first of `levels`, or around its
- * peak if that is colder. Fails if that level is cut off. Scattered points are interpolated exactly
- * only near the levels. */
+/* Removes other hot regions (isolate.h), and crops the field around the first of `levels`, or
+ * around its peak if that is colder. Fails if the edge of the data cuts that level. Scattered
+ * points are interpolated exactly only near the levels. */
 isitl_status itl_block_build(const isitl_field *field, const double *levels, int32_t count,
                              itl_block *block, itl_arena *arena, isitl_error *error);
 
-/* A block for looking at from above. It also holds all that is within `reach` of the beam, metal
- * that does not touch the plate has become gas, and the solidus may be cut off. `pool` is the same
- * with only the pool left in it. */
+/* A block for a camera's view from above. It also holds all that is within `reach` of the beam,
+ * spatter has become gas, and the edge of the data may cut the solidus. `pool` is the same block
+ * with other hot regions removed. */
 isitl_status itl_block_build_around(const isitl_field *field, double solidus, double reach,
                                     itl_block *block, itl_block *pool, itl_arena *arena,
                                     isitl_error *error);
@@ -59,12 +59,14 @@ isitl_status itl_block_build_around(const isitl_field *field, double solidus, do
 isitl_status itl_block_build_wide(const isitl_field *field, const double *levels, int32_t count,
                                   itl_block *block, itl_arena *arena, isitl_error *error);
 
-/* Marks the gas that is open to the top, or else the metal that is joined to the bottom. */
+/* Flood fill. With `gas` it marks the gas that is open to the top, and otherwise the metal that is
+ * joined to the bottom. */
 isitl_status itl_block_flood(const itl_block *block, bool gas, bool **reached, itl_arena *arena,
                              isitl_error *error);
 
-/* The field's scan alone, with only the pool left at that solidus, or with 0 all but spatter. */
-isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid_survey *scan,
+/* Surveys a field without building a block. Hot regions other than the pool at `solidus` are
+ * removed first; with a solidus of 0, only spatter is. */
+isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid_survey *survey,
                               itl_arena *arena, isitl_error *error);
 
 static inline size_t itl_block_index(const itl_block *block, int32_t i, int32_t j, int32_t k)
@@ -77,7 +79,7 @@ static inline bool itl_block_is_gas(const itl_block *block, size_t index)
     return block->metal && block->metal[index] < 0.5f;
 }
 
-/* From the block's axes to the pool's frame, or with `direction` -1 back. */
+/* Rotates from the block's axes to pool coordinates, or back if `direction` is -1. */
 static inline void itl_block_turn(const itl_block *block, int direction, const double from[3],
                                   double to[3])
 {
@@ -103,8 +105,10 @@ double itl_block_sample(const itl_block *block, const double point[3]);
 /* The trilinear metal fraction, which is 1 without any. */
 double itl_block_metal(const itl_block *block, const double point[3]);
 
-/* The multiple of `direction` at which a ray last crosses each of the rising levels, given as logs;
- * 0 for one that it never meets. For a part, this and the height are one rank's, to be combined. */
+/* Casts a ray, and gives the distance, in multiples of `direction`, at which it last crosses each
+ * of the rising levels, which are given as logarithms. It is 0 for a level that the ray never
+ * meets. For a part of a field, this and the height below are one rank's results, and the caller
+ * takes their maximum over the ranks. */
 void itl_block_cast(const itl_block *block, const double origin[3], const double direction[3],
                     const double *log_levels, int32_t count, double *distances);
 

@@ -1,4 +1,4 @@
-/* Telling the gas by its constant temperature, where there is no metal fraction. */
+/* Recognising gas by its constant temperature, in a field with no metal fraction. */
 #include "field/grid/isolate.h"
 
 enum {
@@ -7,19 +7,19 @@ enum {
 
 static const double same_temperature = 0.01; /* K */
 
-double itl_cold_gas_find(const itl_grid *grid, const itl_grid_survey *scan)
+double itl_cold_gas_find(const itl_grid *grid, const itl_grid_survey *survey)
 {
-    const double range = scan->peak - scan->coldest, hot = scan->coldest + 0.3 * range;
-    if (grid->metal.data || range < 100 || scan->hottest[2][0] >= scan->peak)
+    const double range = survey->peak - survey->coldest, hot = survey->coldest + 0.3 * range;
+    if (grid->metal.data || range < 100 || survey->hottest[2][0] >= survey->peak)
         return 0;
     int32_t first[3], last[3], columns = 0;
     double gas = 0;
-    itl_grid_survey_box(grid, scan, hot, first, last);
+    itl_grid_survey_box(grid, survey, hot, first, last);
     for (int32_t k = first[2]; k <= ITL_MIN(last[2], grid->counts[2] - 2); k++)
         for (int32_t j = first[1]; j <= last[1]; j++)
             for (int32_t i = first[0]; i <= last[0]; i++) {
                 const double above = itl_array_at(&grid->temperature, i, j, k + 1);
-                if (above > scan->coldest + 0.02 * range ||
+                if (above > survey->coldest + 0.02 * range ||
                     itl_array_at(&grid->temperature, i, j, k) < hot)
                     continue;
                 gas = columns ? gas : above;
@@ -56,7 +56,8 @@ isitl_status itl_cold_gas_mark(itl_grid *grid, double gas, itl_placement *placem
     ITL_NEW(metal, itl_grid_size(grid->counts), arena, error);
     grid->metal = itl_dense_array(metal, grid->counts);
     if (!placement->has_surface) {
-        /* Columns that are cold throughout become gas for now, and have no say in the surface. */
+        /* A column that is cold throughout is marked as gas for now, so that it does not count
+         * toward the height of the surface. */
         mark_columns(grid, gas, -INFINITY, metal);
         ITL_TRY(itl_find_plate(grid, placement, arena, error));
     }

@@ -1,4 +1,4 @@
-/* Run-based labelling with union-find, which looks at each node once. */
+/* Connected-component labelling of run-length encoded rows, by union-find. */
 #include "field/grid/components.h"
 
 enum {
@@ -6,7 +6,7 @@ enum {
     BINS = 1024      /* in which their coordinates are counted */
 };
 
-static int32_t root_of(itl_run *runs, int32_t run)
+static int32_t find_root(itl_run *runs, int32_t run)
 {
     while (runs[run].component != run)
         run = runs[run].component = runs[runs[run].component].component;
@@ -14,12 +14,12 @@ static int32_t root_of(itl_run *runs, int32_t run)
 }
 
 /* Joins the runs of one row to those of an earlier row. Each row is a range of runs. */
-static void join_rows(itl_components *found, const int32_t row[2], const int32_t earlier[2])
+static void union_rows(itl_components *found, const int32_t row[2], const int32_t earlier[2])
 {
     itl_run *runs = found->runs;
     for (int32_t a = row[0], b = earlier[0]; a < row[1] && b < earlier[1];) {
         if (runs[a].first <= runs[b].last + 1 && runs[b].first <= runs[a].last + 1) {
-            const int32_t one = root_of(runs, a), other = root_of(runs, b);
+            const int32_t one = find_root(runs, a), other = find_root(runs, b);
             runs[ITL_MAX(one, other)].component = ITL_MIN(one, other);
             found->count -= one != other;
         }
@@ -65,12 +65,12 @@ isitl_status itl_components_find(const itl_grid *grid, const itl_array *values, 
                             arena, error));
             row[1] = found->run_count;
             if (j > first[1])
-                join_rows(found, row, row - 1);
+                union_rows(found, row, row - 1);
             for (int step = -(j > first[1]); k > first[2] && step <= (j < last[1]); step++)
-                join_rows(found, row, row - rows + step);
+                union_rows(found, row, row - rows + step);
         }
     for (int32_t run = 0; run < found->run_count; run++)
-        found->runs[run].component = root_of(found->runs, run);
+        found->runs[run].component = find_root(found->runs, run);
     itl_release(arena, starts);
     return ISITL_OK;
 }
@@ -103,8 +103,9 @@ static void include_run(const itl_grid *grid, const itl_placement *placement, do
     s->in_plate |= grid->axes[2][ITL_MAX(run->k - 1, 0)] <= surface;
 }
 
-/* Size is weighed against distance, so that a new track's small pool wins over the last track's
- * large one, and a molten speck under the beam does not win over the pool just behind it. */
+/* The score weighs volume against distance from the beam. A new track's small pool then outranks
+ * the last track's large one, and a molten speck under the beam does not outrank the pool just
+ * behind it. */
 isitl_status itl_components_choose(const itl_components *found, const itl_grid *grid,
                                    const itl_placement *placement, double surface, int32_t *run,
                                    itl_arena *arena, isitl_error *error)
@@ -139,9 +140,10 @@ static void find_range(const itl_sample *samples, size_t count, int axis, double
     }
 }
 
-/* The largest step between the planes of a mesh, in bins. Such a step has a like one, or the end,
- * beyond the plane on one of its sides. The gap around a droplet has not. */
-static int largest_step(const bool occupied[BINS])
+/* The largest spacing between the planes of a mesh, in bins. A gap counts as mesh spacing if, on
+ * one side of it, a thin plane of points is followed by a similar gap or by the end. That leaves
+ * out the gap around a droplet. */
+static int mesh_spacing(const bool occupied[BINS])
 {
     int starts[BINS + 1], ends[BINS + 1], count = 0, largest = 0;
     for (int bin = 0; bin < BINS; bin++) {
@@ -170,7 +172,7 @@ void itl_samples_cell(const itl_sample *samples, size_t count, double cell[3])
         const double bin = (range[1] - range[0]) / (BINS - 1);
         for (size_t i = 0; i < count; i++)
             occupied[(int)itl_clamp((samples[i].at[axis] - range[0]) / bin, 0, BINS - 1)] = true;
-        cell[axis] = 1.01 * bin * (largest_step(occupied) + 2);
+        cell[axis] = 1.01 * bin * (mesh_spacing(occupied) + 2);
         volume *= range[1] - range[0];
     }
     /* A pool fills about half of its box. */

@@ -22,13 +22,13 @@ isitl_status itl_components_find(const itl_grid *grid, const itl_array *values, 
                                  const int32_t first[3], const int32_t last[3],
                                  itl_components *found, itl_arena *arena, isitl_error *error);
 
-/* A run of the component that is the pool: the one at the beam or, with no beam position, the
- * largest. One that lies wholly above the `surface` is chosen only if all do. */
+/* Returns a run of nodes that lies in the pool: the component at the beam or, with no beam
+ * position, the largest. One that lies wholly above the `surface` is chosen only if all do. */
 isitl_status itl_components_choose(const itl_components *found, const itl_grid *grid,
                                    const itl_placement *placement, double surface, int32_t *run,
                                    itl_arena *arena, isitl_error *error);
 
-/* A point of a cloud, or a node, and what it stands for. */
+/* A point of a cloud or a node of a grid, with the space that it represents. */
 typedef struct {
     double at[3], temperature, area;
 } itl_sample;

@@ -5,7 +5,7 @@
 
 typedef struct {
     itl_grid *grid;
-    const itl_grid_survey *scan;
+    const itl_grid_survey *survey;
     const itl_placement *placement;
     itl_arena *arena;
     float *temperature, *metal; /* the copies, once there is something to change */
@@ -65,10 +65,11 @@ static void mark_around(const int32_t counts[3], const itl_run *run, uint8_t mar
             memset(marks + itl_grid_index(counts, first, j, k), mark, last - first + 1);
 }
 
-/* Their neighbours are capped too, or the cubic would overshoot the level at their rim. The pool's
- * own neighbours place its boundary, and stay as they are. */
-static isitl_status cool_others(isolation *s, const itl_components *found, int32_t pool, float cap,
-                                isitl_error *error)
+/* Caps the temperature of hot regions other than the pool. Their neighbouring nodes are capped too,
+ * or the cubic would overshoot the level at their rim. The pool's own neighbours decide where its
+ * boundary lies, so they stay as they are. */
+static isitl_status cap_other_regions(isolation *s, const itl_components *found, int32_t pool,
+                                      float cap, isitl_error *error)
 {
     const size_t size = itl_grid_size(s->grid->counts);
     uint8_t *marks;
@@ -85,21 +86,21 @@ static isitl_status cool_others(isolation *s, const itl_components *found, int32
     return ISITL_OK;
 }
 
-/* With `choose` the pool is found afresh, and otherwise it is what holds the seed. What is removed
- * stays hotter than the level `below`. */
+/* Removes other regions at one level. With `choose` the pool is chosen afresh, and otherwise it is
+ * the region that holds the seed. What is removed stays hotter than the level `below`. */
 static isitl_status isolate_level(isolation *s, double level, double below, bool choose,
                                   isitl_error *error)
 {
     int32_t first[3], last[3];
     itl_components found;
-    itl_grid_survey_box(s->grid, s->scan, level, first, last);
+    itl_grid_survey_box(s->grid, s->survey, level, first, last);
     ITL_TRY(itl_components_find(s->grid, &s->grid->temperature, level, first, last, &found,
                                 s->arena, error));
     if (!found.count)
         return ISITL_OK;
     int32_t pool = choose ? 0 : component_of(&found, &s->seed);
     if (choose && found.count > 1)
-        ITL_TRY(itl_components_choose(&found, s->grid, s->placement, s->scan->origin[2], &pool,
+        ITL_TRY(itl_components_choose(&found, s->grid, s->placement, s->survey->origin[2], &pool,
                                       s->arena, error));
     if (pool < 0)
         return ISITL_OK;
@@ -108,28 +109,30 @@ static isitl_status isolate_level(isolation *s, double level, double below, bool
         return ISITL_OK;
     ITL_TRY(s->removed ? ISITL_OK : remove_spatter(s, &(bool){false}, error));
     s->removed = ITL_MAX(s->removed, found.count - 1);
-    return cool_others(s, &found, pool, (float)fmax(ITL_COOLED_SHARE * level, sqrt(level * below)),
-                       error);
+    return cap_other_regions(s, &found, pool,
+                             (float)fmax(ITL_COOLED_SHARE * level, sqrt(level * below)), error);
 }
 
-isitl_status itl_isolate_pool(itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_isolate_pool(itl_grid *grid, const itl_grid_survey *survey,
                               const itl_placement *placement, double solidus, const double *levels,
                               int32_t count, int32_t *removed, itl_arena *arena, isitl_error *error)
 {
-    isolation s = {grid, scan, placement, arena, .seed.k = -1};
+    isolation s = {grid, survey, placement, arena, .seed.k = -1};
     bool spatter = false, choose = true;
     if (!solidus && !count)
         ITL_TRY(remove_spatter(&s, &spatter, error));
-    /* With no solidus, each level chooses among the parts that the one before it has left. */
-    for (int32_t i = 0; !solidus && i < count && levels[i] <= scan->peak; i++)
+    /* With no solidus, the pool is chosen at each level among the regions that the colder level
+     * kept. */
+    for (int32_t i = 0; !solidus && i < count && levels[i] <= survey->peak; i++)
         ITL_TRY(isolate_level(&s, levels[i], i ? levels[i - 1] : 0, true, error));
-    /* With one, the pool is chosen there, and a colder level keeps the part around it. */
+    /* With a solidus, the pool is chosen there, and each colder level keeps the region around
+     * it. */
     int32_t colder = 0;
     while (colder < count && levels[colder] < solidus - 0.5)
         colder++;
     for (int32_t i = colder; solidus && i >= 0; i--) {
         const double level = i < colder ? levels[i] : solidus;
-        if (level > scan->peak)
+        if (level > survey->peak)
             continue;
         ITL_TRY(isolate_level(&s, level, i ? levels[i - 1] : 0, choose, error));
         choose = false;

@@ -1,5 +1,5 @@
-/* Leaving only the pool in a grid. Each of these points the grid at a changed copy of its values if
- * it finds anything to change. The grid's scan is then out of date. */
+/* Removing from a grid all that is not the pool. A function that finds something to change points
+ * the grid at a changed copy of its values, and the grid must then be surveyed again. */
 #ifndef ITL_FIELD_GRID_ISOLATE_H
 #define ITL_FIELD_GRID_ISOLATE_H
 
@@ -12,7 +12,7 @@
  *
  * Levels above the solidus, if that is known, lie inside the pool and may have several parts. With
  * neither levels nor a solidus, only spatter is removed. */
-isitl_status itl_isolate_pool(itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_isolate_pool(itl_grid *grid, const itl_grid_survey *survey,
                               const itl_placement *placement, double solidus, const double *levels,
                               int32_t count, int32_t *removed, itl_arena *arena,
                               isitl_error *error);
@@ -24,7 +24,7 @@ isitl_status itl_isolate_pool(itl_grid *grid, const itl_grid_survey *scan,
 
 /* Many fluid solvers write a constant temperature in the gas. Returns it, if a grid with no metal
  * fraction has such values directly on hot metal, and otherwise 0. */
-double itl_cold_gas_find(const itl_grid *grid, const itl_grid_survey *scan);
+double itl_cold_gas_find(const itl_grid *grid, const itl_grid_survey *survey);
 
 /* Gives the grid a metal fraction, and the placement a surface if it has none. */
 isitl_status itl_cold_gas_mark(itl_grid *grid, double gas, itl_placement *placement,

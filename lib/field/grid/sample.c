@@ -38,7 +38,8 @@ static double sample_on_axes(const itl_block *block, const double point[3])
         block->log_temperature + itl_block_index(block, cubic_at(block, 0, point[0], &x),
                                                  cubic_at(block, 1, point[1], &y),
                                                  cubic_at(block, 2, point[2], &z));
-    /* Differences from one node keep the rounding of the weights out of the result. */
+    /* Interpolating differences from one node keeps the weights' rounding errors out of the
+     * result. */
     const float base = corner[0];
     for (int k = 0; k < 4; k++) {
         four plane = {0};
@@ -89,8 +90,9 @@ static probe probe_at(const ray *line, double distance)
     return (probe){distance, sample_on_axes(line->block, point)};
 }
 
-/* False position, which within one cell of a smooth field gains two digits a step. */
-static double crossing(const ray *line, probe hot, probe cold, double level)
+/* Finds a crossing by regula falsi, which within one cell of a smooth field gains two digits a
+ * step. */
+static double regula_falsi(const ray *line, probe hot, probe cold, double level)
 {
     for (int step = 0;; step++) {
         const double distance = hot.distance + (cold.distance - hot.distance) *
@@ -124,7 +126,8 @@ void itl_block_cast(const itl_block *block, const double origin[3], const double
     }
     exit = itl_clamp(exit, 0, 1e5 / cells);
 
-    /* Inward from the face, the first crossing met is the ray's last, and levels come in order. */
+    /* March inward from the block's face. The first crossing found is then the ray's outermost, and
+     * the levels are met from cold to hot. */
     memset(distances, 0, count * sizeof *distances);
     const int32_t steps = (int32_t)ceil(exit * cells);
     int32_t level = 0;
@@ -134,7 +137,7 @@ void itl_block_cast(const itl_block *block, const double origin[3], const double
     for (int32_t step = steps - 1; step >= 0 && level < count; step--) {
         const probe inner = probe_at(&line, exit * step / steps);
         for (; level < count && inner.value >= log_levels[level]; level++)
-            distances[level] = fmin(crossing(&line, inner, outer, log_levels[level]),
+            distances[level] = fmin(regula_falsi(&line, inner, outer, log_levels[level]),
                                     level ? distances[level - 1] : exit);
         outer = inner;
     }

@@ -22,11 +22,11 @@ isitl_status itl_check_value(double temperature, double metal, const double at[3
     return ISITL_ERROR_DATA;
 }
 
-static isitl_status scan_row(const itl_grid *grid, int32_t j, int32_t k, itl_grid_survey *scan,
-                             isitl_error *error)
+static isitl_status survey_row(const itl_grid *grid, int32_t j, int32_t k, itl_grid_survey *survey,
+                               isitl_error *error)
 {
     const itl_array temperatures = grid->temperature, metals = grid->metal;
-    float hottest = 0, coldest = (float)scan->coldest;
+    float hottest = 0, coldest = (float)survey->coldest;
     for (int32_t i = 0; i < grid->counts[0]; i++) {
         const double metal = metals.data ? itl_array_at(&metals, i, j, k) : 1;
         const double temperature = itl_array_at(&temperatures, i, j, k);
@@ -37,14 +37,14 @@ static isitl_status scan_row(const itl_grid *grid, int32_t j, int32_t k, itl_gri
         if (metal < 0.5)
             continue;
         const float value = (float)temperature;
-        scan->hottest[0][i] = ITL_MAX(scan->hottest[0][i], value);
+        survey->hottest[0][i] = ITL_MAX(survey->hottest[0][i], value);
         hottest = ITL_MAX(hottest, value);
         coldest = ITL_MIN(coldest, value);
     }
-    scan->hottest[1][j] = ITL_MAX(scan->hottest[1][j], hottest);
-    scan->hottest[2][k] = ITL_MAX(scan->hottest[2][k], hottest);
-    scan->peak = ITL_MAX(scan->peak, hottest);
-    scan->coldest = coldest;
+    survey->hottest[1][j] = ITL_MAX(survey->hottest[1][j], hottest);
+    survey->hottest[2][k] = ITL_MAX(survey->hottest[2][k], hottest);
+    survey->peak = ITL_MAX(survey->peak, hottest);
+    survey->coldest = coldest;
     return ISITL_OK;
 }
 
@@ -62,34 +62,34 @@ static face face_of(const itl_grid *grid, int axis, int side)
 }
 
 static isitl_status find_surface(const itl_grid *grid, const itl_placement *placement,
-                                 itl_grid_survey *scan, isitl_error *error)
+                                 itl_grid_survey *survey, isitl_error *error)
 {
     const face top = face_of(grid, 2, 1);
-    scan->ceiling = top.at + (grid->cell_centred ? top.outward / 2 : 0);
-    scan->origin[2] = placement->has_surface ? placement->surface : scan->ceiling;
-    if (scan->origin[2] > top.at + 1.01 * top.outward || scan->origin[2] <= grid->axes[2][0])
+    survey->ceiling = top.at + (grid->cell_centred ? top.outward / 2 : 0);
+    survey->origin[2] = placement->has_surface ? placement->surface : survey->ceiling;
+    if (survey->origin[2] > top.at + 1.01 * top.outward || survey->origin[2] <= grid->axes[2][0])
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "the surface, z = %g m, lies outside the data, z = %g to %g m: check its "
                         "value and unit",
-                        scan->origin[2], grid->axes[2][0], top.at);
-    scan->ceiling = fmax(scan->ceiling, scan->origin[2]);
-    /* Little heat leaves by the top, so above the last node the field is nearly its own mirror. */
-    if (scan->ceiling > top.at + 0.05 * top.outward)
-        scan->mirrors[2][1] = scan->ceiling;
+                        survey->origin[2], grid->axes[2][0], top.at);
+    survey->ceiling = fmax(survey->ceiling, survey->origin[2]);
+    /* Little heat leaves by the top, so it is treated as adiabatic, which is a symmetry plane. */
+    if (survey->ceiling > top.at + 0.05 * top.outward)
+        survey->mirrors[2][1] = survey->ceiling;
     return ISITL_OK;
 }
 
 static double symmetry_plane(const itl_grid *grid, const itl_placement *placement,
-                             const itl_grid_survey *scan, int axis, int side)
+                             const itl_grid_survey *survey, int axis, int side)
 {
     const face edge = face_of(grid, axis, side);
     const double across = axis == 0 ? cos(placement->heading) : sin(placement->heading);
     if (fabs(across) > 1e-3)
         return NAN;
-    if (!placement->has_beam && scan->hottest[axis][edge.index] < scan->peak)
+    if (!placement->has_beam && survey->hottest[axis][edge.index] < survey->peak)
         return NAN;
-    /* Without a beam, a face half a cell from zero is taken for a cell centre next to
-     * that plane. */
+    /* With no beam position, a face half a cell from zero is taken to be the cell centres beside a
+     * symmetry plane at zero. */
     const double cells =
         ((placement->has_beam ? placement->beam[axis] : 0) - edge.at) / edge.outward;
     if (cells > 0.25 && cells < 0.75)
@@ -100,75 +100,76 @@ static double symmetry_plane(const itl_grid *grid, const itl_placement *placemen
 }
 
 static void classify_faces(const itl_grid *grid, const itl_placement *placement,
-                           itl_grid_survey *scan)
+                           itl_grid_survey *survey)
 {
     for (int axis = 0; axis < (placement->has_no_bottom ? 2 : 3); axis++)
         for (int side = 0; side < (axis == 2 ? 1 : 2); side++) {
-            if (axis < 2 && (side == 0 || isnan(scan->mirrors[axis][0])))
-                scan->mirrors[axis][side] = symmetry_plane(grid, placement, scan, axis, side);
-            const double temperature = scan->hottest[axis][face_of(grid, axis, side).index];
-            if (isnan(scan->mirrors[axis][side]) && temperature > scan->cut_temperature) {
-                scan->cut_temperature = temperature;
-                scan->cut_axis = axis;
-                scan->cut_side = side;
+            if (axis < 2 && (side == 0 || isnan(survey->mirrors[axis][0])))
+                survey->mirrors[axis][side] = symmetry_plane(grid, placement, survey, axis, side);
+            const double temperature = survey->hottest[axis][face_of(grid, axis, side).index];
+            if (isnan(survey->mirrors[axis][side]) && temperature > survey->cut_temperature) {
+                survey->cut_temperature = temperature;
+                survey->cut_axis = axis;
+                survey->cut_side = side;
             }
         }
 }
 
 static isitl_status find_beam(const itl_grid *grid, const itl_placement *placement,
-                              itl_grid_survey *scan, isitl_error *error)
+                              itl_grid_survey *survey, isitl_error *error)
 {
     for (int axis = 0; axis < 2; axis++) {
-        /* Some solvers cap the temperature, and the beam is then amid the cap. */
+        /* Some solvers cap the temperature. The beam is then taken to be at the middle of the
+         * capped nodes. */
         int32_t hottest = 0, last = grid->counts[axis] - 1;
-        while (scan->hottest[axis][hottest] < scan->peak)
+        while (survey->hottest[axis][hottest] < survey->peak)
             hottest++;
-        while (scan->hottest[axis][last] < scan->peak)
+        while (survey->hottest[axis][last] < survey->peak)
             last--;
         const double *at = grid->axes[axis], span = at[grid->counts[axis] - 1] - at[0];
-        scan->origin[axis] =
+        survey->origin[axis] =
             placement->has_beam ? placement->beam[axis] : (at[hottest] + at[last]) / 2;
-        if (fabs(scan->origin[axis] - at[hottest]) > 3 * span + 1e-3)
+        if (fabs(survey->origin[axis] - at[hottest]) > 3 * span + 1e-3)
             return ITL_FAIL(error, ISITL_ERROR_DATA,
                             "the beam, at %c = %g m, is far from the hottest metal, at %g m: check "
                             "its position and unit",
-                            'x' + axis, scan->origin[axis], at[hottest]);
+                            'x' + axis, survey->origin[axis], at[hottest]);
     }
     return ISITL_OK;
 }
 
-isitl_status itl_grid_survey_values(const itl_grid *grid, itl_grid_survey *scan, itl_arena *arena,
+isitl_status itl_grid_survey_values(const itl_grid *grid, itl_grid_survey *survey, itl_arena *arena,
                                     isitl_error *error)
 {
-    *scan = (itl_grid_survey){.coldest = INFINITY};
+    *survey = (itl_grid_survey){.coldest = INFINITY};
     for (int axis = 0; axis < 3; axis++)
-        ITL_NEW(scan->hottest[axis], grid->counts[axis], arena, error);
+        ITL_NEW(survey->hottest[axis], grid->counts[axis], arena, error);
     for (int32_t k = 0; k < grid->counts[2]; k++)
         for (int32_t j = 0; j < grid->counts[1]; j++)
-            ITL_TRY(scan_row(grid, j, k, scan, error));
+            ITL_TRY(survey_row(grid, j, k, survey, error));
     return ISITL_OK;
 }
 
 isitl_status itl_grid_survey_faces(const itl_grid *grid, const itl_placement *placement,
-                                   itl_grid_survey *scan, isitl_error *error)
+                                   itl_grid_survey *survey, isitl_error *error)
 {
     for (int axis = 0; axis < 3; axis++)
-        scan->mirrors[axis][0] = scan->mirrors[axis][1] = NAN;
-    if (scan->peak == 0)
+        survey->mirrors[axis][0] = survey->mirrors[axis][1] = NAN;
+    if (survey->peak == 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "there is no metal: its fraction is always below 0.5");
-    ITL_TRY(find_surface(grid, placement, scan, error));
-    classify_faces(grid, placement, scan);
-    return find_beam(grid, placement, scan, error);
+    ITL_TRY(find_surface(grid, placement, survey, error));
+    classify_faces(grid, placement, survey);
+    return find_beam(grid, placement, survey, error);
 }
 
-void itl_grid_survey_box(const itl_grid *grid, const itl_grid_survey *scan, double level,
+void itl_grid_survey_box(const itl_grid *grid, const itl_grid_survey *survey, double level,
                          int32_t first[3], int32_t last[3])
 {
     for (int axis = 0; axis < 3; axis++) {
-        for (first[axis] = 0; scan->hottest[axis][first[axis]] < level;)
+        for (first[axis] = 0; survey->hottest[axis][first[axis]] < level;)
             first[axis]++;
-        for (last[axis] = grid->counts[axis] - 1; scan->hottest[axis][last[axis]] < level;)
+        for (last[axis] = grid->counts[axis] - 1; survey->hottest[axis][last[axis]] < level;)
             last[axis]--;
     }
 }
@@ -187,14 +188,14 @@ static double hottest_beside(const itl_grid *grid, int32_t i, int32_t j, int32_t
     return hottest;
 }
 
-void itl_grid_survey_gaps(const itl_grid *grid, const char *what, itl_grid_survey *scan)
+void itl_grid_survey_gaps(const itl_grid *grid, const char *what, itl_grid_survey *survey)
 {
     for (int32_t j = 0; j < grid->counts[1]; j++)
         for (int32_t i = 0; i < grid->counts[0]; i++)
             for (int32_t k = 0; k < grid->counts[2] && itl_is_gas(grid, i, j, k); k++) {
                 const double temperature = hottest_beside(grid, i, j, k);
-                scan->cut_by = temperature > scan->cut_temperature ? what : scan->cut_by;
-                scan->cut_temperature = fmax(scan->cut_temperature, temperature);
+                survey->cut_by = temperature > survey->cut_temperature ? what : survey->cut_by;
+                survey->cut_temperature = fmax(survey->cut_temperature, temperature);
             }
 }
 
@@ -213,18 +214,18 @@ bool itl_top_is_mostly_gas(const itl_grid *grid)
     return share_of_gas_at_top(grid) > 0.5;
 }
 
-isitl_status itl_grid_survey_check_bottom(const itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_grid_survey_check_bottom(const itl_grid *grid, const itl_grid_survey *survey,
                                           isitl_error *error)
 {
-    if (scan->hottest[2][0] > 0 || scan->peak == 0 || itl_top_is_mostly_gas(grid))
+    if (survey->hottest[2][0] > 0 || survey->peak == 0 || itl_top_is_mostly_gas(grid))
         return ISITL_OK;
     return ITL_FAIL(error, ISITL_ERROR_DATA,
                     "its metal lies above its gas: if that fraction is the gas's, name the metal's "
                     "with --metal-array; if z does not point up, add --up");
 }
 
-/* Going up, the plate ends at the first gas. Powder and the bead raise that and the keyhole lowers
- * it, but the plate is the level that most columns share. */
+/* In each column the metal ends at the lowest gas. Powder and the bead raise that height and the
+ * keyhole lowers it, so the plate's surface is its mode over the columns. */
 isitl_status itl_find_plate(const itl_grid *grid, itl_placement *placement, itl_arena *arena,
                             isitl_error *error)
 {
@@ -256,34 +257,36 @@ isitl_status itl_find_plate(const itl_grid *grid, itl_placement *placement, itl_
     return ISITL_OK;
 }
 
-isitl_status itl_grid_survey_check_top(const itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_grid_survey_check_top(const itl_grid *grid, const itl_grid_survey *survey,
                                        isitl_error *error)
 {
     const int32_t top = grid->counts[2] - 1;
-    if (scan->origin[2] < grid->axes[2][top] || scan->hottest[2][top] == 0 ||
-        scan->hottest[2][top] >= scan->coldest + fmin(0.15 * (scan->peak - scan->coldest), 400))
+    if (survey->origin[2] < grid->axes[2][top] || survey->hottest[2][top] == 0 ||
+        survey->hottest[2][top] >=
+            survey->coldest + fmin(0.15 * (survey->peak - survey->coldest), 400))
         return ISITL_OK;
     return ITL_FAIL(error, ISITL_ERROR_DATA,
                     "the top of the data is taken for the surface, but reaches only %.0f K of the "
                     "%.0f K below it: if z does not point up, add --up; if there is gas or powder "
                     "above the plate, give the surface's height",
-                    scan->hottest[2][top], scan->peak);
+                    survey->hottest[2][top], survey->peak);
 }
 
-isitl_status itl_grid_survey_check_closed(const itl_grid_survey *scan, double level,
+isitl_status itl_grid_survey_check_closed(const itl_grid_survey *survey, double level,
                                           isitl_error *error)
 {
     static const char *const sides[3][2] = {
         {"-x side", "+x side"}, {"-y side", "+y side"}, {"bottom"}};
-    if (level > scan->cut_temperature)
+    if (level > survey->cut_temperature)
         return ISITL_OK;
-    if (scan->cut_by)
+    if (survey->cut_by)
         return ITL_FAIL(
             error, ISITL_ERROR_CLIPPED,
             "the %g K isotherm is cut off by %s; the coldest level that closes is %.0f K", level,
-            scan->cut_by, floor(scan->cut_temperature) + 1);
+            survey->cut_by, floor(survey->cut_temperature) + 1);
     return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
                     "the %g K isotherm is cut off by the %s of the data; the coldest level that "
                     "closes is %.0f K, so raise the level or export a larger region",
-                    level, sides[scan->cut_axis][scan->cut_side], floor(scan->cut_temperature) + 1);
+                    level, sides[survey->cut_axis][survey->cut_side],
+                    floor(survey->cut_temperature) + 1);
 }

@@ -1,4 +1,5 @@
-/* One pass over a grid: checks its values, and finds how hot it is where. */
+/* A survey: one pass over a grid that checks its values, finds its peak and its surface, and tells
+ * which of its faces are symmetry planes and which cut the pool. */
 #ifndef ITL_FIELD_GRID_SURVEY_H
 #define ITL_FIELD_GRID_SURVEY_H
 
@@ -7,27 +8,28 @@
 typedef struct {
     float *hottest[3]; /* the hottest metal in each plane across an axis */
     double peak, coldest;
-    double origin[3]; /* of the pool's frame; without a beam position, above the hottest node */
+    double origin[3]; /* of pool coordinates; with no beam position, above the hottest node */
     double ceiling;   /* the top of the data */
     /* Beyond the low and high face of each axis, the plane that mirrors the data, or NaN. */
     double mirrors[3][2];
-    /* The face that cuts the most: only levels above its temperature close inside the data. */
+    /* The hottest temperature on a face that is no symmetry plane. Only isotherms above it close
+     * inside the data. */
     double cut_temperature;
     int cut_axis, cut_side;
-    const char *cut_by;  /* what cuts instead of a face, or NULL */
-    const char *surface; /* what it was taken to be, in words */
-    double gas;          /* the constant temperature that was taken for gas, or 0 */
-    int32_t apart;       /* hot regions that are not connected to the pool */
+    const char *cut_by;    /* what cuts instead of a face, or NULL */
+    const char *surface;   /* how the surface was found, in words */
+    double gas;            /* the constant temperature that was taken for gas, or 0 */
+    int32_t other_regions; /* hot regions that are not connected to the pool */
 } itl_grid_survey;
 
-/* The first finds the temperatures, and the second makes the rest from them. */
-isitl_status itl_grid_survey_values(const itl_grid *grid, itl_grid_survey *scan, itl_arena *arena,
+/* The first function surveys the temperatures. The second needs those, and classifies the faces. */
+isitl_status itl_grid_survey_values(const itl_grid *grid, itl_grid_survey *survey, itl_arena *arena,
                                     isitl_error *error);
 isitl_status itl_grid_survey_faces(const itl_grid *grid, const itl_placement *placement,
-                                   itl_grid_survey *scan, isitl_error *error);
+                                   itl_grid_survey *survey, isitl_error *error);
 
 /* The first and last nodes along each axis that reach a level, which the peak must reach. */
-void itl_grid_survey_box(const itl_grid *grid, const itl_grid_survey *scan, double level,
+void itl_grid_survey_box(const itl_grid *grid, const itl_grid_survey *survey, double level,
                          int32_t first[3], int32_t last[3]);
 
 bool itl_top_is_mostly_gas(const itl_grid *grid);
@@ -37,18 +39,18 @@ isitl_status itl_find_plate(const itl_grid *grid, itl_placement *placement, itl_
                             isitl_error *error);
 
 /* Counts gas that reaches the bottom of the data as a face that cuts it. */
-void itl_grid_survey_gaps(const itl_grid *grid, const char *what, itl_grid_survey *scan);
+void itl_grid_survey_gaps(const itl_grid *grid, const char *what, itl_grid_survey *survey);
 
 /* Fails if there is gas under the metal, and none above it. */
-isitl_status itl_grid_survey_check_bottom(const itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_grid_survey_check_bottom(const itl_grid *grid, const itl_grid_survey *survey,
                                           isitl_error *error);
 
 /* Fails if the top of the data is taken for the surface, but the heat is not there. */
-isitl_status itl_grid_survey_check_top(const itl_grid *grid, const itl_grid_survey *scan,
+isitl_status itl_grid_survey_check_top(const itl_grid *grid, const itl_grid_survey *survey,
                                        isitl_error *error);
 
 /* Fails, naming the side, unless the level closes. */
-isitl_status itl_grid_survey_check_closed(const itl_grid_survey *scan, double level,
+isitl_status itl_grid_survey_check_closed(const itl_grid_survey *survey, double level,
                                           isitl_error *error);
 
 /* Refuses a metal fraction, or a metal's temperature, that cannot be right. */

@@ -23,15 +23,15 @@ static isitl_status find_metal(const isitl_field *field, itl_views *v, itl_arena
                                isitl_error *error)
 {
     itl_grid *grid = &v->all.grid;
-    itl_grid_survey *scan = &v->all.scan;
+    itl_grid_survey *survey = &v->all.survey;
     const bool given = v->placement.has_surface && !v->placement.surface_is_top;
-    const double gas = itl_field_is_grid(field) ? itl_cold_gas_find(grid, scan) : 0;
+    const double gas = itl_field_is_grid(field) ? itl_cold_gas_find(grid, survey) : 0;
     if (gas) {
         v->placement.has_surface = given;
         ITL_TRY(itl_cold_gas_mark(grid, gas, &v->placement, arena, error));
-        ITL_TRY(itl_grid_survey_values(grid, scan, arena, error));
+        ITL_TRY(itl_grid_survey_values(grid, survey, arena, error));
     }
-    ITL_TRY(itl_grid_survey_check_bottom(grid, scan, error));
+    ITL_TRY(itl_grid_survey_check_bottom(grid, survey, error));
     /* Spatter or a bead may reach the top of the data, which is then still not the surface. */
     const bool plate = !given && (gas || itl_top_is_mostly_gas(grid));
     if (plate && !v->placement.has_surface) {
@@ -41,23 +41,24 @@ static isitl_status find_metal(const isitl_field *field, itl_views *v, itl_arena
             v->placement.surface = itl_clamp(itl_scattered_surface(field, found, cell),
                                              found - cell / 2, found + cell / 2);
     }
-    scan->gas = gas;
-    scan->surface = given                               ? "as the file or the user gives it"
-                    : plate && v->placement.has_surface ? "where most of the plate meets the gas"
-                                                        : "the top of the data";
+    survey->gas = gas;
+    survey->surface = given                               ? "as the file or the user gives it"
+                      : plate && v->placement.has_surface ? "where most of the plate meets the gas"
+                                                          : "the top of the data";
     return ISITL_OK;
 }
 
-static isitl_status scan_edges(const isitl_field *field, const itl_placement *placement,
-                               itl_scanned *s, isitl_error *error)
+static isitl_status survey_faces(const isitl_field *field, const itl_placement *placement,
+                                 itl_surveyed_grid *s, isitl_error *error)
 {
-    ITL_TRY(itl_grid_survey_faces(&s->grid, placement, &s->scan, error));
+    ITL_TRY(itl_grid_survey_faces(&s->grid, placement, &s->survey, error));
     if (field->file.gaps && s->grid.metal.data)
-        itl_grid_survey_gaps(&s->grid, field->file.gaps, &s->scan);
-    /* The coldest value that is known lies a little inside the coldest level. */
-    if (0.995 * field->file.known[0] > s->scan.cut_temperature) {
-        s->scan.cut_temperature = 0.995 * field->file.known[0];
-        s->scan.cut_by = "the coldest level of the model that predicted it";
+        itl_grid_survey_gaps(&s->grid, field->file.gaps, &s->survey);
+    /* A predicted field has no values below its model's coldest level, so that cuts it as a face
+     * would. */
+    if (0.995 * field->file.known[0] > s->survey.cut_temperature) {
+        s->survey.cut_temperature = 0.995 * field->file.known[0];
+        s->survey.cut_by = "the coldest level of the model that predicted it";
     }
     return ISITL_OK;
 }
@@ -65,20 +66,20 @@ static isitl_status scan_edges(const isitl_field *field, const itl_placement *pl
 isitl_status itl_views_find(const isitl_field *field, double solidus, const double *levels,
                             int32_t count, itl_views *v, itl_arena *arena, isitl_error *error)
 {
-    itl_grid_survey *all = &v->all.scan, *pool = &v->pool.scan;
+    itl_grid_survey *all = &v->all.survey, *pool = &v->pool.survey;
     v->placement = field->placement;
     v->placement.has_no_bottom = field->file.is_plane;
     ITL_TRY(itl_grid_survey_values(&v->all.grid, all, arena, error));
     ITL_TRY(find_metal(field, v, arena, error));
-    ITL_TRY(scan_edges(field, &v->placement, &v->all, error));
+    ITL_TRY(survey_faces(field, &v->placement, &v->all, error));
     v->pool = v->all;
-    ITL_TRY(itl_isolate_pool(&v->pool.grid, all, &v->placement, solidus, levels, count, &all->apart,
-                             arena, error));
-    if (all->apart) {
+    ITL_TRY(itl_isolate_pool(&v->pool.grid, all, &v->placement, solidus, levels, count,
+                             &all->other_regions, arena, error));
+    if (all->other_regions) {
         ITL_TRY(itl_grid_survey_values(&v->pool.grid, pool, arena, error));
-        ITL_TRY(scan_edges(field, &v->placement, &v->pool, error));
+        ITL_TRY(survey_faces(field, &v->placement, &v->pool, error));
         pool->surface = all->surface;
-        pool->apart = all->apart;
+        pool->other_regions = all->other_regions;
         memcpy(all->origin, pool->origin, sizeof all->origin);
     }
     ITL_TRY(itl_grid_survey_check_top(&v->pool.grid, pool, error));
@@ -90,23 +91,23 @@ isitl_status itl_views_find(const isitl_field *field, double solidus, const doub
     return ISITL_OK;
 }
 
-isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid_survey *scan,
+isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid_survey *survey,
                               itl_arena *arena, isitl_error *error)
 {
     if (!field->share.reduce) {
         itl_views v;
         ITL_TRY(itl_field_grid(field, NULL, 0, &v.all.grid, arena, error));
         ITL_TRY(itl_views_find(field, solidus, NULL, 0, &v, arena, error));
-        *scan = v.pool.scan;
+        *survey = v.pool.survey;
         /* Where a side cuts another pool, the colder levels that join the two do not close. */
-        if (scan->apart && v.all.scan.cut_temperature >= solidus &&
-            scan->cut_temperature > 0.99 * ITL_COOLED_SHARE * solidus)
-            scan->cut_temperature = fmax(scan->cut_temperature, 0.975 * solidus);
+        if (survey->other_regions && v.all.survey.cut_temperature >= solidus &&
+            survey->cut_temperature > 0.99 * ITL_COOLED_SHARE * solidus)
+            survey->cut_temperature = fmax(survey->cut_temperature, 0.975 * solidus);
         return ISITL_OK;
     }
     itl_part *part;
     ITL_NEW(part, 1, arena, error);
-    ITL_TRY(itl_part_scan(part, field, 0, arena, error));
-    *scan = part->scan;
+    ITL_TRY(itl_part_survey(part, field, 0, arena, error));
+    *survey = part->survey;
     return ISITL_OK;
 }

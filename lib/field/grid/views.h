@@ -6,12 +6,12 @@
 
 typedef struct {
     itl_grid grid;
-    itl_grid_survey scan;
-} itl_scanned;
+    itl_grid_survey survey;
+} itl_surveyed_grid;
 
-/* The field as it is, and with only its pool left. Both have the pool's frame. */
+/* The field as it is, and with other hot regions removed. They share their pool coordinates. */
 typedef struct {
-    itl_scanned all, pool;
+    itl_surveyed_grid all, pool;
     itl_placement placement;
 } itl_views;
 
@@ -19,7 +19,8 @@ typedef struct {
 isitl_status itl_field_grid(const isitl_field *field, const double *levels, int32_t count,
                             itl_grid *grid, itl_arena *arena, isitl_error *error);
 
-/* Makes the rest from `v->all.grid`. The solidus and the levels are as for itl_isolate_pool. */
+/* Fills in `v`, of which the caller has set `all.grid`. The solidus and the levels are as for
+ * itl_isolate_pool. */
 isitl_status itl_views_find(const isitl_field *field, double solidus, const double *levels,
                             int32_t count, itl_views *v, itl_arena *arena, isitl_error *error);
 

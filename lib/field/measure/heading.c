@@ -3,8 +3,8 @@
 #include "field/grid/components.h"
 
 enum {
-    SAMPLES = 1 << 16, /* that are looked at first, of a larger grid */
-    ENOUGH = 300       /* molten ones */
+    SAMPLES = 1 << 16,  /* the first subsample of a larger grid */
+    ENOUGH_MOLTEN = 300 /* samples, below which the subsample is refined */
 };
 
 /* Every node whose indices are multiples of `step`, or every point. */
@@ -15,7 +15,7 @@ typedef struct {
     double peak, coldest, low[3], high[3];
     itl_sample *samples;
     size_t count, capacity;
-} view;
+} subsample;
 
 static itl_sample sample_at(const isitl_field *field, const int32_t node[3])
 {
@@ -31,7 +31,7 @@ static itl_sample sample_at(const isitl_field *field, const int32_t node[3])
 }
 
 /* Finds the range of the metal's temperatures, and keeps the samples above the level. */
-static isitl_status gather(view *v, double level, isitl_error *error)
+static isitl_status gather(subsample *v, double level, isitl_error *error)
 {
     const itl_grid *grid = &v->field->grid;
     v->count = 0;
@@ -59,7 +59,7 @@ static void include(double low[3], double high[3], const double at[3])
     }
 }
 
-static void find_bounds(view *v)
+static void find_bounds(subsample *v)
 {
     const int32_t *counts = v->field->grid.counts;
     double at[3];
@@ -72,7 +72,7 @@ static void find_bounds(view *v)
 }
 
 /* The largest step between neighbouring samples. */
-static void find_cell(const view *v, double cell[3])
+static void find_cell(const subsample *v, double cell[3])
 {
     if (!itl_field_is_grid(v->field)) {
         itl_samples_cell(v->samples, v->count, cell);
@@ -91,7 +91,7 @@ static void find_cell(const view *v, double cell[3])
 }
 
 /* The hottest sample at a side of the data. */
-static double hottest_at_sides(const view *v, const double cell[3])
+static double hottest_at_sides(const subsample *v, const double cell[3])
 {
     double hottest = 0;
     for (const itl_sample *s = v->samples; s < v->samples + v->count; s++)
@@ -107,17 +107,17 @@ typedef struct {
     double along, across; /* variances */
     double lead;          /* of the hottest sample over the centroid, along the long axis */
     int32_t count;
-} shape;
+} principal_axes;
 
-static shape shape_of(const view *v, double level)
+static principal_axes find_principal_axes(const subsample *v, double level)
 {
     const itl_sample *hottest = v->samples, *end = v->samples + v->count;
     for (const itl_sample *s = v->samples; s < end; s++)
         hottest = s->temperature > hottest->temperature ? s : hottest;
-    shape found = {0};
+    principal_axes found = {0};
     double total = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (const itl_sample *s = v->samples; s < end; s++) {
-        /* A soft edge places the boundary between the nodes. */
+        /* Weights that fall smoothly at the level place the boundary between the nodes. */
         const double weight = s->area * itl_clamp((s->temperature - level) / (0.15 * level), 0, 1);
         const double dx = s->at[0] - hottest->at[0], dy = s->at[1] - hottest->at[1];
         found.count += weight > 0;
@@ -134,31 +134,32 @@ static shape shape_of(const view *v, double level)
     return found;
 }
 
-static double heading_of(const shape *s, bool whole)
+static double heading_of(const principal_axes *s, bool whole)
 {
     const bool leads = s->lead * s->lead > 0.09 * s->along;
     if (!(s->count >= 20 && s->along > (leads && whole ? 1.4 : 2) * s->across && (leads || whole)))
         return 0;
     const double angle = s->angle + (!leads || s->lead > 0 ? 0 : s->angle > 0 ? -ITL_PI : ITL_PI);
-    const double square = round(angle / (ITL_PI / 2)) * ITL_PI / 2, off = fabs(angle - square);
+    const double nearest_axis = round(angle / (ITL_PI / 2)) * ITL_PI / 2,
+                 off = fabs(angle - nearest_axis);
     /* The share by which an ellipse of this shape is too wide, if measured across that axis. */
     const double widening = (s->along / s->across - 1) * itl_square(sin(off)) / 2;
-    return off < (whole ? ITL_PI / 180 : ITL_PI / 9) || widening < 0.01 ? square + 0 : angle;
+    return off < (whole ? ITL_PI / 180 : ITL_PI / 9) || widening < 0.01 ? nearest_axis + 0 : angle;
 }
 
 /* Takes the molten samples, at a finer step if the pool is a small part of the grid. */
-static isitl_status gather_molten(view *v, double *molten, isitl_error *error)
+static isitl_status gather_molten(subsample *v, double *molten, isitl_error *error)
 {
     for (;; v->step = (v->step + 1) / 2) {
         ITL_TRY(gather(v, INFINITY, error));
         *molten = itl_likely_solidus(v->field, v->coldest, v->peak);
         ITL_TRY(gather(v, *molten, error));
-        if (v->count >= ENOUGH || v->step == 1)
+        if (v->count >= ENOUGH_MOLTEN || v->step == 1)
             return ISITL_OK;
     }
 }
 
-static isitl_status find_heading(view *v, double *heading, isitl_error *error)
+static isitl_status find_heading(subsample *v, double *heading, isitl_error *error)
 {
     double molten, cell[3];
     ITL_TRY(gather_molten(v, &molten, error));
@@ -178,11 +179,12 @@ static isitl_status find_heading(view *v, double *heading, isitl_error *error)
         ITL_TRY(itl_samples_keep_pool(v->samples, &v->count, cell, &v->field->placement, v->arena,
                                       error));
     }
-    /* A region that a side cuts leans, so it is taken at a level that closes. */
+    /* A side that cuts the region would bias its principal axis, so use a level that closes inside
+     * the data. */
     find_bounds(v);
     const double level = alone ? warm : molten, cut = hottest_at_sides(v, cell);
     const bool whole = cut < v->coldest + 0.7 * range;
-    const shape s = shape_of(v, whole ? fmax(level, cut) : level);
+    const principal_axes s = find_principal_axes(v, whole ? fmax(level, cut) : level);
     *heading = heading_of(&s, whole);
     return ISITL_OK;
 }
@@ -191,8 +193,8 @@ isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_e
 {
     itl_arena arena = itl_arena_on(field->arena.context);
     const double size = (double)itl_grid_size(field->grid.counts);
-    view v = {field, itl_field_is_grid(field) ? (int32_t)ceil(cbrt(size / SAMPLES)) : 1, &arena,
-              .coldest = INFINITY};
+    subsample v = {field, itl_field_is_grid(field) ? (int32_t)ceil(cbrt(size / SAMPLES)) : 1,
+                   &arena, .coldest = INFINITY};
     *heading = 0;
     return itl_arena_end(&arena, find_heading(&v, heading, error));
 }

@@ -4,9 +4,10 @@
 
 #include "field/field.h"
 
-/* Along the long axis of the warm region around the pool, toward its hottest end; 0 if that is not
- * clear. It is taken to be on an axis of the data if that changes the width by under 1%. For a pool
- * that a side cuts, as in a half model, it is so within 20 degrees, since half a pool leans. */
+/* The heading is along the principal axis of the warm region around the pool, toward its hottest
+ * end. It is 0 if the region has no clear axis. It snaps to an axis of the data if that changes the
+ * width by under 1%. If a side of the data cuts the pool, as in a half model, the principal axis is
+ * biased, so it snaps from up to 20 degrees away. */
 isitl_status itl_find_heading(const isitl_field *field, double *heading, isitl_error *error);
 
 #endif

@@ -17,7 +17,7 @@ static double cell_along(const itl_block *block, int axis)
 }
 
 /* A compass search for the hottest point near `point`, moving along the `free` axes only. */
-static double climb(const itl_block *block, int free, double point[3])
+static double compass_search(const itl_block *block, int free, double point[3])
 {
     double best = itl_block_sample(block, point), step = 0.5;
     for (int round = 0; round < 60 && step > 0.01; round++) {
@@ -49,12 +49,12 @@ static bool is_hot(const itl_block *block, const double point[3], double log_lev
 /* The farthest reach of a level along one axis, from a seed inside it. At the extreme, the
  * isotherm touches a plane across the axis at that plane's hottest point, so the search alternates
  * between the hottest point of a plane and the crossing beyond it. */
-static double reach(const itl_block *block, double log_level, int axis, int sign, int free,
-                    const double seed[3])
+static double farthest_crossing(const itl_block *block, double log_level, int axis, int sign,
+                                int free, const double seed[3])
 {
     double point[3] = {seed[0], seed[1], seed[2]}, step = sign * cell_along(block, axis);
     for (int round = 0; round < 3; round++) {
-        climb(block, free, point);
+        compass_search(block, free, point);
         const double inside = point[axis];
         double near = 0, far = 1;
         /* The crossing lies within the cell beyond the last hot node, which may be a long one. */
@@ -70,7 +70,8 @@ static double reach(const itl_block *block, double log_level, int axis, int sign
             *(is_hot(block, point, log_level) ? &near : &far) = middle;
         }
         point[axis] = inside + near * step;
-        /* Gas copies the nearest metal, so it can stay hot for long; the metal ends in a cell. */
+        /* Gas has the temperature of the nearest metal, so it may be hot for many cells. Where
+         * there is gas, the search therefore stops within one cell. */
         if (block->metal)
             step *= fmax(1 - near, 0.1);
     }
@@ -83,7 +84,7 @@ typedef struct {
     double values[3][2];
 } extremes;
 
-static void consider(extremes *found, const double point[3], double value)
+static void update_extremes(extremes *found, const double point[3], double value)
 {
     for (int axis = 0; axis < 3; axis++)
         for (int side = 0; side < 2; side++) {
@@ -96,15 +97,15 @@ static void consider(extremes *found, const double point[3], double value)
         }
 }
 
-/* Along any heading, the extremes of a row are at the ends of its hot part. Its hottest node breaks
- * ties. `k` is -1 for the surface plane. */
-static void consider_row(const itl_measurement *gauge, double log_level, int32_t j, int32_t k,
-                         extremes *found)
+/* For any heading, a row's extreme points are at the two ends of its hot part. Its hottest node
+ * breaks ties. `k` is -1 for the surface plane. */
+static void update_extremes_from_row(const itl_measurement *measurement, double log_level,
+                                     int32_t j, int32_t k, extremes *found)
 {
-    const itl_block *block = gauge->block;
+    const itl_block *block = measurement->block;
     const size_t start = itl_block_index(block, 0, j, ITL_MAX(k, 0));
-    const float *row = (k < 0 ? gauge->surface : block->log_temperature) + start;
-    const int32_t hottest = gauge->hottest_in_row[(size_t)(k + 1) * block->counts[1] + j];
+    const float *row = (k < 0 ? measurement->surface : block->log_temperature) + start;
+    const int32_t hottest = measurement->hottest_in_row[(size_t)(k + 1) * block->counts[1] + j];
     if (hottest < 0 || row[hottest] < log_level)
         return;
     int32_t nodes[3] = {0, block->counts[0] - 1, hottest};
@@ -114,30 +115,30 @@ static void consider_row(const itl_measurement *gauge, double log_level, int32_t
         double point[3];
         itl_block_node(block, nodes[n], j, ITL_MAX(k, 0), point);
         point[2] = k < 0 ? 0 : fmin(point[2], block->ceiling);
-        consider(found, point, row[nodes[n]]);
+        update_extremes(found, point, row[nodes[n]]);
     }
 }
 
-static double surface_width(const itl_measurement *gauge, double log_level)
+static double surface_width(const itl_measurement *measurement, double log_level)
 {
     extremes found = {0};
-    double centre[3] = {gauge->peak_at[0], gauge->peak_at[1], 0};
-    const double value = itl_block_sample(gauge->block, centre);
+    double centre[3] = {measurement->peak_at[0], measurement->peak_at[1], 0};
+    const double value = itl_block_sample(measurement->block, centre);
     if (value >= log_level)
-        consider(&found, centre, value);
-    for (int32_t j = 0; j < gauge->block->counts[1]; j++)
-        consider_row(gauge, log_level, j, -1, &found);
+        update_extremes(&found, centre, value);
+    for (int32_t j = 0; j < measurement->block->counts[1]; j++)
+        update_extremes_from_row(measurement, log_level, j, -1, &found);
     if (found.values[1][0] == 0)
         return 0;
-    return reach(gauge->block, log_level, 1, 1, ALONG_X, found.at[1][1]) -
-           reach(gauge->block, log_level, 1, -1, ALONG_X, found.at[1][0]);
+    return farthest_crossing(measurement->block, log_level, 1, 1, ALONG_X, found.at[1][1]) -
+           farthest_crossing(measurement->block, log_level, 1, -1, ALONG_X, found.at[1][0]);
 }
 
-itl_extent itl_measure_extent(const itl_measurement *gauge, double level)
+itl_extent itl_measure_extent(const itl_measurement *measurement, double level)
 {
-    const itl_block *block = gauge->block;
+    const itl_block *block = measurement->block;
     itl_extent extent = {0};
-    if (level >= gauge->peak)
+    if (level >= measurement->peak)
         return extent;
     for (int32_t i = 0; block->part && i < block->part->level_count; i++)
         extent = block->part->levels[i] == level ? block->part->extents[i] : extent;
@@ -145,18 +146,18 @@ itl_extent itl_measure_extent(const itl_measurement *gauge, double level)
         return extent;
     const double log_level = log(level);
     extremes found = {0};
-    consider(&found, gauge->peak_at, log(gauge->peak));
+    update_extremes(&found, measurement->peak_at, log(measurement->peak));
     for (int32_t k = 0; k < block->counts[2]; k++)
         for (int32_t j = 0; j < block->counts[1]; j++)
-            consider_row(gauge, log_level, j, k, &found);
+            update_extremes_from_row(measurement, log_level, j, k, &found);
     for (int axis = 0; axis < 3; axis++) {
         const int free = (ALONG_X | ALONG_Y | ALONG_Z) & ~(1 << axis);
-        extent.low[axis] = reach(block, log_level, axis, -1, free, found.at[axis][0]);
-        extent.high[axis] = reach(block, log_level, axis, 1, free, found.at[axis][1]);
+        extent.low[axis] = farthest_crossing(block, log_level, axis, -1, free, found.at[axis][0]);
+        extent.high[axis] = farthest_crossing(block, log_level, axis, 1, free, found.at[axis][1]);
     }
     const double *top = found.at[2][1];
     extent.high[2] = fmin(extent.high[2], itl_block_height(block, top[0], top[1]));
-    extent.width = surface_width(gauge, log_level);
+    extent.width = surface_width(measurement, log_level);
     return extent;
 }
 
@@ -170,22 +171,22 @@ static int32_t hottest_of(const itl_block *block, const float *row, const float 
 }
 
 isitl_status itl_measure_field(const isitl_field *field, const double *levels, int32_t count,
-                               itl_block *block, itl_measurement *gauge, itl_arena *arena,
+                               itl_block *block, itl_measurement *measurement, itl_arena *arena,
                                isitl_error *error)
 {
     ITL_TRY(itl_block_build(field, levels, count, block, arena, error));
     const int32_t *counts = block->counts;
-    *gauge = (itl_measurement){.block = block};
+    *measurement = (itl_measurement){.block = block};
     if (block->part) {
-        gauge->peak = block->part->peak;
-        memcpy(gauge->peak_at, block->part->peak_at, sizeof gauge->peak_at);
+        measurement->peak = block->part->peak;
+        memcpy(measurement->peak_at, block->part->peak_at, sizeof measurement->peak_at);
         return ISITL_OK;
     }
-    ITL_NEW(gauge->surface, (size_t)counts[0] * counts[1], arena, error);
-    ITL_NEW(gauge->hottest_in_row, (size_t)counts[1] * (counts[2] + 1), arena, error);
-    int32_t *hottest = gauge->hottest_in_row;
+    ITL_NEW(measurement->surface, (size_t)counts[0] * counts[1], arena, error);
+    ITL_NEW(measurement->hottest_in_row, (size_t)counts[1] * (counts[2] + 1), arena, error);
+    int32_t *hottest = measurement->hottest_in_row;
     for (int32_t j = 0; j < counts[1]; j++) {
-        float *row = gauge->surface + itl_block_index(block, 0, j, 0);
+        float *row = measurement->surface + itl_block_index(block, 0, j, 0);
         for (int32_t i = 0; i < counts[0]; i++) {
             double point[3];
             itl_block_node(block, i, j, 0, point);
@@ -202,12 +203,13 @@ isitl_status itl_measure_field(const isitl_field *field, const double *levels, i
             *hottest = hottest_of(block, row, block->metal ? block->metal + start : NULL);
             if (*hottest >= 0 && row[*hottest] > best) {
                 best = row[*hottest];
-                itl_block_node(block, *hottest, j, k, gauge->peak_at);
+                itl_block_node(block, *hottest, j, k, measurement->peak_at);
             }
         }
-    /* Beside gas the cubic overshoots, and the nodes are the better witness. */
-    gauge->peak =
-        exp(block->metal ? best : climb(block, ALONG_X | ALONG_Y | ALONG_Z, gauge->peak_at));
+    /* The cubic overshoots beside gas, so there the peak is that of the nodes. */
+    measurement->peak = exp(
+        block->metal ? best
+                     : compass_search(block, ALONG_X | ALONG_Y | ALONG_Z, measurement->peak_at));
     return ISITL_OK;
 }
 
@@ -235,35 +237,35 @@ typedef struct {
     itl_extent *extents;
     double keyhole_depth, peak;
     double surface_height;
-    const char *surface; /* in words; NULL for a part */
+    const char *surface; /* how the surface was found, in words; NULL for a part */
     bool has_others;
-} measurement;
+} field_sizes;
 
-static isitl_status measure(const isitl_field *field, measurement *m, itl_arena *arena,
+static isitl_status measure(const isitl_field *field, field_sizes *m, itl_arena *arena,
                             isitl_error *error)
 {
     itl_outline outline;
     itl_block block;
-    itl_measurement gauge;
+    itl_measurement measurement;
     bool is_outline;
     ITL_NEW(m->extents, m->count, arena, error);
     ITL_TRY(itl_outline_find(field, m->levels[0], &outline, &is_outline, error));
-    ITL_TRY(is_outline
-                ? ISITL_OK
-                : itl_measure_field(field, m->levels, m->count, &block, &gauge, arena, error));
+    ITL_TRY(is_outline ? ISITL_OK
+                       : itl_measure_field(field, m->levels, m->count, &block, &measurement, arena,
+                                           error));
     for (int32_t level = 0; level < m->count; level++)
         m->extents[level] = is_outline ? itl_outline_extent(&outline, m->levels[level])
-                                       : itl_measure_extent(&gauge, m->levels[level]);
-    m->peak = is_outline ? outline.peak : gauge.peak;
+                                       : itl_measure_extent(&measurement, m->levels[level]);
+    m->peak = is_outline ? outline.peak : measurement.peak;
     m->keyhole_depth = NAN;
     m->surface_height = is_outline ? outline.origin[2] : block.origin[2];
     m->surface = is_outline ? outline.surface : block.surface;
-    m->has_others = is_outline ? outline.has_others : block.apart;
+    m->has_others = is_outline ? outline.has_others : block.other_regions;
     return is_outline ? ISITL_OK : itl_keyhole_depth(&block, &m->keyhole_depth, arena, error);
 }
 
-static isitl_status measure_together(const isitl_field *field, measurement *m, itl_arena *arena,
-                                     isitl_error *error)
+static isitl_status measure_collectively(const isitl_field *field, field_sizes *m, itl_arena *arena,
+                                         isitl_error *error)
 {
     ITL_TRY(itl_levels_check(m->levels, m->count, error));
     ITL_TRY_IN(itl_field_agree(field, measure(field, m, arena, error), error), error, "%s",
@@ -271,7 +273,7 @@ static isitl_status measure_together(const isitl_field *field, measurement *m, i
     return ISITL_OK;
 }
 
-static void note_measurement(const isitl_field *field, const measurement *m)
+static void note_measurement(const isitl_field *field, const field_sizes *m)
 {
     const isitl_context *context = field->arena.context;
     if (field->file.is_read && !field->file.is_plane)
@@ -291,8 +293,8 @@ isitl_status isitl_field_measure(const isitl_field *field, const double *levels,
 {
     ITL_REQUIRE(field && levels && count > 0 && sizes, error);
     itl_arena arena = itl_arena_on(field->arena.context);
-    measurement m = {levels, count};
-    const isitl_status status = measure_together(field, &m, &arena, error);
+    field_sizes m = {levels, count};
+    const isitl_status status = measure_collectively(field, &m, &arena, error);
     for (int32_t level = 0; status == ISITL_OK && level < count; level++) {
         itl_extent_sizes(&m.extents[level], sizes + 3 * (size_t)level);
         if (field->file.is_plane)
@@ -313,8 +315,8 @@ isitl_status isitl_field_extent(const isitl_field *field, double level, double l
     ITL_REQUIRE(field && low && high, error);
     ITL_TRY(itl_require_whole(field, error));
     itl_arena arena = itl_arena_on(field->arena.context);
-    measurement m = {&level, 1};
-    const isitl_status status = measure_together(field, &m, &arena, error);
+    field_sizes m = {&level, 1};
+    const isitl_status status = measure_collectively(field, &m, &arena, error);
     for (int axis = 0; status == ISITL_OK && axis < 3; axis++) {
         low[axis] = m.extents->low[axis];
         high[axis] = m.extents->high[axis];

@@ -12,15 +12,15 @@ typedef struct {
     int32_t *hottest_in_row; /* the hottest metal node, or -1 */
 } itl_measurement;
 
-/* Builds the field's block, as itl_block_build does, and a gauge on it. */
+/* Builds the field's block, as itl_block_build does, and prepares to measure it. */
 isitl_status itl_measure_field(const isitl_field *field, const double *levels, int32_t count,
-                               itl_block *block, itl_measurement *gauge, itl_arena *arena,
+                               itl_block *block, itl_measurement *measurement, itl_arena *arena,
                                isitl_error *error);
 
-/* All zero for a level above the peak. */
-itl_extent itl_measure_extent(const itl_measurement *gauge, double level);
+/* The box around an isotherm. It is all zero for a level above the peak. */
+itl_extent itl_measure_extent(const itl_measurement *measurement, double level);
 
-/* To the deepest gas that is open to the top. */
+/* The depth of the deepest gas that is open to the top. */
 isitl_status itl_keyhole_depth(const itl_block *block, double *depth, itl_arena *arena,
                                isitl_error *error);
 

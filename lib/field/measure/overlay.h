@@ -1,4 +1,4 @@
-/* Laying surfaces over a field, to compare the two at the field's own metal and gas. */
+/* Sampling predicted isotherms at a simulated field's nodes, to compare the two. */
 #ifndef ITL_FIELD_MEASURE_OVERLAY_H
 #define ITL_FIELD_MEASURE_OVERLAY_H
 
@@ -6,7 +6,7 @@
 #include "runtime/pool/surfaces.h"
 
 typedef struct {
-    float truth, guess; /* the guess is the continued temperature; the truth is NaN in gas */
+    float truth, guess; /* simulated (NaN in gas), and predicted, with no clamping */
     float volume;       /* of a node's cell, in any one unit */
     bool guessed_gas, in_box;
 } itl_comparison;

@@ -1,4 +1,4 @@
-/* A field's temperature at points of the pool's frame. */
+/* A field's temperature at points in pool coordinates. */
 #include "field/grid/block.h"
 #include "field/points/outline.h"
 

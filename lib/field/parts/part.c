@@ -1,7 +1,7 @@
 /* The survey of a whole field, combined from each rank's part. */
 #include "field/parts/part.h"
 
-static void find_own(itl_part *part, int axis)
+static void find_owned_nodes(itl_part *part, int axis)
 {
     const double *at = part->grid.axes[axis];
     const itl_share_box *share = &part->field->share;
@@ -28,7 +28,7 @@ static isitl_status trim_ghosts(itl_part *part, int axis, isitl_error *error)
     const double *at = grid->axes[axis], slack = 1e-9 * (part->high[axis] - part->low[axis]);
     const bool bottom = at[own_first] < part->low[axis] + slack;
     const bool top = at[own_end - 1] > part->high[axis] - slack;
-    /* A box at a face looks two nodes inward. */
+    /* The stencil of a node on a face reaches two nodes inward. */
     const int32_t first = ITL_MIN(own_first - !bottom, top ? own_end - 3 : own_end);
     const int32_t end = ITL_MAX(own_end + !top, bottom ? own_first + 3 : 0);
     if (first < 0 || end > grid->counts[axis] || at[first] < part->low[axis] - slack ||
@@ -51,7 +51,7 @@ static isitl_status find_bounds(itl_part *part, isitl_error *error)
 {
     double bounds[2][3];
     for (int axis = 0; axis < 3; axis++)
-        find_own(part, axis);
+        find_owned_nodes(part, axis);
     const bool any = owns_any(part);
     for (int axis = 0; axis < 3; axis++) {
         bounds[0][axis] = any ? -part->grid.axes[axis][part->first[axis]] : -INFINITY;
@@ -74,15 +74,16 @@ static isitl_status find_bounds(itl_part *part, isitl_error *error)
     return ISITL_OK;
 }
 
-/* What the faces of the whole field are like. Lengths are negated, so that the least is largest. */
+/* What each rank knows of the whole field's faces. Lengths are negated, so that one MAX reduction
+ * also finds the smallest. */
 typedef struct {
     double peak, has_metal, cell[3];
     double steps[3][2], temperatures[3][2];
-} outline;
+} face_summary;
 
-static void draw_outline(const itl_part *part, const itl_grid_survey *own, outline *o)
+static void summarise_faces(const itl_part *part, const itl_grid_survey *own, face_summary *o)
 {
-    *o = (outline){own->peak, part->grid.metal.data && owns_any(part)};
+    *o = (face_summary){own->peak, part->grid.metal.data && owns_any(part)};
     for (int axis = 0; axis < 3; axis++) {
         const double *at = part->grid.axes[axis];
         const int32_t last = part->grid.counts[axis] - 1;
@@ -100,13 +101,14 @@ static void draw_outline(const itl_part *part, const itl_grid_survey *own, outli
     }
 }
 
-/* A grid of four nodes along each axis has the same faces as the whole field. */
-static isitl_status classify(itl_part *part, const outline *o, isitl_error *error)
+/* Classifies the whole field's faces on a proxy grid of four nodes along each axis, which has the
+ * same outermost nodes and temperatures. */
+static isitl_status classify_faces(itl_part *part, const face_summary *o, isitl_error *error)
 {
     double axes[3][4];
     float hottest[3][4];
-    itl_grid sketch = {{4, 4, 4}, {axes[0], axes[1], axes[2]}, part->grid.cell_centred};
-    part->scan = (itl_grid_survey){{hottest[0], hottest[1], hottest[2]}, o->peak};
+    itl_grid proxy = {{4, 4, 4}, {axes[0], axes[1], axes[2]}, part->grid.cell_centred};
+    part->survey = (itl_grid_survey){{hottest[0], hottest[1], hottest[2]}, o->peak};
     for (int axis = 0; axis < 3; axis++) {
         const double low = part->low[axis], high = part->high[axis], *ends = o->temperatures[axis];
         memcpy(axes[axis], (double[]){low, low - o->steps[axis][0], high + o->steps[axis][1], high},
@@ -115,13 +117,13 @@ static isitl_status classify(itl_part *part, const outline *o, isitl_error *erro
                sizeof hottest[axis]);
     }
     const isitl_status status =
-        itl_grid_survey_faces(&sketch, &part->field->placement, &part->scan, error);
-    memset(part->scan.hottest, 0, sizeof part->scan.hottest);
+        itl_grid_survey_faces(&proxy, &part->field->placement, &part->survey, error);
+    memset(part->survey.hottest, 0, sizeof part->survey.hottest);
     return status;
 }
 
-isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double level, itl_arena *arena,
-                           isitl_error *error)
+isitl_status itl_part_survey(itl_part *part, const isitl_field *field, double level,
+                             itl_arena *arena, isitl_error *error)
 {
     part->field = field;
     part->grid = field->grid;
@@ -134,20 +136,20 @@ isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double leve
     ITL_TRY(find_bounds(part, error));
 
     itl_grid_survey own;
-    outline o;
+    face_summary o;
     ITL_TRY(itl_grid_survey_values(&part->grid, &own, arena, error));
     memcpy(part->hottest, own.hottest, sizeof part->hottest);
-    draw_outline(part, &own, &o);
+    summarise_faces(part, &own, &o);
     ITL_TRY(itl_field_combine(field, ISITL_REDUCE_MAX, &o.peak, sizeof o / sizeof(double), error));
     if (o.has_metal && owns_any(part) && !part->grid.metal.data)
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "other ranks have a metal fraction, and this one has none");
-    ITL_TRY(classify(part, &o, error));
-    if (part->frame) {
-        *part->frame = itl_block_without_nodes(field, &part->scan);
-        part->frame->has_gas = o.has_metal != 0;
+    ITL_TRY(classify_faces(part, &o, error));
+    if (part->block) {
+        *part->block = itl_block_without_nodes(field, &part->survey);
+        part->block->has_gas = o.has_metal != 0;
         for (int axis = 0; axis < 3; axis++)
-            part->frame->cell[axis] = -o.cell[axis];
+            part->block->cell[axis] = -o.cell[axis];
     }
     return ISITL_OK;
 }

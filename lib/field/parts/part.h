@@ -1,9 +1,8 @@
-/* A part: one rank's share of a field, imaged where it lies.
- *
- * Each node speaks for the box of points nearest to it, through the quadratic on its 27 neighbours.
- * That needs one ghost layer and gives the same numbers however the field is divided. Every result
- * is then a largest value over the boxes, which one reduction combines.
- */
+/* A part: one rank's share of a partitioned field, which is imaged in place. Each node has a box:
+ * the points that are nearer to it than to any other. Inside it, log T is the triquadratic through
+ * the node's 3x3x3 neighbourhood. That needs one ghost layer, and gives the same numbers however
+ * the field is partitioned. Every result is then a maximum over the boxes, which one reduction
+ * combines. */
 #ifndef ITL_FIELD_PARTS_PART_H
 #define ITL_FIELD_PARTS_PART_H
 
@@ -16,12 +15,12 @@ enum {
 
 struct itl_part {
     const isitl_field *field;
-    itl_block *frame; /* a block with no nodes: the pool's frame, the cells and the ceiling */
-    itl_grid grid;    /* with its ghosts, but for those beyond the whole field */
-    int32_t first[3], end[3];         /* the nodes that are its own */
-    double low[3], high[3];           /* the whole field's outermost nodes */
-    itl_grid_survey scan;             /* of the whole field, without `hottest` */
-    float *hottest[3];                /* of this part */
+    itl_block *block;         /* has no nodes, only the coordinates, cell sizes and ceiling */
+    itl_grid grid;            /* with one ghost layer, except at the whole field's faces */
+    int32_t first[3], end[3]; /* the nodes that are its own */
+    double low[3], high[3];   /* the whole field's outermost nodes */
+    itl_grid_survey survey;   /* of the whole field, without `hottest` */
+    float *hottest[3];        /* of this part */
     int32_t hot_first[3], hot_end[3]; /* its own nodes that lie next to the coldest level */
 
     const double *levels;
@@ -44,10 +43,10 @@ isitl_status itl_field_agree(const isitl_field *field, isitl_status status, isit
 
 /* ---- part.c: every rank calls this together ---- */
 
-/* Finds the whole field's scan. Particles are first put on a grid around `level`, or with 0 around
- * all that is warm. */
-isitl_status itl_part_scan(itl_part *part, const isitl_field *field, double level, itl_arena *arena,
-                           isitl_error *error);
+/* Surveys the whole field. Particles are first put on a grid around `level`, or with 0 around all
+ * that is warm. */
+isitl_status itl_part_survey(itl_part *part, const isitl_field *field, double level,
+                             itl_arena *arena, isitl_error *error);
 
 /* ---- part_particles.c ---- */
 
@@ -63,14 +62,15 @@ isitl_status itl_part_build(const isitl_field *field, const double *levels, int3
 
 /* ---- part_sample.c ---- */
 
-/* From the pool's frame to the host's. */
+/* Rotates a direction from pool coordinates to the host's. */
 void itl_part_direction(const itl_part *part, const double in_pool[3], double direction[3]);
 
-/* Mirrors a point of the host's, and a direction unless NULL. False if the field has no mirror. */
+/* Reflects a point in host coordinates, and a direction unless NULL, in the symmetry plane. False
+ * if the field has none. */
 bool itl_part_reflect(const itl_part *part, double point[3], double direction[3]);
 
-/* The nearest point of the data, and its node. Returns along how many axes, from x on, that is this
- * rank's. */
+/* Finds the nearest point of the data, and its node. Returns 3 if this rank owns that node, 2 if it
+ * owns only its x and y, and less otherwise. */
 int itl_part_locate(const itl_part *part, const double in_pool[3], double point[3],
                     int32_t node[3]);
 
@@ -82,7 +82,7 @@ void itl_part_cast(const itl_part *part, const double origin[3], const double di
                    const double *log_levels, int32_t count, double *distances);
 double itl_part_height(const itl_part *part, double x, double y);
 
-/* ---- part_boxes.c: one node's box. Points are in the host's frame. ---- */
+/* ---- part_boxes.c: one node's box. Points are in host coordinates. ---- */
 
 typedef struct {
     double low[3], high[3];
@@ -104,10 +104,11 @@ typedef struct {
     double origin[3], direction[3];
 } itl_line;
 
-/* The stretch of a line between two corners. False if there is none. */
+/* The interval of a line inside the box between two corners. False if it misses the box. */
 bool itl_line_clip(const itl_line *line, const double low[3], const double high[3], double span[2]);
 
-/* The last multiple of the direction within `span` at which the box is that hot, or -infinity. */
+/* The largest multiple of the direction, within `span`, at which the box reaches the level, or
+ * -infinity. */
 double itl_box_cross(const itl_box *box, const itl_line *line, const double span[2],
                      double log_level);
 

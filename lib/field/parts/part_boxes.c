@@ -2,16 +2,16 @@
 #include "field/parts/part.h"
 
 enum {
-    PROBES = 4 /* stretches of a line within one box */
+    PROBES = 4 /* intervals in which a line through a box is searched */
 };
 
 void itl_box_faces(const itl_part *part, int axis, int32_t node, double *low, double *high)
 {
-    const double *at = part->grid.axes[axis], *mirrors = part->scan.mirrors[axis];
+    const double *at = part->grid.axes[axis], *mirrors = part->survey.mirrors[axis];
     *low = node > 0 ? (at[node - 1] + at[node]) / 2 : fmin(at[0], mirrors[0]);
     *high = node + 1 < part->grid.counts[axis]
                 ? (at[node] + at[node + 1]) / 2
-                : fmax(at[node], axis == 2 ? part->scan.ceiling : mirrors[1]);
+                : fmax(at[node], axis == 2 ? part->survey.ceiling : mirrors[1]);
 }
 
 int32_t itl_box_at(const itl_part *part, int axis, double place)
@@ -36,7 +36,7 @@ static void choose_nodes(const itl_part *part, int axis, int32_t node, int32_t s
     const double *at = part->grid.axes[axis];
     const int32_t last = part->grid.counts[axis] - 1;
     const int side = node == last;
-    const double mirror = node == 0 || side ? part->scan.mirrors[axis][side] : NAN;
+    const double mirror = node == 0 || side ? part->survey.mirrors[axis][side] : NAN;
     const int32_t middle = isnan(mirror) ? ITL_MIN(ITL_MAX(node, 1), last - 1) : node;
     for (int i = 0; i < 3; i++) {
         const int32_t plain = middle - 1 + i;
@@ -46,7 +46,7 @@ static void choose_nodes(const itl_part *part, int axis, int32_t node, int32_t s
     }
 }
 
-/* Gas takes the temperature of the metal around it, the nearest counting most. */
+/* Gas takes the distance-weighted mean temperature of the metal around it. */
 static void fill_gas(const bool gas[27], float logs[27])
 {
     for (int node = 0; node < 27; node++) {
@@ -140,7 +140,7 @@ double itl_box_cross(const itl_box *box, const itl_line *line, const double span
     for (int probe = PROBES - 1; probe >= 0; probe--) {
         double hot = span[0] + (span[1] - span[0]) * probe / PROBES,
                above = excess(box, line, hot, log_level);
-        for (int step = 0; above >= 0; step++) { /* false position */
+        for (int step = 0; above >= 0; step++) { /* regula falsi */
             const double middle = hot + (cold - hot) * above / (above - below);
             if (step == 3)
                 return middle;

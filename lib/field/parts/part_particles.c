@@ -1,5 +1,6 @@
-/* One rank's particles on a lattice that all ranks share. A node has the plane that best fits log T
- * at the particles around it, weighted by the quadratic B-spline, and their volume. */
+/* Particle-to-grid transfer of one rank's particles, onto a lattice that all ranks share. Each node
+ * gets the particles' volume, and log T by linear moving least squares, both weighted by the
+ * quadratic B-spline. */
 #include "field/parts/part.h"
 #include "field/points/scattered.h"
 
@@ -9,15 +10,17 @@ enum {
 };
 
 typedef struct {
-    double low[3], high[3], coldest, peak; /* the lesser of each pair is negated */
+    double low[3], high[3], coldest,
+        peak; /* minima are negated, so that one MAX reduction serves */
 } bounds;
 
-/* Sums of the weight times the products of 1, x, y and z with those and with log T. */
+/* The normal equations of a weighted linear fit of log T in 1, x, y and z. */
 typedef struct {
     double sums[4][5];
 } moments;
 
-/* Over all ranks: of all particles, or with a threshold, of the metal that hot. */
+/* The bounds, over all ranks, of the particles. With a threshold, only metal that is at least that
+ * hot counts. */
 static isitl_status find_bounds(const isitl_field *field, double threshold, bounds *box,
                                 isitl_error *error)
 {
@@ -108,7 +111,8 @@ static void deposit(const isitl_field *field, const lattice *l, const int32_t co
     }
 }
 
-/* Eliminates the three slopes. One that the particles cannot tell is held to zero. */
+/* Solves for the fit's constant by Gaussian elimination. A slope that the particles do not
+ * determine is held at zero. */
 static double fitted_temperature(moments m)
 {
     for (int slope = 3; slope > 0; slope--) {

@@ -8,7 +8,7 @@ enum {
 /* Rounding must not decide on which side of a face a line along it lies. */
 void itl_part_direction(const itl_part *part, const double in_pool[3], double direction[3])
 {
-    itl_block_turn(part->frame, -1, in_pool, direction);
+    itl_block_turn(part->block, -1, in_pool, direction);
     const double least = 1e-9 * (fabs(direction[0]) + fabs(direction[1]) + fabs(direction[2]));
     for (int axis = 0; axis < 3; axis++)
         direction[axis] = fabs(direction[axis]) < least ? 0 : direction[axis];
@@ -17,7 +17,7 @@ void itl_part_direction(const itl_part *part, const double in_pool[3], double di
 bool itl_part_reflect(const itl_part *part, double point[3], double direction[3])
 {
     for (int face = 0; face < 4; face++) {
-        const double mirror = part->scan.mirrors[face / 2][face % 2];
+        const double mirror = part->survey.mirrors[face / 2][face % 2];
         if (isnan(mirror))
             continue;
         point[face / 2] = 2 * mirror - point[face / 2];
@@ -30,16 +30,17 @@ bool itl_part_reflect(const itl_part *part, double point[3], double direction[3]
 
 static void to_host(const itl_part *part, const double in_pool[3], double point[3])
 {
-    itl_block_turn(part->frame, -1, in_pool, point);
+    itl_block_turn(part->block, -1, in_pool, point);
     for (int axis = 0; axis < 3; axis++)
-        point[axis] += part->frame->origin[axis];
+        point[axis] += part->block->origin[axis];
 }
 
 int itl_part_locate(const itl_part *part, const double in_pool[3], double point[3], int32_t node[3])
 {
     to_host(part, in_pool, point);
     for (int axis = 0; axis < 2; axis++)
-        if (point[axis] < part->scan.mirrors[axis][0] || point[axis] > part->scan.mirrors[axis][1])
+        if (point[axis] < part->survey.mirrors[axis][0] ||
+            point[axis] > part->survey.mirrors[axis][1])
             itl_part_reflect(part, point, NULL);
     int axis = 0;
     for (; axis < 3 && part->grid.counts[axis]; axis++) {
@@ -56,8 +57,8 @@ double itl_part_height(const itl_part *part, double x, double y)
     const itl_grid *grid = &part->grid;
     double point[3], shares[2], above = NAN;
     int32_t node[3];
-    if (!part->frame->has_gas)
-        return part->frame->ceiling;
+    if (!part->block->has_gas)
+        return part->block->ceiling;
     if (itl_part_locate(part, (double[]){x, y, 0}, point, node) < 2)
         return -INFINITY;
     for (int axis = 0; axis < 2; axis++) {
@@ -76,8 +77,8 @@ double itl_part_height(const itl_part *part, double x, double y)
         if (metal >= 0.5 && k >= part->end[2])
             break; /* the surface is the next rank's, or higher still */
         if (metal >= 0.5)
-            return isnan(above) ? part->frame->ceiling
-                                : z[k] - part->frame->origin[2] +
+            return isnan(above) ? part->block->ceiling
+                                : z[k] - part->block->origin[2] +
                                       (z[k + 1] - z[k]) * (metal - 0.5) / (metal - above);
         above = metal;
     }
@@ -92,7 +93,7 @@ static double cross_boxes(const itl_part *part, const itl_line *line, double dis
     int32_t first[3], last[3], node[3];
     for (int axis = 0; axis < 3; axis++) {
         const double place = line->origin[axis] + distance * line->direction[axis],
-                     slack = 1e-6 * part->frame->cell[axis];
+                     slack = 1e-6 * part->block->cell[axis];
         first[axis] = ITL_MAX(itl_box_at(part, axis, place - slack), part->hot_first[axis]);
         last[axis] = ITL_MIN(itl_box_at(part, axis, place + slack), part->hot_end[axis] - 1);
     }
@@ -162,7 +163,7 @@ static double gas_at(const itl_part *part, const double origin[3], const double 
         height += weight * part->heights[corner + i / 2 * ITL_MAP_SIDE + i % 2];
         value += weight * part->surface_logs[corner + i / 2 * ITL_MAP_SIDE + i % 2];
     }
-    return origin[2] + distance * direction[2] > height + part->frame->cell[2] ? value : 0;
+    return origin[2] + distance * direction[2] > height + part->block->cell[2] ? value : 0;
 }
 
 static void cast_gas(const itl_part *part, const double origin[3], const double direction[3],
@@ -193,11 +194,11 @@ void itl_part_cast(const itl_part *part, const double origin[3], const double di
     itl_line line;
     memset(distances, 0, count * sizeof *distances);
     to_host(part, origin, line.origin);
-    line.origin[2] = fmin(line.origin[2], part->scan.ceiling);
+    line.origin[2] = fmin(line.origin[2], part->survey.ceiling);
     itl_part_direction(part, direction, line.direction);
     cast_own(part, &line, log_levels, count, distances);
     if (itl_part_reflect(part, line.origin, line.direction))
         cast_own(part, &line, log_levels, count, distances);
-    if (part->frame->has_gas)
+    if (part->block->has_gas)
         cast_gas(part, origin, direction, log_levels, count, distances);
 }

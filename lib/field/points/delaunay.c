@@ -112,9 +112,10 @@ static void fill_simplices(qhT *qh, const itl_cloud *cloud, const target *grid)
     }
 }
 
-/* Qhull drops points far from the origin, so they are centred and scaled. On a lattice every cell's
- * corners share a sphere, and merging those facets is several times slower than a tiny shake. */
-static void condition(const itl_cloud *cloud, const int32_t counts[3], double *points)
+/* Qhull drops points far from the origin, so they are centred and scaled. They are also joggled: on
+ * a lattice every cell's corners lie on one sphere, and merging those facets would be several times
+ * slower. */
+static void normalise_and_joggle(const itl_cloud *cloud, const int32_t counts[3], double *points)
 {
     const double size = ITL_MAX(counts[0], ITL_MAX(counts[1], counts[2]));
     itl_random random = itl_random_stream(0, 0, 0);
@@ -135,14 +136,14 @@ isitl_status itl_delaunay_interpolate(const itl_cloud *cloud, const int32_t coun
     qhT *qh;
     ITL_NEW(points, (size_t)cloud->count * cloud->dimension, arena, error);
     ITL_NEW(qh, 1, arena, error);
-    condition(cloud, counts, points);
+    normalise_and_joggle(cloud, counts, points);
     char complaint[200] = "", options[] = "qhull d Qt Qbb Qc Qz";
     FILE *complaints = fmemopen(complaint, sizeof complaint - 1, "w");
     if (!complaints)
         return ITL_OUT_OF_MEMORY(error);
 
-    /* qh_new_qhull arms Qhull's error jump for its own duration. Nothing called after it
-     * can jump. */
+    /* Qhull reports errors by longjmp, which only qh_new_qhull sets up. Nothing that is called
+     * after it can jump. */
     qh_zero(qh, complaints);
     const int failure =
         qh_new_qhull(qh, cloud->dimension, cloud->count, points, False, options, NULL, complaints);

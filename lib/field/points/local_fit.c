@@ -1,3 +1,5 @@
+/* Quadratic moving least squares. Points are sorted into cells, and each node solves its own normal
+ * equations. */
 #include "field/points/local_fit.h"
 
 #include "runtime/core/numeric.h"
@@ -9,7 +11,8 @@ enum {
     MOST_NEAR = 512
 };
 
-/* The fit may be as uncertain as this many single points at the node itself would be. */
+/* A fit is accepted if the variance of its value at the node is at most this many times a single
+ * point's. */
 static const float largest_variance = 4;
 
 /* Points in the order of their cells, each as x, y, z and its value. */
@@ -46,8 +49,8 @@ static isitl_status sort_points(const itl_cloud *cloud, bins *b, itl_arena *aren
     return ISITL_OK;
 }
 
-/* The points within reach, measured in reaches from the node, and from a first guess at its
- * value. */
+/* Collects the points within `reach` of the node. Their offsets are in units of that reach, and
+ * their values are relative to a first guess at the node's. */
 static int gather(const bins *b, const int32_t node[3], float guess, four *near)
 {
     const four origin = {(float)node[0], (float)node[1], (float)node[2], guess};
@@ -79,8 +82,8 @@ static void add_point(four rows[TERMS][3], four d)
             rows[row][part] += terms[row / 4][row % 4] * weighted[part];
 }
 
-/* Eliminates all but the constant. A curvature that the points cannot tell is held to zero. Returns
- * NaN if the constant is then too uncertain. */
+/* Solves for the fit's constant by Gaussian elimination. A curvature that the points do not
+ * determine is held at zero. Returns NaN if the constant's variance is too large. */
 static float solve(four rows[TERMS][3])
 {
 #pragma GCC unroll 9

@@ -26,8 +26,8 @@ static inline void itl_nearest_offer(itl_nearest *held, const float node[3], con
         *held = (itl_nearest){{at[0], at[1], at[2]}, source, distance};
 }
 
-/* Hands sources from node to node until each has one: a vector distance transform. The nodes are
- * [z][y][x], at axes[axis][index] - origin[axis]. */
+/* A vector distance transform: propagates sources from node to node until each has its nearest. The
+ * nodes are [z][y][x], at axes[axis][index] - origin[axis]. */
 void itl_nearest_spread(const int32_t counts[3], double *const axes[3], const double origin[3],
                         const float *values, itl_nearest *nodes);
 

@@ -17,8 +17,8 @@ static void include(box *b, const double point[3])
     }
 }
 
-/* Gives the point in the outline's frame, and returns its temperature, which is 0 for gas and
- * beyond the pool. */
+/* Gives the point in pool coordinates, and returns its temperature, which is 0 for gas and beyond
+ * the pool. */
 static double point_of(const itl_outline *o, int32_t index, const double turn[2], double point[3])
 {
     double at[3];
@@ -34,7 +34,7 @@ static double point_of(const itl_outline *o, int32_t index, const double turn[2]
     return itl_is_gas(values, index, 0, 0) ? 0 : itl_array_at(&values->temperature, index, 0, 0);
 }
 
-/* A level is itself rounded where points were saved on it. */
+/* Points that were saved on an isotherm have rounded temperatures, so the level has a tolerance. */
 static box box_of(const itl_outline *o, double level, double ceiling, const double turn[2])
 {
     box b = empty;
@@ -46,7 +46,8 @@ static box box_of(const itl_outline *o, double level, double ceiling, const doub
     return b;
 }
 
-/* A cut field has points in all four lower corners of its box, and a rounded pool has not. */
+/* A rectangular extract of a field has points in all four lower corners of its bounding box, and a
+ * rounded pool has not. */
 static bool fills_its_box(const itl_outline *o, const box *all)
 {
     int corners = 0;
@@ -86,7 +87,8 @@ static isitl_status survey(itl_outline *o, box *all, double *coldest, double hot
 }
 
 /* A half model is cut where the pool is longest and deepest, so a side that is nearly as long and
- * as deep as the whole is its mirror. The hottest point can be a cell or two away from it. */
+ * as deep as the whole is its symmetry plane. The hottest point can be a cell or two away from
+ * it. */
 static void find_mirror(itl_outline *o, const double turn[2])
 {
     const box whole = box_of(o, 1, INFINITY, turn);
@@ -215,8 +217,8 @@ typedef struct {
 } lattice;
 
 /* Adds a temperature to the corners of the point's cell, or with 0 gathers their sums. */
-static void exchange(const lattice *l, const double point[3], double temperature,
-                     double gathered[2])
+static void scatter_or_gather(const lattice *l, const double point[3], double temperature,
+                              double gathered[2])
 {
     for (int corner = 0; corner < 8; corner++) {
         size_t node = 0;
@@ -250,13 +252,13 @@ isitl_status itl_outline_sample(const itl_outline *o, const double *points, int6
     for (int32_t i = 0; i < o->field->grid.counts[0]; i++) {
         double point[3];
         const double temperature = point_of(o, i, turn, point);
-        exchange(&l, point, temperature, (double[2]){0});
+        scatter_or_gather(&l, point, temperature, (double[2]){0});
         if (!isnan(point[1] = 2 * o->mirror - point[1]))
-            exchange(&l, point, temperature, (double[2]){0});
+            scatter_or_gather(&l, point, temperature, (double[2]){0});
     }
     for (int64_t i = 0; i < count; i++) {
         double gathered[2] = {0};
-        exchange(&l, points + 3 * i, 0, gathered);
+        scatter_or_gather(&l, points + 3 * i, 0, gathered);
         temperatures[i] =
             gathered[0] > 0.05 * pow(l.cell / o->spacing, 2) ? gathered[1] / gathered[0] : NAN;
     }

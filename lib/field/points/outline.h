@@ -1,4 +1,5 @@
-/* Points that cover only the pool, or lie on its surface, and so leave nothing to interpolate. */
+/* An outline: points that cover only the pool, or lie on its surface. No colder points surround
+ * them, so the pool is measured from their bounding box and not by interpolation. */
 #ifndef ITL_FIELD_POINTS_OUTLINE_H
 #define ITL_FIELD_POINTS_OUTLINE_H
 
@@ -8,11 +9,11 @@
 typedef struct {
     const isitl_field *field;
     double peak, spacing;
-    double origin[3];    /* of the pool's frame, in the host's */
+    double origin[3];    /* of pool coordinates, in the host's */
     double mirror;       /* the pool's y at which it is mirrored, or NaN */
-    double kept[2][3];   /* the box around the pool's own points, in the host's frame */
+    double kept[2][3];   /* the box around the pool's own points, in host coordinates */
     bool has_others;     /* beyond that box */
-    const char *surface; /* what it was taken to be, in words */
+    const char *surface; /* how the surface was found, in words */
 } itl_outline;
 
 /* `*is_outline` is false for a field that should be interpolated at this level. */

@@ -41,7 +41,7 @@ isitl_status itl_point_read(const isitl_field *field, int32_t index, double at[3
                            error);
 }
 
-/* Of all points, or with a threshold, of the metal that hot. */
+/* The bounds of the points. With a threshold, only metal that is at least that hot counts. */
 static isitl_status find_bounds(const isitl_field *field, double threshold, bounds *box,
                                 isitl_error *error)
 {
@@ -142,7 +142,8 @@ static isitl_status lay_out(resampler *r, const bounds *all, const bounds *hot, 
     return ISITL_OK;
 }
 
-/* Offers a point to the corners of its cell, and spreads a particle's volume over them. */
+/* Makes a point a candidate for the nearest to each corner of its cell, and spreads a particle's
+ * volume over those corners. */
 static void deposit(const resampler *r, int32_t point, double volume)
 {
     const int32_t *counts = r->grid->counts;
@@ -326,7 +327,8 @@ static isitl_status gather_cloud(const resampler *r, const uint8_t *marks, int r
     return ISITL_OK;
 }
 
-/* By local fits; and where the points are too sparse for those, by their triangulation. */
+/* Interpolates by moving least squares, and by Delaunay triangulation where the points are too
+ * sparse for that. */
 static isitl_status interpolate_near(const resampler *r, const double *levels, int32_t count,
                                      isitl_error *error)
 {
@@ -349,7 +351,7 @@ static isitl_status interpolate_near(const resampler *r, const double *levels, i
     }
     if (memchr(band, 1, r->size)) {
         ITL_TRY(gather_cloud(r, band, BAND, &b, error));
-        /* Fewer would span no volume, and the nearest stands for them. */
+        /* Fewer points would span no volume, so the nodes keep the nearest point's value. */
         if (b.cloud.count >= LEAST_CLOUD)
             ITL_TRY(
                 itl_delaunay_interpolate(&b.cloud, r->grid->counts, band, logs, r->arena, error));
@@ -377,7 +379,7 @@ double itl_scattered_surface(const isitl_field *field, double near, double cell)
         bins[(int)place].height += z;
         bins[(int)place].metal += itl_array_at(&field->grid.metal, i, 0, 0) - 0.5;
     }
-    /* The cut with the most metal under it, and the most gas over it. */
+    /* Finds the height that best separates metal below from gas above. */
     int below = -1, above;
     double sum = 0, most = 0;
     for (int bin = 0; bin < BINS; bin++)
@@ -395,14 +397,15 @@ double itl_scattered_surface(const isitl_field *field, double near, double cell)
     return low + (high - low) * excess / (excess - bins[above].metal / bins[above].count);
 }
 
-/* Interpolation would smear such gas into the metal, and hide it. */
+/* Refuses points whose gas is marked only by a constant temperature, since interpolation would
+ * smear that into the metal. */
 static isitl_status refuse_cold_gas(const resampler *r, isitl_error *error)
 {
-    itl_grid_survey scan;
+    itl_grid_survey survey;
     if (r->metal)
         return ISITL_OK;
-    ITL_TRY(itl_grid_survey_values(r->grid, &scan, r->arena, error));
-    const double gas = itl_cold_gas_find(r->grid, &scan);
+    ITL_TRY(itl_grid_survey_values(r->grid, &survey, r->arena, error));
+    const double gas = itl_cold_gas_find(r->grid, &survey);
     return gas ? ITL_FAIL(error, ISITL_ERROR_DATA,
                           "points at %g K lie directly on hot metal, so they are gas: give a "
                           "metal fraction",

@@ -132,8 +132,9 @@ isitl_status itl_source_drop_absent(itl_source *source, isitl_error *error)
     return absent_to_gas(source, error);
 }
 
-/* Another program's regions are numbers of its own. Ours have no temperature outside the levels, or
- * the nearest level's. Gives the range of the temperatures inside. */
+/* Whether the column of regions is one that this library saved with a predicted pool, and not
+ * another program's own numbering. In ours, a point outside the levels has no temperature, or the
+ * nearest level's. Also gives the range of the temperatures inside. */
 static bool regions_are_ours(const itl_source *source, double known[2])
 {
     const float *temperature = source->columns[ITL_TEMPERATURE],
@@ -153,8 +154,8 @@ static bool regions_are_ours(const itl_source *source, double known[2])
            !(ranges[ISITL_COLDER][1] > known[0] + 0.01);
 }
 
-/* Continues the temperature from inside to a colder node, so that the coldest level's own place
- * between the nodes is kept. */
+/* Extrapolates the temperature from inside the coldest level to a node outside, so that
+ * interpolation finds that isotherm in its place. */
 static float continue_outward(const itl_source *source, size_t node, double coldest)
 {
     const float *temperature = source->columns[ITL_TEMPERATURE],

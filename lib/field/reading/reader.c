@@ -72,7 +72,7 @@ static isitl_status read_source(itl_source *source, const char *path, isitl_fiel
                : itl_input_read(source->arena.context, path, itl_read_text_field, source, error);
 }
 
-/* A half model's beam is on its mirror. */
+/* In a half model, the beam is on the symmetry plane. */
 isitl_status itl_reader_place(const isitl_reader *reader, isitl_field *field, isitl_error *error)
 {
     if (!field->placement.has_heading)
@@ -84,13 +84,13 @@ isitl_status itl_reader_place(const isitl_reader *reader, isitl_field *field, is
     if (!*reader->options[ISITL_BEAM] || field->placement.has_beam)
         return ISITL_OK;
     itl_arena arena = itl_arena_on(field->arena.context);
-    itl_grid_survey scan;
-    ITL_TRY_IN(itl_arena_end(&arena, itl_field_survey(field, 0, &scan, &arena, error)), error, "%s",
-               field->name);
+    itl_grid_survey survey;
+    ITL_TRY_IN(itl_arena_end(&arena, itl_field_survey(field, 0, &survey, &arena, error)), error,
+               "%s", field->name);
     double beam[2];
     for (int axis = 0; axis < 2; axis++) {
-        const double mirror = fmin(scan.mirrors[axis][0], scan.mirrors[axis][1]);
-        beam[axis] = isnan(mirror) ? scan.origin[axis] : mirror;
+        const double mirror = fmin(survey.mirrors[axis][0], survey.mirrors[axis][1]);
+        beam[axis] = isnan(mirror) ? survey.origin[axis] : mirror;
     }
     return isitl_field_set_beam(field, beam[0], beam[1], error);
 }

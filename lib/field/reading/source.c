@@ -54,7 +54,8 @@ static bool is_one_of(const char *name, const char *const *names)
     return *names;
 }
 
-/* Higher is surer. A lower-case t is as often the time. */
+/* How likely an array of this name is to be the temperature; higher is likelier. A lower-case t is
+ * as often the time. */
 static int temperature_rank(const itl_listed *array)
 {
     static const char *const usual[] = {"temperature", "temp", "static temperature",
@@ -88,8 +89,9 @@ static bool is_phase_fraction(const char *name)
            (!strncasecmp(name, "alpha", 5) && strcasestr(name, "metal"));
 }
 
-/* Any other phase fraction might be the metal's or the gas's, so 1 is never chosen. FLOW-3D calls
- * its temperature tn, and its fraction of fluid f. */
+/* How likely an array is to be the metal fraction. An unknown phase may be the metal or the gas, so
+ * it gets rank 1, which is never chosen. FLOW-3D calls its temperature tn, and its fraction of
+ * fluid f. */
 static int metal_rank(const itl_source *source, const itl_listed *array)
 {
     static const char *const usual[] = {"metal fraction",
@@ -143,7 +145,8 @@ static int32_t name_arrays(const itl_source *source, int column, const char *ask
     return count;
 }
 
-/* Where an array is on both, the cells have a solver's own values, and the points an average. */
+/* If an array is both on cells and on points, the cells are preferred: they have the solver's own
+ * values, and the points an average. */
 static isitl_status choose(itl_source *source, int column, const char *asked, isitl_error *error)
 {
     const bool metal = column == ITL_METAL;

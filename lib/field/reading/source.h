@@ -1,5 +1,6 @@
-/* A source: a file's numbers on their way to becoming a field. Each format lists its arrays, has
- * them chosen from, and then fills in a grid or a cloud. */
+/* A source: the numbers read from a field's file, before they become an isitl_field. The reader of
+ * each format lists the file's arrays, calls itl_source_choose to pick the temperature and the
+ * metal fraction, and then fills in a grid or a point cloud. */
 #ifndef ITL_FIELD_READING_SOURCE_H
 #define ITL_FIELD_READING_SOURCE_H
 

@@ -89,8 +89,9 @@ static isitl_status set_points(itl_source *source, const itl_conversion *c, isit
     return isosurface ? isitl_field_set_point_kind(field, ISITL_ISOSURFACES, 0, error) : ISITL_OK;
 }
 
-/* For the centres of cells with no corners: half a step above the hottest of the top ones, where
- * the step is that to the centre straight under it. */
+/* Estimates the top of a mesh of which only the cell centres are known. It is half a cell above the
+ * hottest centre of the top layer, where a cell's height is the distance to the centre straight
+ * below. */
 static double top_of_centres(const isitl_field *field)
 {
     double top[3] = {0, 0, -INFINITY}, at[3], hottest = 0, step = INFINITY;
@@ -125,7 +126,7 @@ static void place_cells(const itl_source *source, const itl_conversion *c, doubl
                 c->scales[axis] * source->box[side == (c->scales[axis] > 0)][c->axes[axis]];
     file->has_box = source->has_box && !grid;
     const double top = source->has_box ? file->box[1][2] : grid ? NAN : top_of_centres(field);
-    /* Mere vertices, which some programs write as cells, do not say where the top is. */
+    /* Cells that are single vertices, as some programs write them, have no top face. */
     if (!source->columns[ITL_METAL] && !field->placement.has_surface && isfinite(top) &&
         (!grid || top > field->grid.axes[2][field->grid.counts[2] - 1] + 0.01 * cell)) {
         field->placement.surface = top;

@@ -3,10 +3,11 @@
 
 #include <stdio.h>
 
-/* No mesh of a melt pool has cells this large, in metres, and most in millimetres have larger. */
+/* No mesh of a melt pool has cells this large. Most meshes that are in millimetres seem to, if they
+ * are read as metres. */
 static const double coarsest_cell = 1.5e-3;
 
-/* With cells over the first size, a pool over the second is more likely in another unit. */
+/* If the cells exceed the first size and the pool the second, the unit is probably not metres. */
 static const double doubtful_cell = 1.5e-4, doubtful_length = 8e-3;
 
 static const double usual_length = 4e-4; /* of a pool in powder bed fusion */

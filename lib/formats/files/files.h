@@ -49,7 +49,7 @@ void itl_lock_release(const char *lock);
 /* Past any UTF-8 byte-order mark. */
 char *itl_skip_mark(char *text);
 
-/* A file on its way to replace another, whole or not at all. */
+/* An atomic replacement of a file: it is written under a temporary name, and renamed at the end. */
 typedef struct {
     const char *path;
     char target[PATH_MAX], temporary[PATH_MAX + 32]; /* empty for a device or a pipe */

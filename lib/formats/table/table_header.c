@@ -26,7 +26,8 @@ static bool is_key(const itl_table_request *request, const itl_column *column)
     return false;
 }
 
-/* Without changing the cell. Only the meaning is of use after this returns. */
+/* Interprets a cell as a heading, without changing it. Only the result's `meaning` is valid
+ * afterwards. */
 static itl_column peek(const isitl_table *table, size_t row, int32_t column, char cell[128])
 {
     itl_text_copy(cell, 128, itl_table_text(table, row, column));

@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 enum {
-    GREATEST_RATIO = 10000 /* that any of the three compresses by */
+    GREATEST_RATIO = 10000 /* the most that any of the three compressors can achieve */
 };
 
 static isitl_status cut_short(const itl_vtk_decoder *d, isitl_error *error)

@@ -27,7 +27,8 @@ static double surface_temperature(const itl_block *block, double x, double y, do
     return exp(itl_block_sample(block, (double[]){x, y, *height}));
 }
 
-/* Beyond the data, the heat above ambient goes on falling as it does over the last two cells. */
+/* Extrapolates beyond the data: the temperature above ambient keeps falling as it does over the
+ * last two cells. */
 static double continued(const itl_block *block, const double edge[3], const double outward[3],
                         double distance, double temperature)
 {
@@ -41,7 +42,7 @@ static double continued(const itl_block *block, const double edge[3], const doub
     return ambient + (temperature - ambient) * pow(ratio, distance / step);
 }
 
-/* Whether a column's melt is there in the block that has only the pool left. */
+/* Whether a column's melt belongs to the pool, and not to another hot region. */
 static bool is_of_pool(const itl_block *pool, const double top[3], double log_solidus)
 {
     double reach;
@@ -59,7 +60,7 @@ static isitl_status view_column(const itl_block *block, const itl_block *pool, d
     point[2] = height;
     itl_block_cast(block, point, (double[]){0, 0, -1}, &log_solidus, 1, &reach);
     const bool outside = beyond > fmin(block->cell[0], block->cell[1]);
-    const bool other = reach > 0 && block->apart && !is_of_pool(pool, point, log_solidus);
+    const bool other = reach > 0 && block->other_regions && !is_of_pool(pool, point, log_solidus);
     if (reach > 0 && !other &&
         (outside || height - reach <= block->axes[2][0] + 1e-3 * block->cell[2]))
         return ITL_FAIL(error, ISITL_ERROR_CLIPPED,
@@ -91,7 +92,7 @@ static isitl_status add_view(isitl_frames *frames, const isitl_field *field, dou
                                    &block, &pool, arena, error));
     if (field->file.is_read)
         itl_note(arena->context, ISITL_NOTE_READING, "the surface is %s", block.surface);
-    if (block.apart)
+    if (block.other_regions)
         itl_note(arena->context, ISITL_NOTE_WARNING,
                  "molten regions that are separate from the pool at the beam are given no depths");
     float *maps;

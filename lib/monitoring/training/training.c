@@ -33,7 +33,7 @@ typedef struct {
     int32_t *places; /* each run's, in a shuffled order; a fold is every so many of them */
     int32_t *rows, count;
     bool *held_out;
-    itl_depth_mark *marks;
+    itl_depth_errors *marks;
 } job;
 
 static void split(job *j, int32_t fold, int32_t folds)
@@ -109,7 +109,7 @@ static isitl_status test(job *j, const isitl_frames *frames, const bool *chosen,
 {
     isitl_depth_model *model;
     ITL_TRY(assemble(j, &model, error));
-    const isitl_status status = itl_depth_mark_frames(
+    const isitl_status status = itl_depth_compare_frames(
         (itl_depth_batch){model, frames, .chosen = chosen, .raw = true}, j->marks, error);
     isitl_depth_model_destroy(model);
     j->description.test_count =

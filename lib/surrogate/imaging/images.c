@@ -119,7 +119,7 @@ isitl_status itl_image_field(const itl_imaging *imaging, const isitl_field *fiel
         itl_measure_field(&of_alloy, levels, imaging->level_count, &block, &gauge, arena, error));
     if (field->file.is_read && block.surface)
         itl_note(arena->context, ISITL_NOTE_READING, "the surface is %s", block.surface);
-    if (block.apart)
+    if (block.other_regions)
         itl_note(arena->context, ISITL_NOTE_WARNING,
                  "hot regions that are separate from the pool at the beam, such as spatter, are "
                  "left out of the images");
