@@ -103,7 +103,7 @@ foreach folder, names : get_option('b_sanitize') == 'none' ? package_scripts : {
       system_python,
       args: [files(folder / 'test_@0@.py'.format(name)), program],
       env: {'PYTHONPATH': script_path},
-      depends: [package, fortran_module, libisitl, reference],
+      depends: [package, fortran_module, libisitl, libisitl_runtime, libisitl_runtime.get_static_lib(), reference],
       timeout: 900,
     )
   endforeach

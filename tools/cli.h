@@ -76,9 +76,8 @@ struct app {
     isitl_contents *contents;
     isitl_field *field;
     isitl_table *table;
-    isitl_runs *runs, *validation_runs;
-    isitl_imager *imager;
-    isitl_dataset *dataset, *validation;
+    isitl_runs *runs;
+    isitl_dataset *dataset;
     isitl_trainer *trainer;
     isitl_model *model, *parent;
     isitl_pool *pool;

@@ -99,10 +99,7 @@ static void release(app *a)
     isitl_model_destroy(a->parent);
     isitl_trainer_destroy(a->trainer);
     isitl_dataset_destroy(a->dataset);
-    isitl_dataset_destroy(a->validation);
-    isitl_imager_destroy(a->imager);
     isitl_runs_destroy(a->runs);
-    isitl_runs_destroy(a->validation_runs);
     isitl_table_destroy(a->table);
     isitl_field_destroy(a->field);
     isitl_contents_destroy(a->contents);

@@ -30,7 +30,7 @@ typedef enum isitl_depth_result {
 } isitl_depth_result;
 
 enum {
-    ISITL_DEPTH_RESULTS = 9
+    ISITL_DEPTH_RESULTS = 9 /* in a row; later results come from isitl_depth_get */
 };
 
 /* The model and the camera must outlive the predictor, and the camera must not change. NULL is one
@@ -77,6 +77,9 @@ ISITL_API isitl_status isitl_depth_size(const isitl_depth *depth, isitl_map map,
 
 /* All of the above in one row. */
 ISITL_API void isitl_depth_results(const isitl_depth *depth, double results[ISITL_DEPTH_RESULTS]);
+
+/* One result, by isitl_depth_result, or NaN for one that this library does not have. */
+ISITL_API double isitl_depth_get(const isitl_depth *depth, int32_t result);
 
 /* A map on the model's window, [side][side]. */
 ISITL_API const float *isitl_depth_map(const isitl_depth *depth, isitl_map map);

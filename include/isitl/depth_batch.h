@@ -24,6 +24,14 @@ ISITL_API isitl_status isitl_depth_model_predict(const isitl_depth_model *model,
                                                  isitl_depth_grid grid, double *results,
                                                  isitl_error *error);
 
+/* The same with the results that `wanted` lists, by isitl_depth_result. `values` is
+ * [frames][wanted_count]. */
+ISITL_API isitl_status isitl_depth_model_results(const isitl_depth_model *model,
+                                                 const isitl_frames *frames, const char *path,
+                                                 isitl_depth_grid grid, const int32_t *wanted,
+                                                 int32_t wanted_count, double *values,
+                                                 isitl_error *error);
+
 /* Predicts one of the frames, at its own pose. The predictor must have been made for their camera.
  */
 ISITL_API isitl_status isitl_depth_predict_frame(isitl_depth *depth, const isitl_frames *frames,
@@ -44,6 +52,13 @@ ISITL_API isitl_status isitl_depth_results_save(const isitl_frames *frames, cons
 ISITL_API isitl_status isitl_depth_model_evaluate(const isitl_depth_model *model,
                                                   const isitl_frames *frames, double *scores,
                                                   double *results, isitl_error *error);
+
+/* The same with the scores that `wanted` lists, by isitl_depth_score. `values` is
+ * [2][wanted_count]. */
+ISITL_API isitl_status isitl_depth_model_scores(const isitl_depth_model *model,
+                                                const isitl_frames *frames, const int32_t *wanted,
+                                                int32_t wanted_count, double *values,
+                                                isitl_error *error);
 
 /* A copy of the model whose depths are scaled to agree with measured ones, and which takes these
  * frames as familiar. `track_depths` has for each frame the depth of its track's cross-section, or

@@ -34,7 +34,7 @@ typedef enum isitl_depth_score {
 } isitl_depth_score;
 
 enum {
-    ISITL_DEPTH_SCORES = 6
+    ISITL_DEPTH_SCORES = 6 /* in a row; later scores come from the calls that name a score */
 };
 
 /* As isitl_model_load. A built-in model is named as "316L" or as "316L-depth". */
@@ -73,6 +73,10 @@ ISITL_API const char *isitl_depth_model_origin(const isitl_depth_model *model);
 /* [2][ISITL_DEPTH_SCORES] by isitl_map, on runs that were held out of training and before any
  * calibration. Returns the number of their frames; with none, the scores are NaN. */
 ISITL_API int32_t isitl_depth_model_test_scores(const isitl_depth_model *model, double *scores);
+
+/* One of those scores, or NaN for one that the model or this library does not have. */
+ISITL_API double isitl_depth_model_test_score(const isitl_depth_model *model, isitl_map map,
+                                              isitl_depth_score score);
 
 /* The mean relative error of the depths of the tracks that it was calibrated on: before, and after
  * with each track left out in turn. Returns their number; with none, the errors are NaN. */

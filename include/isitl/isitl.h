@@ -18,7 +18,9 @@
 #include <isitl/material.h>
 #include <isitl/model.h>
 #include <isitl/planner.h>
+#include <isitl/point_table.h>
 #include <isitl/pool.h>
+#include <isitl/prediction.h>
 #include <isitl/reader.h>
 #include <isitl/runs.h>
 #include <isitl/settings_table.h>

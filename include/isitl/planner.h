@@ -8,7 +8,7 @@
 ISITL_BEGIN_DECLS
 
 enum {
-    ISITL_PLAN_RESULTS = 19,
+    ISITL_PLAN_RESULTS = 19, /* in a row; later results come from isitl_planner_results */
     ISITL_MAX_MAP_SIDE = 1000
 };
 
@@ -71,6 +71,14 @@ ISITL_API isitl_status isitl_planner_map(const isitl_planner *planner, int32_t p
  * needs a layer and takes only safe ones. Fails with ISITL_ERROR_RANGE if there are none. */
 ISITL_API isitl_status isitl_planner_solve(const isitl_planner *planner, const double targets[4],
                                            double *inputs, double *results, isitl_error *error);
+
+/* The results that `wanted` lists, by isitl_plan_result, at any settings, such as those of a map or
+ * a solution. `inputs` is [point_count][input_count] and `values` is [point_count][wanted_count].
+ * The planner's ranges do not apply. */
+ISITL_API isitl_status isitl_planner_results(const isitl_planner *planner, const double *inputs,
+                                             int64_t point_count, int32_t input_count,
+                                             const int32_t *wanted, int32_t wanted_count,
+                                             double *values, isitl_error *error);
 
 ISITL_END_DECLS
 #endif

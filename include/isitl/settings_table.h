@@ -2,7 +2,8 @@
 #ifndef ISITL_SETTINGS_TABLE_H
 #define ISITL_SETTINGS_TABLE_H
 
-#include <isitl/model.h>
+#include <isitl/prediction.h>
+#include <isitl/table.h>
 
 ISITL_BEGIN_DECLS
 
@@ -23,6 +24,21 @@ ISITL_API int64_t isitl_settings_table_row_count(const isitl_settings_table *tab
  * that cannot be read, and the other rows stay usable. */
 ISITL_API isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t row,
                                                 double *inputs, int32_t count, isitl_error *error);
+
+/* isitl_model_predict for the table's rows. */
+ISITL_API isitl_status isitl_settings_table_predict(const isitl_settings_table *table,
+                                                    int32_t level, const int32_t *wanted,
+                                                    int32_t wanted_count, double *values,
+                                                    isitl_error *error);
+
+/* The same as CSV, to a file or to a callback. A row has the inputs, the sizes of the melt pool (or
+ * with no solidus, of the coldest level), whether it is extrapolated, and why it is refused. Memory
+ * does not grow with the rows. */
+ISITL_API isitl_status isitl_settings_table_save(const isitl_settings_table *table,
+                                                 const char *path, isitl_error *error);
+ISITL_API isitl_status isitl_settings_table_write(const isitl_settings_table *table,
+                                                  isitl_write_fn write, void *user,
+                                                  isitl_error *error);
 
 ISITL_END_DECLS
 #endif

@@ -14,6 +14,9 @@ ISITL_BEGIN_DECLS
 
 typedef struct isitl_table isitl_table;
 
+/* Receives the next piece of a table's text. Any result but 0 fails the call that is writing. */
+typedef int32_t (*isitl_write_fn)(void *user, const char *text, size_t size);
+
 typedef enum isitl_table_kind {
     ISITL_TABLE_UNKNOWN = 0,
     ISITL_TABLE_RUNS = 1,

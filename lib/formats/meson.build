@@ -1,6 +1,7 @@
 host_sources += files(
   'export/blob_file.c',
   'export/c_identifier.c',
+  'export/csv_writer.c',
   'export/mesh_file.c',
   'files/detection.c',
   'files/files.c',

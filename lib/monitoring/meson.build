@@ -18,6 +18,7 @@ host_sources += files(
   'novelty.c',
   'one_frame.c',
   'results_table.c',
+  'results.c',
   'scoring.c',
   'training/examples.c',
   'training/trainer.c',

@@ -1,5 +1,6 @@
 host_sources += files(
   'planner.c',
   'regimes.c',
+  'results.c',
   'solve.c',
 )

@@ -28,6 +28,7 @@ runtime_sources = files(
   'pool/derivatives.c',
   'pool/mesh.c',
   'pool/pool.c',
+  'pool/prediction.c',
   'pool/rays.c',
   'pool/temperature.c',
   'settings/settings.c',

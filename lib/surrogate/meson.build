@@ -26,10 +26,13 @@ host_sources += files(
   'paper/augment.c',
   'paper/paper.c',
   'tables/model_columns.c',
+  'tables/point_table.c',
   'tables/runs.c',
   'tables/runs_image.c',
   'tables/runs_select.c',
   'tables/runs_visit.c',
   'tables/settings_table.c',
   'trainer.c',
+  'trainer_files.c',
+  'trainer_options.c',
 )

@@ -3,18 +3,15 @@
 #include "runtime/core/text.h"
 #include "runtime/model/model.h"
 
-#include <stdio.h>
-
 static void put_attributes(itl_hdf5 *file, const void *handle)
 {
     const isitl_model *model = handle;
     const itl_description *d = model->description;
     char inputs[1024] = "";
     for (const itl_setting *input = d->settings; input < d->settings + d->input_count; input++) {
-        char label[sizeof input->label + 4];
-        snprintf(label, sizeof label, *input->label.unit ? "%.63s (%.15s)" : "%.63s",
-                 input->label.name, input->label.unit);
-        itl_list_append(inputs, sizeof inputs, label);
+        char heading[ITL_HEADING_SIZE];
+        itl_label_heading(&input->label, heading);
+        itl_list_append(inputs, sizeof inputs, heading);
     }
     itl_hdf5_put_text(file, "/", "recipe",
                       d->imaging.recipe == ISITL_RECIPE_PAPER ? "paper" : "nested");

@@ -1,75 +1,11 @@
 /* The trainer: runs a recipe, and measures its error on runs that it did not see. */
+#include "surrogate/trainer.h"
+
 #include "runtime/core/text.h"
 #include "runtime/pool/pool.h"
 #include "surrogate/configuration.h"
 
-#include <isitl/trainer.h>
-
 #include <stdio.h>
-
-struct isitl_trainer {
-    itl_arena arena;
-    uint64_t seed;
-    double effort;
-    int32_t modes;
-    const isitl_dataset *validation;
-    char origin[160];
-};
-
-isitl_status isitl_trainer_create(const isitl_context *context, isitl_trainer **trainer,
-                                  isitl_error *error)
-{
-    ITL_REQUIRE(trainer, error);
-    *trainer = NULL;
-    ITL_REQUIRE(context, error);
-    *trainer = itl_handle_create(context, sizeof **trainer);
-    if (!*trainer)
-        return ITL_OUT_OF_MEMORY(error);
-    (*trainer)->seed = 1;
-    (*trainer)->effort = 1;
-    (*trainer)->modes = ITL_MAX_MODES;
-    return ISITL_OK;
-}
-
-void isitl_trainer_destroy(isitl_trainer *trainer)
-{
-    if (trainer)
-        itl_arena_free(&trainer->arena);
-}
-
-void isitl_trainer_set_seed(isitl_trainer *trainer, uint64_t seed)
-{
-    if (trainer)
-        trainer->seed = seed;
-}
-
-isitl_status isitl_trainer_set_effort(isitl_trainer *trainer, double effort, isitl_error *error)
-{
-    ITL_REQUIRE(trainer, error);
-    ITL_REQUIRE(effort >= 0.001 && effort <= 100, error);
-    trainer->effort = effort;
-    return ISITL_OK;
-}
-
-isitl_status isitl_trainer_set_modes(isitl_trainer *trainer, int32_t limit, isitl_error *error)
-{
-    ITL_REQUIRE(trainer, error);
-    ITL_REQUIRE(limit >= 0 && limit <= 48, error);
-    trainer->modes = limit;
-    return ISITL_OK;
-}
-
-void isitl_trainer_set_validation(isitl_trainer *trainer, const isitl_dataset *dataset)
-{
-    if (trainer)
-        trainer->validation = dataset;
-}
-
-void isitl_trainer_set_origin(isitl_trainer *trainer, const char *origin)
-{
-    if (trainer)
-        itl_text_copy(trainer->origin, sizeof trainer->origin, origin ? origin : "");
-}
 
 /* The snapshots that a model is tested on. */
 typedef struct {

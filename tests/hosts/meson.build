@@ -1,1 +1,1 @@
-package_scripts += {'hosts': ['hosts', 'manual', 'python']}
+package_scripts += {'hosts': ['hosts', 'manual', 'python', 'python_commands', 'released']}

@@ -31,7 +31,8 @@ class Hosts(ProgramTest):
         )
         pc = next(cls.folder.rglob("isitl.pc"))
         cls.prefix = next(cls.folder.rglob("include/isitl")).parent.parent
-        pc.write_text(re.sub("prefix=.*", f"prefix={cls.prefix}", pc.read_text(), count=1))
+        for path in pc.parent.iterdir():
+            path.write_text(re.sub("prefix=.*", f"prefix={cls.prefix}", path.read_text(), count=1))
         cls.environment |= {
             "PKG_CONFIG_PATH": str(pc.parent),
             "LD_LIBRARY_PATH": str(pc.parent.parent),
@@ -73,6 +74,41 @@ class Hosts(ProgramTest):
         self.build("host_backend.c", flags=flags.replace("-lisitl", "-l:libisitl.a"))
         self.assertNotIn("libisitl", self.shell("ldd host"))
         self.assertIn("products on the host's backend", self.shell("./host model.h5"))
+
+    def assert_only_predicts(self, program, libraries):
+        loaded = re.findall(r"^\s*(lib[\w-]+)\.so", self.shell(f"ldd {program}"), re.MULTILINE)
+        self.assertEqual(set(loaded), libraries)
+        depth = self.result("predict 316L --power 200 --speed 0.8 --spot 80um")["depth_m"]
+        self.run_ok("export 316L -o steel.bin")
+        for model in ("316L", "1.4404", "steel.bin"):
+            self.assertEqual(self.shell(f"{program} {model}"), f"{1e6 * depth:.4f} um deep\n")
+        with self.assertRaisesRegex(AssertionError, "cannot read HDF5: convert it"):
+            self.shell(f"{program} model.h5")
+
+    def test_the_runtime_library_through_pkg_config(self):
+        self.build("predict_only.c", flags=self.shell("pkg-config --cflags --libs isitl-runtime"))
+        self.assert_only_predicts("./host", {"libisitl-runtime", "libc", "libm"})
+        flags = self.shell("pkg-config --static --cflags --libs isitl-runtime")
+        self.build(
+            "predict_only.c", flags=flags.replace("-lisitl-runtime", "-l:libisitl-runtime.a")
+        )
+        self.assert_only_predicts("./host", {"libc", "libm"})
+
+    @needs("cmake")
+    def test_the_runtime_library_through_cmake(self):
+        (self.folder / "small").mkdir()
+        self.write(
+            "small/CMakeLists.txt",
+            "cmake_minimum_required(VERSION 4.4)\nproject(host C)\n"
+            "find_package(isitl-runtime 0.2 REQUIRED)\n"
+            "foreach(name runtime runtime-static)\n"
+            f"add_executable(${{name}} {EXAMPLES}/predict_only.c)\n"
+            "target_link_libraries(${name} isitl::${name})\nendforeach()\n",
+        )
+        self.shell(f"cmake -G Ninja -S small -B small/build -DCMAKE_PREFIX_PATH={self.prefix}")
+        self.shell("cmake --build small/build")
+        self.assert_only_predicts("small/build/runtime", {"libisitl-runtime", "libc", "libm"})
+        self.assert_only_predicts("small/build/runtime-static", {"libc", "libm"})
 
     def test_a_camera_loop(self):
         self.run_ok("depth frames runs/runs.csv -o f.h5 --side 32 --pixel 10um")

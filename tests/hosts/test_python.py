@@ -67,7 +67,14 @@ class Package(ProgramTest):
             "depth_create_in",
             "number_format",
         )
-        self.assertEqual(unwrapped, {f"isitl_{name}" for name in raw})
+        # The package gets the same results from their siblings.
+        repeated = (
+            "depth_get",
+            "depth_model_evaluate",
+            "depth_model_predict",
+            "depth_model_test_scores",
+        )
+        self.assertEqual(unwrapped, {f"isitl_{name}" for name in (*raw, *repeated)})
 
     def test_it_trains_the_same_model_as_the_program(self):
         self.run_ok("train runs/runs.csv -o program.h5 --effort 0.1")

@@ -54,6 +54,8 @@ def live_handles():
     field = simulation.run()
     field.save("field.vti")
     Path("runs.csv").write_text("file,power,speed,laser_x,laser_y\nfield.vti,80,1,0,0\n")
+    Path("points.csv").write_text("x,y,z\n0,0,0\n")
+    Path("settings.csv").write_text("power,speed\n80,1\n")
     handles = [
         *(context, model, depth_model, material, simulation, field),
         model.predict(power=80, speed=1),
@@ -67,6 +69,8 @@ def live_handles():
         isitl.Imager(levels=[1658], context=context),
         isitl.Output("output.png", "picture"),
         isitl.Planner(model),
+        isitl.PointTable("points.csv"),
+        isitl.SettingsTable(model, "settings.csv"),
         isitl.Sweep(simulation),
         isitl.Reader(),
         isitl.Runs("runs.csv"),

@@ -105,10 +105,6 @@ static outcome evaluate(app *a)
     TRY(outcome_of(isitl_runs_evaluate(a->runs, a->model, &a->evaluation, &a->error)));
     const int32_t count = isitl_evaluation_count(a->evaluation),
                   seen = isitl_evaluation_seen(a->evaluation);
-    if (seen)
-        note("%d of the %d snapshots have the settings of a training run, so these errors flatter "
-             "the model",
-             seen, count);
     TRY(plot_evaluation(a));
     if (!a->json) {
         print_scores(a);

@@ -7,6 +7,12 @@
 /* The current prediction as JSON. The details cost about a millisecond. */
 outcome describe_pool(app *a, bool details, json_t *object);
 
+/* An isitl_write_fn for standard output. */
+static inline int32_t print_piece(void *, const char *piece, size_t size)
+{
+    return fwrite(piece, 1, size, stdout) != size;
+}
+
 /* --at: adds the points to the result, or writes them to `path`. */
 outcome predict_points(app *a, const char *path);
 

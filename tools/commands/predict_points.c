@@ -1,72 +1,39 @@
 /* isitl predict --at: the temperature at each point of a table. */
 #include "commands/predict.h"
 
-static const char *const region_names[] = {"inside", "colder", "hotter", "gas"};
-
-static outcome read_points(app *a, double (**points)[3], int64_t *count)
+static outcome print_points(app *a, const isitl_point_table *table)
 {
-    const char *path = option_text(a, "at");
-    CALL(isitl_table_load(a->context, path, "x", &a->table, &a->error));
-    *count = isitl_table_row_count(a->table);
-    if (!(*points = own(a, (size_t)*count, sizeof **points)))
+    const int64_t count = isitl_point_table_count(table);
+    double *temperatures = own(a, (size_t)count, sizeof *temperatures);
+    uint8_t *regions = own(a, (size_t)count, 1);
+    if (!temperatures || !regions)
         return FAILED;
-    int32_t columns[3];
-    for (int axis = 0; axis < 3; axis++)
-        if ((columns[axis] = isitl_table_find(a->table, (char[]){"xyz"[axis], 0})) < 0)
-            return FAIL(a, "%s has no column named %c", path, "xyz"[axis]);
-    double nearest = INFINITY;
-    for (int64_t row = 0; row < *count; row++) {
-        double *point = (*points)[row];
-        for (int axis = 0; axis < 3; axis++)
-            CALL(isitl_table_number(a->table, row, columns[axis], "m", &point[axis], &a->error));
-        const double distance = fabs(point[0]) + fabs(point[1]) + fabs(point[2]);
-        nearest = distance > 0 && distance < nearest ? distance : nearest;
+    CALL(isitl_point_table_predict(table, a->pool, temperatures, regions, &a->error));
+    TRY(begin_json_list(a, "points"));
+    for (int64_t i = 0; i < count; i++) {
+        const double *point = isitl_point_table_points(table) + 3 * i;
+        TRY(print_json_item(a, json_pack("{sfsfsfsoss}", "x", point[0], "y", point[1], "z",
+                                         point[2], "temperature", number(temperatures[i]), "region",
+                                         isitl_region_name(regions[i]))));
     }
-    isitl_table_destroy(a->table);
-    a->table = NULL;
-    if (isfinite(nearest) && nearest >= 0.5)
-        return FAIL(
-            a, "every point of %s is at least %g m from the beam: give their unit, as in 'x (um)'",
-            path, nearest);
+    end_json_list(a);
+    return DONE;
+}
+
+static outcome put_points(app *a, const isitl_point_table *table, const char *path)
+{
+    if (!path && a->json)
+        return print_points(a, table);
+    CALL(path ? isitl_point_table_save(table, a->pool, path, &a->error)
+              : isitl_point_table_write(table, a->pool, print_piece, nullptr, &a->error));
     return DONE;
 }
 
 outcome predict_points(app *a, const char *path)
 {
-    double (*points)[3];
-    int64_t count;
-    TRY(read_points(a, &points, &count));
-    double *temperatures = own(a, (size_t)count, sizeof *temperatures);
-    uint8_t *regions = own(a, (size_t)count, 1);
-    if (!temperatures || !regions)
-        return FAILED;
-    CALL(isitl_pool_temperature(a->pool, points[0], count, temperatures, regions, &a->error));
-    if (count && !memchr(regions, ISITL_INSIDE, (size_t)count) &&
-        !memchr(regions, ISITL_HOTTER, (size_t)count))
-        note("no point lies in the pool; points are measured from the beam, in metres unless the "
-             "header gives a unit");
-    if (a->json && !path) {
-        TRY(begin_json_list(a, "points"));
-        for (int64_t i = 0; i < count; i++)
-            TRY(print_json_item(a,
-                                json_pack("{sfsfsfsoss}", "x", points[i][0], "y", points[i][1], "z",
-                                          points[i][2], "temperature", number(temperatures[i]),
-                                          "region", region_names[regions[i]])));
-        end_json_list(a);
-        return DONE;
-    }
-    TRY(begin_text(a, path, ISITL_OUTPUT_RESULTS));
-    fputs("x,y,z,temperature,region\n", a->stream);
-    for (int64_t i = 0; i < count; i++) {
-        for (int axis = 0; axis < 3; axis++)
-            write_significant(a->stream, points[i][axis], 15);
-        if (isnan(temperatures[i]))
-            fputs("nan,", a->stream);
-        else
-            write_significant(a->stream, temperatures[i], 7);
-        fputs(region_names[regions[i]], a->stream);
-        fputc('\n', a->stream);
-        TRY(drain_text(a));
-    }
-    return end_text(a);
+    isitl_point_table *table;
+    CALL(isitl_point_table_load(a->context, option_text(a, "at"), &table, &a->error));
+    const outcome result = put_points(a, table, path);
+    isitl_point_table_destroy(table);
+    return result;
 }

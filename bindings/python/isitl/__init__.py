@@ -36,6 +36,7 @@ from ._declarations import (
     ParameterFlag,
     Physics,
     PointKind,
+    PredictionResult,
     Predictor,
     Property,
     ReaderOption,
@@ -62,6 +63,7 @@ from .simulation import ParameterInfo, Simulation, known_settings, simulation_pa
 from .sweep import Sweep
 from .tables import (
     Column,
+    PointTable,
     Runs,
     SettingsTable,
     Table,
@@ -70,7 +72,7 @@ from .tables import (
     match_tracks,
     replace_file,
 )
-from .training import Evaluation, Trainer, train
+from .training import Evaluation, Trainer, evaluate, train, transfer
 
 __version__ = text(c.isitl_version())
 __all__ = [
@@ -116,7 +118,9 @@ __all__ = [
     "Plan",
     "Planner",
     "PointKind",
+    "PointTable",
     "Pool",
+    "PredictionResult",
     "Predictor",
     "Property",
     "RangeError",
@@ -149,6 +153,7 @@ __all__ = [
     "check_output",
     "check_setting",
     "default_context",
+    "evaluate",
     "identify",
     "is_same_file",
     "known_settings",
@@ -157,4 +162,5 @@ __all__ = [
     "replace_file",
     "simulation_parameters",
     "train",
+    "transfer",
 ]

@@ -209,6 +209,25 @@ def doubles(values: Iterable[float], count: int | None = None) -> Any:
     return (ctypes.c_double * len(items))(*items)
 
 
+def integers(values: Iterable[int]) -> tuple[Any, int]:
+    """An array and its length, as a call takes its list of wanted results."""
+    items = tuple(values)
+    return (ctypes.c_int32 * len(items))(*items), len(items)
+
+
+def written_text(function: Callable[..., int], *arguments: object) -> str:
+    """What a function writes to its `isitl_write_fn`."""
+    pieces = []
+
+    def write(_user: int, piece: int, size: int) -> int:
+        pieces.append(ctypes.string_at(piece, size))
+        return 0
+
+    write_fn = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
+    long_call(function, *arguments, write_fn(write), None)
+    return text(b"".join(pieces))
+
+
 def view(owner: Handle, pointer: int, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """A read-only array on a handle's own memory, which keeps the handle alive."""
     memory: Any = (ctypes.c_char * (int(np.prod(shape)) * np.dtype(dtype).itemsize)).from_address(

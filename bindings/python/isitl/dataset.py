@@ -28,6 +28,18 @@ from .material import Material, as_material
 from .model import Model, Setting, list_settings
 
 
+def alloy_arguments(
+    material: Material | PathLike | None, solidus: Quantity
+) -> tuple[bytes | None, float, float]:
+    """An alloy's name, solidus and liquidus, from a material or from the solidus alone."""
+    if material and solidus:
+        raise TypeError("give a material or a solidus, not both")
+    if not material:
+        return None, quantity(solidus, "K"), 0
+    alloy = as_material(material)
+    return encode(alloy.name), alloy.solidus, alloy.liquidus
+
+
 class Imager(Handle):
     """Decides how fields become images: by a recipe, or for a model to be transferred.
     What is not given is chosen from the fields that it surveys."""
@@ -49,11 +61,7 @@ class Imager(Handle):
         else:
             context = context or default_context()
             self._own(create(c.isitl_imager_create, context, member(Recipe, recipe)), context)
-        if material and solidus:
-            raise TypeError("give a material or a solidus, not both")
-        alloy = as_material(material) if material else None
-        known = (encode(alloy.name), alloy.solidus, alloy.liquidus) if alloy else (None, solidus, 0)
-        call(c.isitl_imager_set_alloy, self, *known)
+        call(c.isitl_imager_set_alloy, self, *alloy_arguments(material, solidus))
         if levels is not None:
             call(c.isitl_imager_set_levels, self, doubles(levels), len(levels))
         if window is not None:

@@ -23,6 +23,7 @@ from ._c import (
     doubles,
     encode,
     fail,
+    integers,
     long_call,
     member,
     quantity,
@@ -33,7 +34,6 @@ from ._c import (
 )
 from ._declarations import (
     DEPTH_RESULTS,
-    DEPTH_SCORES,
     Architecture,
     DepthFlag,
     DepthGrid,
@@ -114,13 +114,14 @@ class DepthModel(Handle):
         stack = _as_frames(frames)
         ending = Path(path or "").suffix.lower()
         table, surfaces = ending == ".csv", ending in (".vtp", ".obj")
-        rows = np.empty((len(stack), DEPTH_RESULTS))
+        rows = np.empty((len(stack), len(Results._fields)))
         long_call(
-            c.isitl_depth_model_predict,
+            c.isitl_depth_model_results,
             self,
             stack,
             None if table or surfaces else encode(path),
             member(DepthGrid, grid),
+            *integers(range(len(Results._fields))),
             address(rows),
         )
         results = Results(*rows.T)
@@ -133,8 +134,9 @@ class DepthModel(Handle):
         return results._replace(flags=results.flags.astype(np.int32))
 
     def evaluate(self, frames: Frames | PathLike) -> Scores:
-        scores = np.empty((2, DEPTH_SCORES))
-        long_call(c.isitl_depth_model_evaluate, self, _as_frames(frames), address(scores), None)
+        scores = np.empty((len(Map), len(DepthScore)))
+        wanted = integers(DepthScore)
+        long_call(c.isitl_depth_model_scores, self, _as_frames(frames), *wanted, address(scores))
         return _by_name(scores)
 
     def calibrate(
@@ -193,9 +195,8 @@ class DepthModel(Handle):
 
     @property
     def test_scores(self) -> Scores:
-        scores = np.empty((2, DEPTH_SCORES))
-        c.isitl_depth_model_test_scores(self, address(scores))
-        return _by_name(scores)
+        scores = [[c.isitl_depth_model_test_score(self, m, s) for s in DepthScore] for m in Map]
+        return _by_name(np.array(scores))
 
     @property
     def calibration(self) -> tuple[int, float, float]:

@@ -25,13 +25,21 @@ from ._c import (
     encode,
     fail,
     floating,
+    integers,
+    long_call,
     quantity,
     text,
     thread,
     view,
     wrap,
 )
-from ._declarations import MESH_TRIANGLES, MESH_VERTICES, CalibrationFigure, Recipe
+from ._declarations import (
+    MESH_TRIANGLES,
+    MESH_VERTICES,
+    CalibrationFigure,
+    PredictionResult,
+    Recipe,
+)
 from .context import Context, default_context
 from .field import Sizes
 
@@ -57,6 +65,20 @@ class Agreement(NamedTuple):
     coverage: float
 
 
+def predict_rows(
+    function: Callable[..., int], shape: tuple[int, ...], *arguments: object
+) -> dict[str, Array]:
+    """Calls a batch prediction, and returns an array of this shape for each `PredictionResult`."""
+    values = np.empty((*shape, len(PredictionResult)))
+    long_call(function, *arguments, *integers(PredictionResult), address(values))
+    results: dict[str, Array] = {
+        key.name.lower(): values[..., i] for i, key in enumerate(PredictionResult)
+    }
+    results["extrapolated"] = results["extrapolated"] > 0
+    results["status"] = results["status"].astype(np.int32)
+    return results
+
+
 def built_in_models() -> list[str]:
     """Those that end in "-depth" are for `DepthModel`."""
     names = map(c.isitl_built_in_model, itertools.count())
@@ -78,7 +100,10 @@ def aligned(blob: bytes | Array) -> Array:
 
 
 class Model(Handle):
-    """From a file, or a built-in alloy. Immutable, so threads may share it. It can be pickled."""
+    """From a saved model, an exported blob or a built-in alloy.
+
+    Immutable, so threads may share it. It can be pickled.
+    """
 
     _destroy = c.isitl_model_destroy
 
@@ -115,6 +140,19 @@ class Model(Handle):
         """A new pool. In a loop, `Pool.predict` on one pool is quicker."""
         return Pool(self).predict(**settings)
 
+    def predict_sizes(self, level: int | None = None, **settings: ArrayLike) -> dict[str, Array]:
+        """The sizes of many pools, with no temperature fields. The settings are broadcast together,
+        and each `PredictionResult` is an array of that shape, by its name in lower case. A refused
+        pool has NaN and a `status`. The level is by default the melt pool's, or the coldest."""
+        inputs = self.input_array(settings)
+        *shape, count = inputs.shape
+        rows = (address(inputs), inputs.size // count, count, self.pool_level(level))
+        return predict_rows(c.isitl_model_predict, tuple(shape), self, *rows)
+
+    def pool_level(self, level: int | None = None) -> int:
+        """`level`, or by default the melt pool's, or with no solidus the coldest."""
+        return max(self.melt_level, 0) if level is None else level
+
     @cached_property
     def settings(self) -> list[Setting]:
         """The inputs, and then what was constant in training."""
@@ -136,21 +174,28 @@ class Model(Handle):
             raise TypeError(f"{name} is not one of the settings: {known}")
         return int(index)
 
-    def input_values(self, settings: Mapping[str, Quantity]) -> list[float]:
-        """In the model's order, with any defaults. Constants are checked."""
+    def _inputs(self, settings: Mapping[str, Any], check_inputs: bool) -> list[Any]:
         given = {}
         for name, value in settings.items():
             if (index := self.setting_index(name)) in given:
                 raise TypeError(f"{name} is given twice")
             given[index] = quantity(value, self.settings[index].unit)
-            call(c.isitl_model_check_setting, self, index, given[index])
-        values = {
-            name: given[index] if index in given else c.isitl_model_setting_default(self, index)
-            for index, name in enumerate(self.inputs)
-        }
-        if missing := [name for name, value in values.items() if math.isnan(value)]:
+            if check_inputs or index >= len(self.inputs):
+                for each in [given[index]] if check_inputs else np.unique(given[index]):
+                    call(c.isitl_model_check_setting, self, index, each)
+        values = {i: c.isitl_model_setting_default(self, i) for i in range(len(self.inputs))}
+        if missing := [self.inputs[i] for i in values if i not in given and math.isnan(values[i])]:
             raise TypeError(f"the model also needs {', '.join(missing)}")
-        return list(values.values())
+        return [given.get(index, default) for index, default in values.items()]
+
+    def input_values(self, settings: Mapping[str, Quantity]) -> list[float]:
+        """In the model's order, with any defaults. Every value is checked."""
+        return self._inputs(settings, check_inputs=True)
+
+    def input_array(self, settings: Mapping[str, ArrayLike]) -> Array:
+        """The same for arrays, broadcast to [..., input]. Only the constants are checked."""
+        columns = np.broadcast_arrays(*self._inputs(settings, check_inputs=False))
+        return np.ascontiguousarray(np.stack(columns, axis=-1), np.float64)
 
     @property
     def levels(self) -> list[float]:
@@ -383,8 +428,9 @@ class Pool(Handle):
         call(c.isitl_pool_mesh, self, self._level(level), address(vertices), address(triangles))
         return vertices, triangles
 
-    def save(self, path: PathLike, cell: float = 0) -> None:
-        call(c.isitl_pool_save, self, encode(path), cell)
+    def save(self, path: PathLike, cell: Quantity = 0) -> None:
+        """The field, as .h5, .vti or .csv. The default cell is a fortieth of the width."""
+        call(c.isitl_pool_save, self, encode(path), quantity(cell, "m"))
 
     def save_mesh(self, path: PathLike) -> None:
         """Each level that is reached, as .vtp or .obj."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._c import (
     Array,
@@ -17,6 +18,7 @@ from ._c import (
     create,
     doubles,
     encode,
+    integers,
     long_call,
     quantity,
     text,
@@ -82,10 +84,14 @@ class Tracks(Handle):
         return wrap(Model, made, self.model), comparison
 
 
-def calibrate(model: Model | PathLike, tracks: PathLike, **settings: Quantity) -> Model:
-    """As `isitl calibrate`. The new model's `calibration` has its errors."""
+def calibrate(
+    model: Model | PathLike, tracks: PathLike, *, origin: str | None = None, **settings: Quantity
+) -> Model:
+    """As `isitl calibrate`, with the keywords of `Tracks.add_table`. The origin is by default the
+    file's name. The new model's `calibration` has its errors."""
     parent = model if isinstance(model, Model) else Model(model)
-    return Tracks(parent).add_table(tracks, **settings).calibrate(Path(tracks).name)[0]
+    words = Path(tracks).name if origin is None else origin
+    return Tracks(parent).add_table(tracks, **settings).calibrate(words)[0]
 
 
 class Plan(NamedTuple):
@@ -153,6 +159,16 @@ class Planner(Handle):
         inputs = np.empty((speeds, powers, len(self.model.inputs)))
         results = np.empty((speeds, powers, PLAN_RESULTS))
         long_call(c.isitl_planner_map, self, powers, speeds, address(inputs), address(results))
+        return self._plan(inputs, results)
+
+    def assess(self, **settings: ArrayLike) -> Plan:
+        """The results at these settings, which are broadcast together."""
+        inputs = self.model.input_array(settings)
+        *shape, count = inputs.shape
+        results = np.empty((*shape, PLAN_RESULTS))
+        points = (address(inputs), inputs.size // count, count)
+        wanted = integers(range(PLAN_RESULTS))
+        call(c.isitl_planner_results, self, *points, *wanted, address(results))
         return self._plan(inputs, results)
 
     def solve(

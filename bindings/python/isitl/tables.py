@@ -11,6 +11,7 @@ from ._c import (
     Handle,
     PathLike,
     Quantity,
+    address,
     c,
     call,
     create,
@@ -18,13 +19,15 @@ from ._c import (
     encode,
     long_call,
     text,
+    view,
     wrap,
+    written_text,
 )
-from ._declarations import FileKind, TableKind
+from ._declarations import FileKind, Region, TableKind
 from .context import Context, default_context
 from .dataset import Dataset, Imager
 from .field import Field
-from .model import Model
+from .model import Model, Pool, predict_rows
 from .reader import Reader
 
 if TYPE_CHECKING:
@@ -131,6 +134,52 @@ class SettingsTable(Handle):
         inputs = doubles([0] * len(self.model.inputs))
         call(c.isitl_settings_table_row, self, range(len(self))[row], inputs, len(inputs))
         return dict(zip(self.model.inputs, inputs, strict=True))
+
+    def predict(self, level: int | None = None) -> dict[str, Array]:
+        """Every row, as `Model.predict_sizes` gives them."""
+        level = self.model.pool_level(level)
+        return predict_rows(c.isitl_settings_table_predict, (len(self),), self, level)
+
+    def save(self, path: PathLike) -> None:
+        """Predicts every row, and writes the CSV of `isitl predict --table`."""
+        long_call(c.isitl_settings_table_save, self, encode(path))
+
+    def csv(self) -> str:
+        """The same as text."""
+        return written_text(c.isitl_settings_table_write, self)
+
+
+class PointTable(Handle):
+    """The points of `isitl predict --at`: a table with the columns x, y and z."""
+
+    _destroy = c.isitl_point_table_destroy
+
+    def __init__(self, path: PathLike, context: Context | None = None) -> None:
+        context = context or default_context()
+        self._own(create(c.isitl_point_table_load, context, encode(path)), context)
+
+    def __len__(self) -> int:
+        return int(c.isitl_point_table_count(self))
+
+    @property
+    def points(self) -> Array:
+        """[count, 3], in metres."""
+        return view(self, c.isitl_point_table_points(self), (len(self), 3), np.float64)
+
+    def predict(self, pool: Pool) -> tuple[Array, Array]:
+        """The temperatures, and the names of their regions."""
+        temperatures, regions = np.empty(len(self)), np.empty(len(self), np.uint8)
+        call(c.isitl_point_table_predict, self, pool, address(temperatures), address(regions))
+        names = np.array([text(c.isitl_region_name(region)) for region in Region])
+        return temperatures, names[regions]
+
+    def save(self, pool: Pool, path: PathLike) -> None:
+        """Writes the CSV of `isitl predict --at`."""
+        call(c.isitl_point_table_save, self, pool, encode(path))
+
+    def csv(self, pool: Pool) -> str:
+        """The same as text."""
+        return written_text(c.isitl_point_table_write, self, pool)
 
 
 class Runs(Handle):

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from typing import Any
 
 from ._c import (
     Handle,
@@ -15,19 +15,26 @@ from ._c import (
     encode,
     long_call,
     member,
+    quantity,
     wrap,
 )
-from ._declarations import FileKind, Metric, Predictor, Recipe, Statistic
+from ._declarations import Metric, Predictor, Recipe, Statistic
 from .context import Context, default_context
-from .dataset import Dataset, Imager
+from .dataset import Dataset, alloy_arguments
 from .field import Field, Sizes
 from .material import Material
 from .model import Model
 from .reader import Reader
-from .tables import Runs, identify
+from .tables import Runs, given_settings
 
 
 class Trainer(Handle):
+    """The options are those of `isitl train`. Those from `recipe` on apply to training from a file.
+
+    `settings` has the settings that the table has no column for, and `reader` says how to read its
+    fields. `validation` is a dataset, or a file of the same kind as the one that is trained on.
+    """
+
     _destroy = c.isitl_trainer_destroy
 
     def __init__(
@@ -36,66 +43,86 @@ class Trainer(Handle):
         seed: int = 1,
         effort: float = 1,
         modes: int = 48,
-        validation: Dataset | None = None,
-        origin: str = "",
+        validation: Dataset | PathLike | None = None,
+        origin: str | None = None,
         context: Context | None = None,
+        recipe: Recipe | str | None = None,
+        material: Material | PathLike | None = None,
+        solidus: Quantity = 0,
+        levels: Sequence[Quantity] | None = None,
+        window: Sequence[Quantity] | None = None,
+        inputs: Sequence[str] | None = None,
+        settings: Mapping[str, Quantity] | None = None,
+        reader: Reader | None = None,
+        save_dataset: PathLike | None = None,
     ) -> None:
         self._context = context or default_context()
-        self._own(create(c.isitl_trainer_create, self._context), self._context, validation)
+        self._own(create(c.isitl_trainer_create, self._context), self._context, validation, reader)
         c.isitl_trainer_set_seed(self, seed)
-        c.isitl_trainer_set_validation(self, validation)
         c.isitl_trainer_set_origin(self, encode(origin))
+        c.isitl_trainer_set_reader(self, reader)
         call(c.isitl_trainer_set_effort, self, effort)
         call(c.isitl_trainer_set_modes, self, modes)
+        self._needs_file = bool(save_dataset)
+        if isinstance(validation, Dataset):
+            c.isitl_trainer_set_validation(self, validation)
+        elif validation:
+            call(c.isitl_trainer_set_validation_file, self, encode(validation))
+            self._needs_file = True
+        if recipe is not None:
+            call(c.isitl_trainer_set_recipe, self, member(Recipe, recipe))
+        call(c.isitl_trainer_set_alloy, self, *alloy_arguments(material, solidus))
+        if levels is not None:
+            kelvins = doubles(sorted(quantity(level, "K") for level in levels))
+            call(c.isitl_trainer_set_levels, self, kelvins, len(kelvins))
+        if window is not None:
+            call(c.isitl_trainer_set_window, self, doubles((quantity(x, "m") for x in window), 4))
+        names = [encode(name) for name in inputs or ()]
+        call(c.isitl_trainer_set_inputs, self, (ctypes.c_char_p * len(names))(*names), len(names))
+        call(c.isitl_trainer_set_given, self, *given_settings(settings))
+        call(c.isitl_trainer_set_dataset_file, self, encode(save_dataset))
+        imaging = (recipe, material or None, solidus or None, levels, window, reader)
+        self._needs_file |= bool(names or settings) or any(x is not None for x in imaging)
 
-    def train(self, dataset: Dataset) -> Model:
-        return wrap(
-            Model, create(c.isitl_trainer_train, self, dataset, by=long_call), self._context
-        )
-
-    def transfer(self, parent: Model, dataset: Dataset) -> Model:
-        made = create(c.isitl_trainer_transfer, self, parent, dataset, by=long_call)
+    def _learn(self, runs: Dataset | PathLike, functions: tuple[Any, Any], *parent: Model) -> Model:
+        from_dataset, from_file = functions
+        if not isinstance(runs, Dataset):
+            made = create(from_file, self, *parent, encode(runs), None, by=long_call)
+        elif self._needs_file:
+            raise TypeError("this trainer has options for reading a file, so give it a path")
+        else:
+            made = create(from_dataset, self, *parent, runs, by=long_call)
         return wrap(Model, made, self._context)
+
+    def train(self, dataset: Dataset | PathLike) -> Model:
+        """On a dataset, or on the path of a saved one or of a table of runs."""
+        return self._learn(dataset, (c.isitl_trainer_train, c.isitl_trainer_train_file))
+
+    def transfer(self, parent: Model, dataset: Dataset | PathLike) -> Model:
+        functions = (c.isitl_trainer_transfer, c.isitl_trainer_transfer_file)
+        return self._learn(dataset, functions, parent)
 
 
 def train(
     runs: PathLike,
     *,
-    material: Material | PathLike | None = None,
-    solidus: float = 0,
-    levels: Sequence[float] | None = None,
-    inputs: Sequence[str] | None = None,
-    recipe: Recipe | str | Model = "nested",
+    recipe: Recipe | str | Model | None = None,
     validate: PathLike | None = None,
-    reader: Reader | None = None,
-    seed: int = 1,
-    effort: float = 1,
-    context: Context | None = None,
-    settings: Mapping[str, Quantity] | None = None,
+    **options: Any,
 ) -> Model:
-    """As `isitl train`, on a table of runs or a dataset. A model as the recipe is transferred.
-    `settings` has those that the table has no column for."""
-    paths = [runs, validate] if validate else [runs]
-    if identify(runs) == FileKind.OTHER:
-        imager = Imager(recipe, levels=levels, material=material, solidus=solidus, context=context)
-        chosen = recipe if isinstance(recipe, Model) else inputs
-        tables = [Runs(path, context, reader, **(settings or {})) for path in paths]
-        for table in tables:
-            (table.select(chosen) if chosen else table).survey(imager)
-        datasets = [table.image(imager) for table in tables]
-    elif material or solidus or levels is not None or inputs or settings:
-        raise TypeError(f"{runs} is already imaged, so its alloy, levels and inputs are fixed")
-    else:
-        datasets = [Dataset.load(path, context) for path in paths]
-    validation = datasets[1] if validate else None
-    trainer = Trainer(
-        seed=seed, effort=effort, validation=validation, origin=Path(runs).name, context=context
-    )
-    return (
-        trainer.transfer(recipe, datasets[0])
-        if isinstance(recipe, Model)
-        else trainer.train(datasets[0])
-    )
+    """As `isitl train`, on a table of runs or a saved dataset, with the options of `Trainer`.
+    A model as the recipe is transferred."""
+    if isinstance(recipe, Model):
+        return transfer(recipe, runs, validate=validate, **options)
+    return Trainer(recipe=recipe, validation=validate, **options).train(runs)
+
+
+def transfer(
+    parent: Model | PathLike, runs: PathLike, *, validate: PathLike | None = None, **options: Any
+) -> Model:
+    """As `isitl transfer`, with the options of `Trainer`."""
+    model = parent if isinstance(parent, Model) else Model(parent, options.get("context"))
+    return Trainer(validation=validate, **options).transfer(model, runs)
 
 
 class Evaluation(Handle):
@@ -134,17 +161,14 @@ class Evaluation(Handle):
         """As measured in one field, and as predicted."""
         measured, predicted = doubles((0, 0, 0)), doubles((0, 0, 0))
         c.isitl_evaluation_sizes(
-            self, range(len(self))[field], self._level(level), measured, predicted
+            self, range(len(self))[field], self._model.pool_level(level), measured, predicted
         )
         return Sizes(*measured), Sizes(*predicted)
-
-    def _level(self, level: int | None) -> int:
-        return max(self._model.melt_level, 0) if level is None else level
 
     def _which(
         self, metric: Metric | str, level: int | None, predictor: Predictor | str
     ) -> tuple[int, int, int]:
-        return member(Predictor, predictor), member(Metric, metric), self._level(level)
+        return member(Predictor, predictor), member(Metric, metric), self._model.pool_level(level)
 
     def scores(
         self, metric: Metric | str, level: int | None = None, predictor: Predictor | str = "model"
@@ -161,3 +185,16 @@ class Evaluation(Handle):
     ) -> float:
         which = self._which(metric, level, predictor)
         return float(c.isitl_evaluation_summary(self, member(Statistic, statistic), *which))
+
+
+def evaluate(
+    model: Model | PathLike,
+    runs: PathLike,
+    *,
+    settings: Mapping[str, Quantity] | None = None,
+    reader: Reader | None = None,
+    context: Context | None = None,
+) -> Evaluation:
+    """As `isitl evaluate`. `settings` has those that the table has no column for."""
+    tested = model if isinstance(model, Model) else Model(model, context)
+    return Evaluation(tested, Runs(runs, context, reader, **(settings or {})))

@@ -233,3 +233,10 @@ void isitl_depth_results(const isitl_depth *depth, double results[ISITL_DEPTH_RE
     results[ISITL_RESULT_NOVELTY] = isitl_depth_novelty(depth);
     results[ISITL_RESULT_HEADING] = isitl_depth_heading(depth);
 }
+
+double isitl_depth_get(const isitl_depth *depth, int32_t result)
+{
+    double results[ISITL_DEPTH_RESULTS];
+    isitl_depth_results(depth, results);
+    return itl_within(result, 0, ISITL_DEPTH_RESULTS - 1) ? results[result] : NAN;
+}

@@ -149,6 +149,15 @@ int32_t isitl_depth_model_test_scores(const isitl_depth_model *model, double *sc
     return d->test_count;
 }
 
+double isitl_depth_model_test_score(const isitl_depth_model *model, isitl_map map,
+                                    isitl_depth_score score)
+{
+    const itl_depth_description *d = describe(model);
+    return d->test_count && (uint32_t)map < ITL_MAPS && (uint32_t)score < ISITL_DEPTH_SCORES
+               ? d->test_scores[map][score]
+               : NAN;
+}
+
 int32_t isitl_depth_model_calibration(const isitl_depth_model *model, double errors[2])
 {
     const itl_calibration *calibration = &describe(model)->calibration;

@@ -3,6 +3,8 @@
 #include "runtime/model/model.h"
 #include "runtime/settings/units.h"
 
+#include <stdio.h>
+
 /* Laboratories and solvers put room temperature anywhere from 18 to 27 C. */
 static const double same_temperature = 10;
 
@@ -17,6 +19,12 @@ static const itl_setting *setting_of(const isitl_model *model, int32_t setting)
 {
     const itl_description *d = described(model);
     return setting >= 0 && setting < d->setting_count ? &d->settings[setting] : NULL;
+}
+
+void itl_label_heading(const itl_label *label, char heading[ITL_HEADING_SIZE])
+{
+    (void)snprintf(heading, ITL_HEADING_SIZE, *label->unit ? "%.63s (%.15s)" : "%.63s", label->name,
+                   label->unit);
 }
 
 isitl_recipe isitl_model_recipe(const isitl_model *model)

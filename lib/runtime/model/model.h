@@ -18,6 +18,13 @@ typedef struct {
     char name[64], unit[16];
 } itl_label;
 
+enum {
+    ITL_HEADING_SIZE = sizeof(itl_label) + 4
+};
+
+/* The name with any unit in brackets, as in "speed (m/s)". */
+void itl_label_heading(const itl_label *label, char heading[ITL_HEADING_SIZE]);
+
 /* An input is normalised as (value - centre) / scale, or the same of its logarithm. */
 typedef struct {
     itl_label label;

@@ -142,16 +142,21 @@ double isitl_pool_penetration(const isitl_pool *pool)
     return pool && pool->predicted ? pool->surfaces.penetration : NAN;
 }
 
+isitl_status itl_check_level(const itl_imaging *imaging, int32_t level, isitl_error *error)
+{
+    const int32_t count = imaging->level_count;
+    if (level < 0 || level >= count)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "there is no level %d: the model has 0 to %d",
+                        level, count - 1);
+    return ISITL_OK;
+}
+
 isitl_status itl_pool_check(const isitl_pool *pool, int32_t level, isitl_error *error)
 {
     if (!pool || !pool->predicted)
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "the pool holds no prediction: isitl_pool_predict must succeed first");
-    const int32_t count = pool->surfaces.imaging->level_count;
-    if (level < 0 || level >= count)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "there is no level %d: the model has 0 to %d",
-                        level, count - 1);
-    return ISITL_OK;
+    return itl_check_level(pool->surfaces.imaging, level, error);
 }
 
 void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3])

@@ -24,6 +24,8 @@ void itl_pool_evaluate(isitl_pool *pool, const double *point);
 
 void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3]);
 
+isitl_status itl_check_level(const itl_imaging *imaging, int32_t level, isitl_error *error);
+
 /* Fails unless the pool holds a prediction and has this level. */
 isitl_status itl_pool_check(const isitl_pool *pool, int32_t level, isitl_error *error);
 

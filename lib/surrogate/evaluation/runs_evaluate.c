@@ -58,7 +58,13 @@ static isitl_status fill_evaluation(const isitl_runs *runs, const isitl_model *m
     }
     ITL_TRY(report_unused(&v, error));
     ITL_TRY(itl_runs_each_field(&v, "reading", to_window, error));
-    return itl_runs_each_field(&v, "scoring", to_evaluation, error);
+    ITL_TRY(itl_runs_each_field(&v, "scoring", to_evaluation, error));
+    if (isitl_evaluation_seen(evaluation))
+        itl_note(runs->table->arena.context, ISITL_NOTE_WARNING,
+                 "%d of the %d snapshots have the settings of a training run, so these errors "
+                 "flatter the model",
+                 isitl_evaluation_seen(evaluation), isitl_evaluation_count(evaluation));
+    return ISITL_OK;
 }
 
 isitl_status isitl_runs_evaluate(const isitl_runs *runs, const isitl_model *model,

@@ -1,4 +1,7 @@
+/* A table of settings: reading its rows, and predicting them all. */
+#include "formats/export/csv_writer.h"
 #include "runtime/model/model.h"
+#include "runtime/pool/prediction.h"
 #include "surrogate/tables/model_columns.h"
 
 #include <isitl/settings_table.h>
@@ -67,4 +70,90 @@ isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t
             inputs[i] = value;
     }
     return first;
+}
+
+static isitl_status read_row(const void *source, int64_t row, double *inputs, isitl_error *error)
+{
+    const isitl_settings_table *table = source;
+    return isitl_settings_table_row(table, row, inputs,
+                                    isitl_model_input_count(table->columns.model), error);
+}
+
+static itl_prediction_batch batch_of(const isitl_settings_table *table, int32_t level)
+{
+    return (itl_prediction_batch){.model = table->columns.model,
+                                  .level = level,
+                                  .row_count = isitl_settings_table_row_count(table),
+                                  .read = read_row,
+                                  .source = table};
+}
+
+isitl_status isitl_settings_table_predict(const isitl_settings_table *table, int32_t level,
+                                          const int32_t *wanted, int32_t wanted_count,
+                                          double *values, isitl_error *error)
+{
+    ITL_REQUIRE(table && (values || !wanted_count), error);
+    itl_prediction_batch batch = batch_of(table, level);
+    batch.wanted = wanted;
+    batch.wanted_count = wanted_count;
+    batch.values = values;
+    return itl_prediction_batch_run(&batch, error);
+}
+
+typedef struct {
+    itl_csv_writer *csv;
+    int32_t input_count, size_count;
+} result_columns;
+
+static isitl_status put_row(void *user, const double *inputs, const double *results,
+                            const char *cause, isitl_error *error)
+{
+    const result_columns *columns = user;
+    for (int32_t i = 0; i < columns->input_count; i++)
+        itl_csv_number(columns->csv, inputs[i], 10);
+    for (int32_t i = 0; i < columns->size_count; i++)
+        itl_csv_number(columns->csv, results[ISITL_PREDICTION_RESULT_LENGTH + i], 7);
+    const char *extrapolated = results[ISITL_PREDICTION_RESULT_EXTRAPOLATED] > 0 ? "true" : "false";
+    itl_csv_text(columns->csv, *cause ? "" : extrapolated);
+    itl_csv_text(columns->csv, cause);
+    return itl_csv_end_row(columns->csv, error);
+}
+
+static isitl_status put_rows(itl_csv_writer *csv, const void *source, isitl_error *error)
+{
+    static const char *const size_headings[] = {"length_m", "width_m", "depth_m",
+                                                "keyhole_depth_m"};
+    const isitl_settings_table *table = source;
+    const itl_description *d = table->columns.model->description;
+    result_columns columns = {csv, d->input_count, d->imaging.has_surface ? 4 : 3};
+    for (int32_t i = 0; i < d->input_count; i++) {
+        char heading[ITL_HEADING_SIZE];
+        itl_label_heading(&d->settings[i].label, heading);
+        itl_csv_text(csv, heading);
+    }
+    for (int32_t i = 0; i < columns.size_count; i++)
+        itl_csv_text(csv, size_headings[i]);
+    itl_csv_text(csv, "extrapolated");
+    itl_csv_text(csv, "error");
+    ITL_TRY(itl_csv_end_row(csv, error));
+    itl_prediction_batch batch = batch_of(table, itl_pool_level(&d->imaging));
+    batch.receive = put_row;
+    batch.user = &columns;
+    return itl_prediction_batch_run(&batch, error);
+}
+
+isitl_status isitl_settings_table_save(const isitl_settings_table *table, const char *path,
+                                       isitl_error *error)
+{
+    ITL_REQUIRE(table && path, error);
+    return itl_csv_write(table->columns.model->arena.context, (itl_csv_target){.path = path},
+                         put_rows, table, error);
+}
+
+isitl_status isitl_settings_table_write(const isitl_settings_table *table, isitl_write_fn write,
+                                        void *user, isitl_error *error)
+{
+    ITL_REQUIRE(table && write, error);
+    return itl_csv_write(table->columns.model->arena.context,
+                         (itl_csv_target){.write = write, .user = user}, put_rows, table, error);
 }
