@@ -30,7 +30,7 @@ static void record_prediction(void *user, const itl_predicted *p)
     if (p->depth->flags & (ISITL_REFUSED | ISITL_NO_POOL))
         return;
     s->frames[p->frame].predicted = p->depth->sizes[ISITL_MELT_DEPTH][2];
-    memcpy(s->descriptors + p->frame * s->descriptor_size, p->depth->signature,
+    memcpy(s->descriptors + p->frame * s->descriptor_size, p->depth->descriptor,
            s->descriptor_size * sizeof(float));
 }
 

@@ -26,7 +26,8 @@ isitl_status itl_reference_set_choose(itl_reference_set *references,
     const itl_pixel_kernels *kernels = itl_pixel_kernels_of(arena->context);
     const size_t size = itl_descriptor_size(side);
     const int32_t inherited =
-        parent ? ITL_MIN(parent->description->gallery_count, ITL_MAX_REFERENCES - NEW_ENTRIES) : 0;
+        parent ? ITL_MIN(parent->description->reference_count, ITL_MAX_REFERENCES - NEW_ENTRIES)
+               : 0;
     const double near_enough = parent ? itl_square(parent->description->familiar / 3) : 1e-4;
     float *distances;
     *references = (itl_reference_set){size};
@@ -35,7 +36,7 @@ isitl_status itl_reference_set_choose(itl_reference_set *references,
     ITL_NEW(references->sources, inherited + NEW_ENTRIES, arena, error);
     ITL_NEW(distances, count, arena, error);
     while (references->count < inherited)
-        add_entry(references, parent->gallery + references->count * size, -1);
+        add_entry(references, parent->references + references->count * size, -1);
 
     for (int32_t compared = 0; count && references->count < inherited + NEW_ENTRIES;) {
         int32_t farthest = 0;
@@ -74,7 +75,7 @@ static isitl_status find_novelty_threshold(const itl_reference_set *references,
         memcpy(window, set->windows + frame * size, size * sizeof(float));
         itl_imitate_camera(examples, &random, window);
         const float asymmetry =
-            examples->kernels->sign(set->optics.side, d->band, window, descriptor);
+            examples->kernels->describe_window(set->optics.side, d->band, window, descriptor);
         for (int32_t entry = 0; entry < references->count; entry++)
             weights[entry] = set->runs[pools[references->sources[entry]]] == set->runs[frame]
                                  ? INFINITY
@@ -118,9 +119,9 @@ isitl_status itl_reference_set_learn(itl_reference_set *references, const isitl_
     for (int32_t i = 0; i < count; i++) {
         const int32_t frame = pools[pool_count] = examples->rows[i];
         if (set->deepest[frame] > 0)
-            examples->kernels->sign(set->optics.side, d->band,
-                                    set->windows + frame * itl_window_size(&set->optics),
-                                    descriptors + pool_count++ * size);
+            examples->kernels->describe_window(set->optics.side, d->band,
+                                               set->windows + frame * itl_window_size(&set->optics),
+                                               descriptors + pool_count++ * size);
     }
     if (!pool_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
@@ -137,11 +138,11 @@ isitl_status itl_depth_model_assemble(const isitl_context *context,
                                       const itl_reference_set *references,
                                       isitl_depth_model **model, isitl_error *error)
 {
-    description->gallery_count = references->count;
+    description->reference_count = references->count;
     ITL_TRY(itl_depth_model_create(context, description, weights, model, error));
-    memcpy((*model)->gallery, references->entries,
+    memcpy((*model)->references, references->entries,
            references->count * references->size * sizeof(float));
-    memcpy((*model)->gallery_weights, references->weights, references->count * sizeof(float));
+    memcpy((*model)->reference_weights, references->weights, references->count * sizeof(float));
     itl_blob_write_checksums((*model)->blob);
     return ISITL_OK;
 }

@@ -16,7 +16,8 @@ void itl_multiply_triangle(const double *triangle, int32_t order, double *matrix
 void itl_add_to_normal(const double *features, int32_t order, const double *values, int32_t columns,
                        double *normal, double *sums);
 
-/* Solves those equations in place. What they leave open becomes 0. */
+/* Solves those normal equations in place, by Cholesky factorisation. A small ridge penalty sets any
+ * undetermined coefficient to 0. */
 void itl_solve_normal(double *normal, int32_t order, double *sums, int32_t columns);
 
 /* Adds the inner products of rows[count][length], times a factor, to gram[count][count]. */

@@ -1,6 +1,7 @@
-/* With covariance K and trend H, the bordered matrix [K H; H' -e] is F D F', where F is lower
- * triangular and D is +1 for the points and -1 for the trend. The whitener W is the inverse of F.
- * Coefficients, variances, left-out errors and the likelihood all follow from it. */
+/* Universal kriging. With covariance K and trend H, the bordered matrix [K H; H' -e] has the signed
+ * Cholesky factorisation F D F', where F is lower triangular and D is +1 for the points and -1 for
+ * the trend. The whitener W is the inverse of F. The coefficients, the variances, the leave-one-out
+ * errors and the restricted likelihood (REML) all follow from it. */
 #include "numerics/gaussian_process.h"
 
 #include <cblas.h>
@@ -11,42 +12,43 @@ enum {
     MAX_PARAMETERS = 1 + 2 * ISITL_MAX_INPUTS
 };
 
-isitl_status itl_gp_init(itl_gp *process, const itl_kernel *kernel, int32_t inputs,
+isitl_status itl_gp_init(itl_gp *gp, const itl_matern_kernel *kernel, int32_t inputs,
                          const double *points, const int32_t *runs, itl_arena *arena,
                          isitl_error *error)
 {
     const size_t size = itl_basis_size(kernel, inputs);
-    *process = (itl_gp){*kernel, inputs, points, runs, .selected = -1};
-    ITL_NEW(process->rows, kernel->count, arena, error);
-    ITL_NEW(process->whitener, size * size, arena, error);
-    ITL_NEW(process->precision, size * size, arena, error);
+    *gp = (itl_gp){*kernel, inputs, points, runs, .selected = -1};
+    ITL_NEW(gp->rows, kernel->count, arena, error);
+    ITL_NEW(gp->whitener, size * size, arena, error);
+    ITL_NEW(gp->precision, size * size, arena, error);
     return ISITL_OK;
 }
 
-static const double *point_of(const itl_gp *process, int32_t selected)
+static const double *point_of(const itl_gp *gp, int32_t selected)
 {
-    return process->points + (size_t)process->rows[selected] * process->inputs;
+    return gp->points + (size_t)gp->rows[selected] * gp->inputs;
 }
 
-static blasint order_of(const itl_gp *process)
+static blasint order_of(const itl_gp *gp)
 {
-    return process->selected + 1 + process->inputs;
+    return gp->selected + 1 + gp->inputs;
 }
 
-static bool factor(itl_gp *process)
+static bool factor(itl_gp *gp)
 {
-    const blasint n = process->selected, size = order_of(process), terms = size - n;
-    double *f = memset(process->whitener, 0, (size_t)size * size * sizeof(double));
+    const blasint n = gp->selected, size = order_of(gp), terms = size - n;
+    double *f = memset(gp->whitener, 0, (size_t)size * size * sizeof(double));
     double *border = f + (size_t)n * size, *corner = border + n;
     for (int32_t i = 0; i < n; i++) {
         for (int32_t j = 0; j < i; j++)
-            f[i * size + j] = itl_covariance(&process->kernel, process->inputs,
-                                             point_of(process, i), point_of(process, j), NULL);
-        f[i * size + i] = 1 + process->kernel.nugget;
+            f[i * size + j] =
+                itl_covariance(&gp->kernel, gp->inputs, point_of(gp, i), point_of(gp, j), NULL);
+        f[i * size + i] = 1 + gp->kernel.nugget;
         for (int32_t term = 0; term < terms; term++)
-            border[term * size + i] = term ? point_of(process, i)[term - 1] : 1;
+            border[term * size + i] = term ? point_of(gp, i)[term - 1] : 1;
     }
-    /* Too few points for the trend leave it flat, instead of singular. */
+    /* This small regularisation keeps the trend flat, and not singular, when there are too few
+     * points to fix it. */
     for (int32_t term = 0; term < terms; term++)
         corner[term * size + term] = term ? 1e-6 : 1e-12;
     if (!itl_cholesky(f, n, size))
@@ -57,92 +59,90 @@ static bool factor(itl_gp *process)
                 size);
     if (!itl_cholesky(corner, terms, size))
         return false;
-    process->log_determinant = 0;
+    gp->log_determinant = 0;
     for (int32_t i = 0; i < size; i++)
-        process->log_determinant += 2 * log(f[i * size + i]);
+        gp->log_determinant += 2 * log(f[i * size + i]);
     if (!itl_invert_triangle(f, size))
         return false;
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, size, n, 1, f, size, 0, process->precision,
-                size);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, size, n, 1, f, size, 0, gp->precision, size);
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, size, terms, -1, border, size, 1,
-                process->precision, size);
+                gp->precision, size);
     return true;
 }
 
-static isitl_status factor_or_fail(itl_gp *process, isitl_error *error)
+static isitl_status factor_or_fail(itl_gp *gp, isitl_error *error)
 {
-    if (factor(process))
+    if (factor(gp))
         return ISITL_OK;
     return ITL_FAIL(error, ISITL_ERROR_DATA,
                     "the runs' covariance cannot be factored: check their settings");
 }
 
-isitl_status itl_gp_select(itl_gp *process, const bool *known, isitl_error *error)
+isitl_status itl_gp_select(itl_gp *gp, const bool *known, isitl_error *error)
 {
     int32_t count = 0;
     bool same = true;
-    for (int32_t i = 0; i < process->kernel.count; i++)
+    for (int32_t i = 0; i < gp->kernel.count; i++)
         if (!known || known[i]) {
-            same &= count < process->selected && process->rows[count] == i;
-            process->rows[count++] = i;
+            same &= count < gp->selected && gp->rows[count] == i;
+            gp->rows[count++] = i;
         }
-    if (same && count == process->selected)
+    if (same && count == gp->selected)
         return ISITL_OK;
-    process->selected = count;
-    return factor_or_fail(process, error);
+    gp->selected = count;
+    return factor_or_fail(gp, error);
 }
 
 /* Turns the selected targets into W' D W times them, in `work`: [order][columns]. */
-static void solve(const itl_gp *process, const double *targets, int32_t columns, int32_t stride,
+static void solve(const itl_gp *gp, const double *targets, int32_t columns, int32_t stride,
                   double *work)
 {
-    const blasint n = process->selected, size = order_of(process);
+    const blasint n = gp->selected, size = order_of(gp);
     memset(work, 0, (size_t)size * columns * sizeof(double));
     for (int32_t i = 0; i < n; i++)
-        memcpy(work + (size_t)i * columns, targets + (size_t)process->rows[i] * stride,
+        memcpy(work + (size_t)i * columns, targets + (size_t)gp->rows[i] * stride,
                columns * sizeof(double));
-    itl_multiply_triangle(process->whitener, size, work, columns);
+    itl_multiply_triangle(gp->whitener, size, work, columns);
     for (size_t i = (size_t)n * columns; i < (size_t)size * columns; i++)
         work[i] = -work[i];
     cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasTrans, CblasNonUnit, size, columns, 1,
-                process->whitener, size, work, columns);
+                gp->whitener, size, work, columns);
 }
 
-isitl_status itl_gp_solve(const itl_gp *process, const double *targets, int32_t columns,
-                          int32_t stride, double *coefficients, itl_arena *arena,
-                          isitl_error *error)
+isitl_status itl_gp_solve(const itl_gp *gp, const double *targets, int32_t columns, int32_t stride,
+                          double *coefficients, itl_arena *arena, isitl_error *error)
 {
-    const int32_t n = process->selected, count = process->kernel.count;
+    const int32_t n = gp->selected, count = gp->kernel.count;
     double *work;
-    ITL_NEW(work, (size_t)order_of(process) * columns, arena, error);
-    solve(process, targets, columns, stride, work);
+    ITL_NEW(work, (size_t)order_of(gp) * columns, arena, error);
+    solve(gp, targets, columns, stride, work);
     for (size_t i = 0; i < (size_t)count; i++)
         memset(coefficients + i * stride, 0, columns * sizeof(double));
-    for (int32_t i = 0; i < order_of(process); i++)
-        memcpy(coefficients + (size_t)(i < n ? process->rows[i] : count + i - n) * stride,
+    for (int32_t i = 0; i < order_of(gp); i++)
+        memcpy(coefficients + (size_t)(i < n ? gp->rows[i] : count + i - n) * stride,
                work + (size_t)i * columns, columns * sizeof(double));
     itl_release(arena, work);
     return ISITL_OK;
 }
 
-void itl_gp_predict(const itl_gp *process, const double *bases, int32_t count,
+void itl_gp_predict(const itl_gp *gp, const double *bases, int32_t count,
                     const double *coefficients, int32_t columns, double *predictions)
 {
-    const blasint size = itl_basis_size(&process->kernel, process->inputs);
+    const blasint size = itl_basis_size(&gp->kernel, gp->inputs);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, columns, size, 1, bases, size,
                 coefficients, columns, 0, predictions, columns);
 }
 
-/* The errors of `count` points when all are left out, each over its own deviation: their covariance
- * is the inverse of their block of the precision. */
-static bool left_out_errors(const itl_gp *process, const int32_t *members, blasint count,
+/* The standardised errors of `count` points when all of them are left out together. Their
+ * covariance is the inverse of their block of the precision matrix. */
+static bool left_out_errors(const itl_gp *gp, const int32_t *members, blasint count,
                             const double *coefficients, int32_t stride, double *errors)
 {
     double block[LARGEST_RUN * LARGEST_RUN] = {0};
     for (int32_t i = 0; i < count; i++) {
         for (int32_t j = 0; j <= i; j++)
-            block[i * count + j] = process->precision[members[i] * order_of(process) + members[j]];
-        errors[i] = coefficients[(size_t)process->rows[members[i]] * stride];
+            block[i * count + j] = gp->precision[members[i] * order_of(gp) + members[j]];
+        errors[i] = coefficients[(size_t)gp->rows[members[i]] * stride];
     }
     if (!itl_cholesky(block, count, count) || !itl_invert_triangle(block, count))
         return false;
@@ -155,82 +155,84 @@ static bool left_out_errors(const itl_gp *process, const int32_t *members, blasi
     return true;
 }
 
-double itl_gp_spread(const itl_gp *process, const double *coefficients, int32_t stride)
+double itl_gp_conformal_factor(const itl_gp *gp, const double *coefficients, int32_t stride)
 {
-    const int32_t n = process->selected, *runs = process->runs, *rows = process->rows;
+    const int32_t n = gp->selected, *runs = gp->runs, *rows = gp->rows;
     double errors[ITL_MAX_SUPPORT];
     bool done[ITL_MAX_SUPPORT] = {0};
     int32_t scored = 0;
-    for (int32_t first = 0; first < n && n > process->inputs + 1; first++) {
+    for (int32_t first = 0; first < n && n > gp->inputs + 1; first++) {
         int32_t members[LARGEST_RUN], count = 0;
         /* A run is split only if too little would be left without it. */
         const int32_t limit = ITL_MIN(LARGEST_RUN, ITL_MAX(n / 3, 1));
         for (int32_t i = first; i < n && count < limit; i++)
             if (!done[i] && runs[rows[i]] == runs[rows[first]])
                 done[members[count++] = i] = true;
-        if (count &&
-            left_out_errors(process, members, count, coefficients, stride, errors + scored))
+        if (count && left_out_errors(gp, members, count, coefficients, stride, errors + scored))
             scored += count;
     }
     if (!scored)
         return NAN;
-    /* The conformal rank. With only a few runs for each term of the trend, leaving one out says too
-     * little about the gaps between them, and the spread is widened. */
+    /* The 90% quantile, at the rank that conformal prediction gives. With only a few runs for each
+     * term of the trend, leaving one out says too little about the gaps between them, so the factor
+     * is enlarged. */
     itl_sort(errors, scored);
     const int32_t rank = ITL_MIN((int32_t)ceil(0.9 * (scored + 1)), scored);
-    return errors[rank - 1] * pow(fmax(4.0 * (process->inputs + 1) / scored, 1), 3);
+    return errors[rank - 1] * pow(fmax(4.0 * (gp->inputs + 1) / scored, 1), 3);
 }
 
 /* Leaves in `scratch` the coefficients, scaled so that their outer products sum to the data's part
  * of the likelihood's gradient. */
-double itl_gp_cost(const itl_gp *process, const double *targets, int32_t columns, int32_t stride,
-                   double *scratch)
+double itl_gp_reml_cost(const itl_gp *gp, const double *targets, int32_t columns, int32_t stride,
+                        double *scratch)
 {
-    const int32_t n = process->selected;
-    const double freedom = fmax(n - 1 - process->inputs, 1);
-    solve(process, targets, columns, stride, scratch);
+    const int32_t n = gp->selected;
+    const double degrees_of_freedom = fmax(n - 1 - gp->inputs, 1);
+    solve(gp, targets, columns, stride, scratch);
     double misfits[ITL_MAX_SCALARS] = {0}, sum = 0;
     int32_t used = 0;
     for (int32_t column = 0; column < columns; column++) {
-        /* Summed about one target, since they may all be large and nearly equal. */
-        const double *y = targets + column, base = y[(size_t)process->rows[0] * stride];
+        /* One target is subtracted from all to avoid cancellation, since they may be large and
+         * nearly equal. */
+        const double *y = targets + column, base = y[(size_t)gp->rows[0] * stride];
 
         for (int32_t i = 0; i < n; i++)
             misfits[column] +=
-                scratch[i * columns + column] * (y[(size_t)process->rows[i] * stride] - base);
+                scratch[i * columns + column] * (y[(size_t)gp->rows[i] * stride] - base);
         if (misfits[column] > 1e-14) {
             sum += log(misfits[column]);
             used++;
         }
     }
     for (int32_t i = 0; i < n * columns; i++)
-        scratch[i] *=
-            misfits[i % columns] > 1e-14 ? sqrt(freedom / used / misfits[i % columns]) : 0;
-    return (process->log_determinant + (used ? freedom * sum / used : 0)) / 2;
+        scratch[i] *= misfits[i % columns] > 1e-14
+                          ? sqrt(degrees_of_freedom / used / misfits[i % columns])
+                          : 0;
+    return (gp->log_determinant + (used ? degrees_of_freedom * sum / used : 0)) / 2;
 }
 
-void itl_gp_cost_gradient(const itl_gp *process, const double *scaled, int32_t columns,
-                          double *gradient)
+void itl_gp_reml_gradient(const itl_gp *gp, const double *scaled, int32_t columns, double *gradient)
 {
-    const itl_kernel *kernel = &process->kernel;
-    const int32_t d = process->inputs;
+    const itl_matern_kernel *kernel = &gp->kernel;
+    const int32_t d = gp->inputs;
     memset(gradient, 0, (1 + 2 * (size_t)d) * sizeof(double));
-    for (int32_t i = 0; i < process->selected; i++)
+    for (int32_t i = 0; i < gp->selected; i++)
         for (int32_t j = 0; j <= i; j++) {
-            double weight = process->precision[i * order_of(process) + j], slope, along = 0;
+            double weight = gp->precision[i * order_of(gp) + j], slope, projected = 0;
             for (int32_t c = 0; c < columns; c++)
                 weight -= scaled[i * columns + c] * scaled[j * columns + c];
             if (i == j) {
                 gradient[0] += weight * kernel->nugget / 2;
                 continue;
             }
-            const double *a = point_of(process, i), *b = point_of(process, j);
+            const double *a = point_of(gp, i), *b = point_of(gp, j);
             itl_covariance(kernel, d, a, b, &slope);
             for (int32_t k = 0; k < d; k++)
-                along += kernel->ridge[k] * (a[k] - b[k]);
+                projected += kernel->projection[k] * (a[k] - b[k]);
             for (int32_t k = 0; k < d; k++) {
-                gradient[1 + k] += weight * slope * itl_square(kernel->stretch[k] * (a[k] - b[k]));
-                gradient[1 + d + k] += weight * slope * along * (a[k] - b[k]);
+                gradient[1 + k] +=
+                    weight * slope * itl_square(kernel->inverse_length_scales[k] * (a[k] - b[k]));
+                gradient[1 + d + k] += weight * slope * projected * (a[k] - b[k]);
             }
         }
 }
@@ -241,8 +243,9 @@ typedef struct {
     double step, gradient;
 } parameter;
 
-/* Resilient propagation: each step grows while its gradient keeps its sign. */
-static void step_down(parameter *p, double gradient)
+/* Resilient propagation (Rprop): a step grows while its gradient keeps its sign, and halves when
+ * that changes. */
+static void rprop_step(parameter *p, double gradient)
 {
     const double agreement = gradient * p->gradient;
     p->step = fmin(p->step * (agreement > 0 ? 1.3 : agreement < 0 ? 0.5 : 1), 1.5);
@@ -255,57 +258,68 @@ typedef struct {
     const double *targets;
     int32_t columns, stride;
     double *scratch;
-    itl_kernel best;
+    itl_matern_kernel best;
     double best_cost;
 } search;
 
-static void descend(itl_gp *process, const double *direction, search *s)
+static void minimise_reml_cost(itl_gp *gp, const double *direction, search *s)
 {
-    const int32_t d = process->inputs;
-    parameter parameters[MAX_PARAMETERS] = {{-9, -21, 2, -12, 0.01, 0.5, 0}};
+    const int32_t d = gp->inputs;
+    const parameter log_nugget = {
+        .value = -9, .low = -21, .high = 2, .mean = -12, .precision = 0.01, .step = 0.5};
+    const parameter log_inverse_length_scale = {
+        .value = -1.5, .low = -5, .high = 2, .mean = -1.5, .precision = 0.2, .step = 0.2};
+    parameter parameters[MAX_PARAMETERS] = {log_nugget};
     for (int32_t k = 0; k < d; k++) {
-        parameters[1 + k] = (parameter){-1.5, -5, 2, -1.5, 0.2, 0.2, 0};
-        parameters[1 + d + k] = (parameter){0.4 * direction[k], -8, 8, 0, 0.5, 0.03, 0};
+        parameters[1 + k] = log_inverse_length_scale;
+        parameters[1 + d + k] = (parameter){/* a component of the projection direction */
+                                            .value = 0.4 * direction[k],
+                                            .low = -8,
+                                            .high = 8,
+                                            .precision = 0.5,
+                                            .step = 0.03};
     }
     for (int round = 0; round < TUNING_ROUNDS; round++) {
-        process->kernel.nugget = exp(parameters[0].value);
+        gp->kernel.nugget = exp(parameters[0].value);
         for (int32_t k = 0; k < d; k++) {
-            process->kernel.stretch[k] = exp(parameters[1 + k].value);
-            process->kernel.ridge[k] = parameters[1 + d + k].value;
+            gp->kernel.inverse_length_scales[k] = exp(parameters[1 + k].value);
+            gp->kernel.projection[k] = parameters[1 + d + k].value;
         }
-        if (!factor(process))
+        if (!factor(gp))
             return;
         double gradient[MAX_PARAMETERS];
-        double cost = itl_gp_cost(process, s->targets, s->columns, s->stride, s->scratch);
-        itl_gp_cost_gradient(process, s->scratch, s->columns, gradient);
-        /* When two fit alike, the rougher kernel is the safer between runs. */
-        cost += 3 * process->kernel.order;
+        double cost = itl_gp_reml_cost(gp, s->targets, s->columns, s->stride, s->scratch);
+        itl_gp_reml_gradient(gp, s->scratch, s->columns, gradient);
+        /* A penalty on smoothness: if two kernels fit alike, the rougher one interpolates more
+         * safely between the runs. */
+        cost += 3 * gp->kernel.order;
         for (parameter *p = parameters; p <= parameters + 2 * (size_t)d; p++) {
             cost += p->precision * itl_square(p->value - p->mean) / 2;
-            step_down(p, gradient[p - parameters] + p->precision * (p->value - p->mean));
+            rprop_step(p, gradient[p - parameters] + p->precision * (p->value - p->mean));
         }
         if (cost < s->best_cost) {
             s->best_cost = cost;
-            s->best = process->kernel;
+            s->best = gp->kernel;
         }
     }
 }
 
-isitl_status itl_gp_tune(itl_gp *process, const double *targets, int32_t columns, int32_t stride,
+isitl_status itl_gp_tune(itl_gp *gp, const double *targets, int32_t columns, int32_t stride,
                          const double *direction, itl_arena *arena, isitl_error *error)
 {
-    search s = {targets, columns, stride, .best = process->kernel, .best_cost = INFINITY};
-    ITL_NEW(s.scratch, (size_t)order_of(process) * columns, arena, error);
+    search s = {targets, columns, stride, .best = gp->kernel, .best_cost = INFINITY};
+    ITL_NEW(s.scratch, (size_t)order_of(gp) * columns, arena, error);
     for (int32_t order = 1; order <= 3; order++) {
-        process->kernel.order = order;
-        descend(process, direction, &s);
+        gp->kernel.order = order;
+        minimise_reml_cost(gp, direction, &s);
     }
-    process->kernel = s.best;
-    return factor_or_fail(process, error);
+    gp->kernel = s.best;
+    return factor_or_fail(gp, error);
 }
 
-isitl_status itl_spread_out(const double *points, int32_t count, int32_t inputs, int32_t limit,
-                            int32_t *chosen, itl_arena *arena, isitl_error *error)
+isitl_status itl_farthest_point_sample(const double *points, int32_t count, int32_t inputs,
+                                       int32_t limit, int32_t *chosen, itl_arena *arena,
+                                       isitl_error *error)
 {
     double *gaps;
     ITL_NEW(gaps, count, arena, error);

@@ -1,4 +1,5 @@
-/* The OpenBLAS backend: one slot, for products large enough to repay its packing. */
+/* The OpenBLAS backend. It overrides only the matrix product, and only for products large enough to
+ * repay OpenBLAS's packing. */
 #include "runtime/backend/backend.h"
 
 #include <cblas.h>

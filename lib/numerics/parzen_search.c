@@ -1,10 +1,11 @@
 #include "numerics/parzen_search.h"
 
 enum {
-    RANDOM_TRIALS = 4 /* before there is anything to model */
+    RANDOM_TRIALS = 4 /* trials chosen at random, before the densities are estimated */
 };
 
-/* The density of some trials along one axis. Each also speaks a little for its neighbours. */
+/* The Parzen density of some trials along one axis. Each trial's kernel also gives some weight to
+ * the two neighbouring choices. */
 static double density(const itl_trial *trials, int32_t count, int axis, int32_t choice,
                       int32_t size)
 {
@@ -18,7 +19,7 @@ static double density(const itl_trial *trials, int32_t count, int axis, int32_t 
 
 /* How much likelier the choices are among the best quarter than among the rest. The expected
  * improvement rises with that. */
-static double promise(const itl_search *search, const int32_t *choices)
+static double density_ratio(const itl_search *search, const int32_t *choices)
 {
     const int32_t good = (search->count + 3) / 4;
     double ratio = 1;
@@ -43,7 +44,8 @@ bool itl_search_propose(const itl_search *search, itl_random *random, itl_trial 
         for (int32_t i = 0; i < search->count; i++)
             tried |=
                 !memcmp(search->trials[i].choices, candidate.choices, sizeof candidate.choices);
-        const double score = promise(search, candidate.choices) * itl_random_between(random, 1, 2);
+        const double score =
+            density_ratio(search, candidate.choices) * itl_random_between(random, 1, 2);
         if (!tried && score > best) {
             best = score;
             *trial = candidate;

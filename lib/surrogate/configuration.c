@@ -17,9 +17,9 @@ int32_t itl_parent_level(const itl_imaging *parent, const itl_imaging *child, in
     return nearest;
 }
 
-int32_t itl_configuration_minimum(const itl_configuration *job)
+int32_t itl_configuration_minimum(const itl_configuration *config)
 {
-    return job->description.input_count + (job->parent ? 3 : 4);
+    return config->description.input_count + (config->parent ? 3 : 4);
 }
 
 isitl_status itl_find_inputs(const itl_description *description, const isitl_dataset *dataset,
@@ -43,7 +43,11 @@ static itl_setting setting_from(const isitl_dataset *dataset, int32_t column)
 {
     double range[2];
     isitl_dataset_setting_range(dataset, column, range);
-    itl_setting setting = {dataset->labels[column], range[0], range[1], 0, 1, range[0] > 0, 0};
+    itl_setting setting = {.label = dataset->labels[column],
+                           .low = range[0],
+                           .high = range[1],
+                           .scale = 1,
+                           .logarithmic = range[0] > 0};
     if (itl_setting_varies(range)) {
         const double low = itl_normalise(&setting, range[0]),
                      high = itl_normalise(&setting, range[1]);
@@ -53,14 +57,14 @@ static itl_setting setting_from(const isitl_dataset *dataset, int32_t column)
     return setting;
 }
 
-/* A child keeps its parent's inputs and their normalisation, over its own range. */
-static isitl_status inherit_inputs(itl_configuration *job, isitl_error *error)
+/* A transferred model keeps its parent's inputs and their normalisation, but has its own range. */
+static isitl_status inherit_inputs(itl_configuration *config, isitl_error *error)
 {
-    const itl_description *parent = job->parent->description;
-    itl_description *d = &job->description;
-    ITL_TRY(itl_find_inputs(parent, job->dataset, job->columns, error));
+    const itl_description *parent = config->parent->description;
+    itl_description *d = &config->description;
+    ITL_TRY(itl_find_inputs(parent, config->dataset, config->columns, error));
     for (; d->input_count < parent->input_count; d->input_count++) {
-        const itl_setting own = setting_from(job->dataset, job->columns[d->input_count]);
+        const itl_setting own = setting_from(config->dataset, config->columns[d->input_count]);
         itl_setting *setting = &d->settings[d->input_count];
         *setting = parent->settings[d->input_count];
         setting->low = own.low;
@@ -74,25 +78,25 @@ static isitl_status inherit_inputs(itl_configuration *job, isitl_error *error)
     return ISITL_OK;
 }
 
-static bool is_input(const itl_configuration *job, int32_t column)
+static bool is_input(const itl_configuration *config, int32_t column)
 {
-    for (int32_t i = 0; i < job->description.input_count; i++)
-        if (job->columns[i] == column)
+    for (int32_t i = 0; i < config->description.input_count; i++)
+        if (config->columns[i] == column)
             return true;
     return false;
 }
 
-static isitl_status choose_settings(itl_configuration *job, isitl_error *error)
+static isitl_status choose_settings(itl_configuration *config, isitl_error *error)
 {
-    const isitl_dataset *dataset = job->dataset;
-    itl_description *d = &job->description;
-    if (job->parent)
-        ITL_TRY(inherit_inputs(job, error));
+    const isitl_dataset *dataset = config->dataset;
+    itl_description *d = &config->description;
+    if (config->parent)
+        ITL_TRY(inherit_inputs(config, error));
     for (int32_t column = 0; column < dataset->setting_count; column++) {
         const itl_setting setting = setting_from(dataset, column);
-        if (is_input(job, column) || !itl_setting_varies((double[]){setting.low, setting.high}))
+        if (is_input(config, column) || !itl_setting_varies((double[]){setting.low, setting.high}))
             continue;
-        if (job->parent)
+        if (config->parent)
             return ITL_FAIL(
                 error, ISITL_ERROR_DATA,
                 "%s varies between the runs but is not an input of the model: train afresh",
@@ -101,37 +105,38 @@ static isitl_status choose_settings(itl_configuration *job, isitl_error *error)
             return ITL_FAIL(error, ISITL_ERROR_DATA,
                             "more than %d settings vary, %s among them: choose the inputs",
                             ISITL_MAX_INPUTS, setting.label.name);
-        job->columns[d->input_count] = column;
+        config->columns[d->input_count] = column;
         d->settings[d->input_count++] = setting;
     }
     d->setting_count = d->input_count;
     for (int32_t column = 0; column < dataset->setting_count; column++)
-        if (!is_input(job, column))
+        if (!is_input(config, column))
             d->settings[d->setting_count++] = setting_from(dataset, column);
     return ISITL_OK;
 }
 
-static isitl_status check_enough(const itl_configuration *job, const double *points,
+static isitl_status check_enough(const itl_configuration *config, const double *points,
                                  isitl_error *error)
 {
-    const int32_t inputs = job->description.input_count, needed = itl_configuration_minimum(job);
+    const int32_t inputs = config->description.input_count,
+                  needed = itl_configuration_minimum(config);
     int32_t distinct[ISITL_MAX_INPUTS + 4], found = 0;
     char names[400] = "";
-    for (int32_t i = 0; i < job->count && found < needed; i++) {
+    for (int32_t i = 0; i < config->count && found < needed; i++) {
         bool fresh = true;
         for (int32_t j = 0; j < found; j++)
             fresh &= itl_squared_distance(points + (size_t)i * inputs,
                                           points + (size_t)distinct[j] * inputs, inputs) > 0;
         if (fresh) {
             distinct[found++] = i;
-            itl_list_append(names, sizeof names, itl_configuration_snapshot(job, i)->name);
+            itl_list_append(names, sizeof names, itl_configuration_snapshot(config, i)->name);
         }
     }
     if (inputs == 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "too few runs: no setting varies between the %d given (%s), and a model "
                         "needs at least 5 that differ",
-                        job->count, names);
+                        config->count, names);
     if (found < needed)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "too few runs: %d with distinct settings (%s), and %d input%s at least %d",
@@ -139,24 +144,25 @@ static isitl_status check_enough(const itl_configuration *job, const double *poi
     return ISITL_OK;
 }
 
-/* Gram-Schmidt, in place. An input that the others determine, such as power over speed, would let a
- * query leave the runs entirely while each input stayed within its range. */
-static isitl_status check_independent(const itl_configuration *job, double *points,
+/* Detects collinear inputs by Gram-Schmidt orthogonalisation, in place. An input that the others
+ * determine, such as power over speed, would let a query lie far from every run while each input
+ * stayed within its range. */
+static isitl_status check_independent(const itl_configuration *config, double *points,
                                       isitl_error *error)
 {
-    const size_t inputs = job->description.input_count, size = inputs * job->count;
+    const size_t inputs = config->description.input_count, size = inputs * config->count;
     for (size_t k = 0; k < inputs; k++) {
         double mean = 0, norm = 0;
         for (size_t i = k; i < size; i += inputs)
-            mean += points[i] / job->count;
+            mean += points[i] / config->count;
         for (size_t i = k; i < size; i += inputs)
             norm += itl_square(points[i] -= mean);
-        if (norm < 1e-4 * job->count)
+        if (norm < 1e-4 * config->count)
             return ITL_FAIL(
                 error, ISITL_ERROR_DATA,
                 "in these runs %s is fixed or follows from the other inputs, so its "
                 "effect cannot be learned: leave it out of the inputs, or vary it alone",
-                job->description.settings[k].label.name);
+                config->description.settings[k].label.name);
         for (size_t later = k + 1; later < inputs; later++) {
             double product = 0;
             for (size_t i = 0; i < size; i += inputs)
@@ -168,33 +174,33 @@ static isitl_status check_independent(const itl_configuration *job, double *poin
     return ISITL_OK;
 }
 
-static isitl_status check_levels(const itl_configuration *job, isitl_error *error)
+static isitl_status check_levels(const itl_configuration *config, isitl_error *error)
 {
-    const itl_imaging *imaging = &job->dataset->imaging;
-    const itl_snapshot *hottest = job->dataset->snapshots;
+    const itl_imaging *imaging = &config->dataset->imaging;
+    const itl_snapshot *hottest = config->dataset->snapshots;
     int32_t imaged = 0, reached = 0;
-    for (const itl_snapshot *s = hottest; s < job->dataset->snapshots + job->count; s++) {
-        hottest = s->measures.frame.peak > hottest->measures.frame.peak ? s : hottest;
+    for (const itl_snapshot *s = hottest; s < config->dataset->snapshots + config->count; s++) {
+        hottest = s->measures.ray_basis.peak > hottest->measures.ray_basis.peak ? s : hottest;
         reached = ITL_MAX(reached, s->measures.reached);
         imaged += s->measures.reached > 0;
     }
     if (reached < imaging->level_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "the %g K level is never reached: the hottest run, %s, peaks at %.0f K",
-                        imaging->levels[reached], hottest->name, hottest->measures.frame.peak);
-    if (imaged < itl_configuration_minimum(job))
+                        imaging->levels[reached], hottest->name, hottest->measures.ray_basis.peak);
+    if (imaged < itl_configuration_minimum(config))
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "too few runs reach %g K: %d, and at least %d must; add a colder level",
-                        imaging->levels[0], imaged, itl_configuration_minimum(job));
+                        imaging->levels[0], imaged, itl_configuration_minimum(config));
     return ISITL_OK;
 }
 
 /* The surface channel is kept only if some run has a keyhole, a bead or powder. */
-static void summarise(itl_configuration *job)
+static void summarise(itl_configuration *config)
 {
-    const isitl_dataset *dataset = job->dataset;
+    const isitl_dataset *dataset = config->dataset;
     const size_t channels = itl_channels(&dataset->imaging);
-    itl_description *d = &job->description;
+    itl_description *d = &config->description;
     d->imaging = dataset->imaging;
     d->imaging.has_surface = false;
     for (int32_t i = 0; i < dataset->count; i++) {
@@ -204,9 +210,9 @@ static void summarise(itl_configuration *job)
     }
 }
 
-static isitl_status number_runs(itl_configuration *job, itl_arena *arena, isitl_error *error)
+static isitl_status number_runs(itl_configuration *config, itl_arena *arena, isitl_error *error)
 {
-    const isitl_dataset *dataset = job->dataset;
+    const isitl_dataset *dataset = config->dataset;
     int32_t *rows, *runs, *firsts, count = 0;
     ITL_NEW(rows, dataset->count, arena, error);
     ITL_NEW(runs, dataset->count, arena, error);
@@ -221,25 +227,26 @@ static isitl_status number_runs(itl_configuration *job, itl_arena *arena, isitl_
         rows[i] = i;
         runs[i] = run;
     }
-    job->rows = rows;
-    job->runs = runs;
-    job->count = dataset->count;
-    job->description.run_count = count;
+    config->rows = rows;
+    config->runs = runs;
+    config->count = dataset->count;
+    config->description.run_count = count;
     return ISITL_OK;
 }
 
-isitl_status itl_configuration_describe(itl_configuration *job, itl_arena *arena,
+isitl_status itl_configuration_describe(itl_configuration *config, itl_arena *arena,
                                         isitl_error *error)
 {
-    if (job->parent && isitl_model_recipe(job->parent) != isitl_dataset_recipe(job->dataset))
+    if (config->parent &&
+        isitl_model_recipe(config->parent) != isitl_dataset_recipe(config->dataset))
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the dataset was imaged for the other recipe");
-    summarise(job);
-    ITL_TRY(number_runs(job, arena, error));
-    ITL_TRY(choose_settings(job, error));
+    summarise(config);
+    ITL_TRY(number_runs(config, arena, error));
+    ITL_TRY(choose_settings(config, error));
     double *points;
-    ITL_NEW(points, (size_t)job->count * job->description.input_count, arena, error);
-    itl_configuration_points(job, &job->description, points);
-    ITL_TRY(check_enough(job, points, error));
-    ITL_TRY(check_independent(job, points, error));
-    return check_levels(job, error);
+    ITL_NEW(points, (size_t)config->count * config->description.input_count, arena, error);
+    itl_configuration_points(config, &config->description, points);
+    ITL_TRY(check_enough(config, points, error));
+    ITL_TRY(check_independent(config, points, error));
+    return check_levels(config, error);
 }

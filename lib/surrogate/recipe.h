@@ -1,4 +1,4 @@
-/* What the trainer hands to a recipe. */
+/* The training configuration, which the trainer passes to a recipe. */
 #ifndef ITL_SURROGATE_RECIPE_H
 #define ITL_SURROGATE_RECIPE_H
 
@@ -14,7 +14,7 @@ typedef struct {
 
     const isitl_model *parent; /* to transfer from */
     /* A trial's model only estimates the test error of the pool's level, so it may be cheaper. The
-     * final job then gets it as `trial`, to build on if it can. */
+     * final training then gets it as `trial`, to build on if it can. */
     bool is_trial;
     const isitl_model *trial;
 
@@ -23,40 +23,41 @@ typedef struct {
     int32_t modes; /* at most */
 } itl_configuration;
 
-/* Each leaves a model that is filled in but not sealed, even when it fails. */
-isitl_status itl_train_paper(const itl_configuration *job, isitl_model **model, itl_arena *arena,
+/* Each makes a model whose checksums are still to be written. The caller destroys it, even after a
+ * failure. */
+isitl_status itl_train_paper(const itl_configuration *config, isitl_model **model, itl_arena *arena,
                              isitl_error *error);
-isitl_status itl_train_nested(const itl_configuration *job, isitl_model **model, itl_arena *arena,
-                              isitl_error *error);
+isitl_status itl_train_nested(const itl_configuration *config, isitl_model **model,
+                              itl_arena *arena, isitl_error *error);
 
-static inline const itl_snapshot *itl_configuration_snapshot(const itl_configuration *job,
+static inline const itl_snapshot *itl_configuration_snapshot(const itl_configuration *config,
                                                              int32_t index)
 {
-    return &job->dataset->snapshots[job->rows[index]];
+    return &config->dataset->snapshots[config->rows[index]];
 }
 
 /* A snapshot's images from one of the model's channels on, with the dataset's stride. */
-static inline const float *itl_configuration_channel(const itl_configuration *job, int32_t index,
+static inline const float *itl_configuration_channel(const itl_configuration *config, int32_t index,
                                                      int32_t channel)
 {
-    return itl_snapshot_images(job->dataset, job->rows[index]) + channel;
+    return itl_snapshot_images(config->dataset, config->rows[index]) + channel;
 }
 
-/* The job's inputs, [count][inputs], normalised as `description` says. */
-static inline void itl_configuration_points(const itl_configuration *job,
+/* The snapshots' inputs, [count][inputs], normalised as `description` says. */
+static inline void itl_configuration_points(const itl_configuration *config,
                                             const itl_description *description, double *points)
 {
-    for (int32_t i = 0; i < job->count; i++)
+    for (int32_t i = 0; i < config->count; i++)
         for (int32_t k = 0; k < description->input_count; k++)
             *points++ =
                 itl_normalise(&description->settings[k],
-                              itl_configuration_snapshot(job, i)->settings[job->columns[k]]);
+                              itl_configuration_snapshot(config, i)->settings[config->columns[k]]);
 }
 
-static inline itl_schedule itl_configuration_schedule(const itl_configuration *job,
+static inline itl_schedule itl_configuration_schedule(const itl_configuration *config,
                                                       itl_schedule schedule)
 {
-    schedule.steps = (int32_t)ceil(schedule.steps * job->effort);
+    schedule.steps = (int32_t)ceil(schedule.steps * config->effort);
     return schedule;
 }
 

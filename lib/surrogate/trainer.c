@@ -42,50 +42,50 @@ static isitl_status test(const isitl_model *model, const test_set *set, itl_desc
 }
 
 /* Whether two snapshots have the same inputs, time apart, unless time is the only one. */
-static bool same_simulation(const itl_configuration *job, const itl_snapshot *trained,
+static bool same_simulation(const itl_configuration *config, const itl_snapshot *trained,
                             const test_set *set, const itl_snapshot *tested)
 {
-    const itl_description *d = &job->description;
+    const itl_description *d = &config->description;
     for (int32_t k = 0; k < d->input_count; k++)
-        if (trained->settings[job->columns[k]] != tested->settings[set->columns[k]] &&
+        if (trained->settings[config->columns[k]] != tested->settings[set->columns[k]] &&
             (d->input_count == 1 || !itl_same_name(d->settings[k].label.name, "time")))
             return false;
     return true;
 }
 
-static isitl_status use_validation(const isitl_dataset *validation, const itl_configuration *job,
+static isitl_status use_validation(const isitl_dataset *validation, const itl_configuration *config,
                                    test_set *set, itl_arena *arena, isitl_error *error)
 {
-    const itl_imaging *imaging = &job->description.imaging;
+    const itl_imaging *imaging = &config->description.imaging;
     const double level = imaging->levels[itl_pool_level(imaging)];
     *set = (test_set){validation, .level = itl_find_level(&validation->imaging, level)};
     if (set->level < 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "the runs were not imaged at %g K", level);
-    ITL_TRY(itl_find_inputs(&job->description, validation, set->columns, error));
+    ITL_TRY(itl_find_inputs(&config->description, validation, set->columns, error));
     ITL_NEW(set->rows, validation->count, arena, error);
     for (; set->count < validation->count; set->count++) {
         const itl_snapshot *tested = &validation->snapshots[set->rows[set->count] = set->count];
-        for (int32_t i = 0; i < job->count; i++)
-            if (same_simulation(job, itl_configuration_snapshot(job, i), set, tested))
+        for (int32_t i = 0; i < config->count; i++)
+            if (same_simulation(config, itl_configuration_snapshot(config, i), set, tested))
                 return ITL_FAIL(
                     error, ISITL_ERROR_DATA,
                     "%s has the settings of the training run %s, so it would test nothing: "
                     "leave it out of one table",
-                    tested->name, itl_configuration_snapshot(job, i)->name);
+                    tested->name, itl_configuration_snapshot(config, i)->name);
     }
     return ISITL_OK;
 }
 
 /* Whether the parent learned from these very settings of this alloy, so that they are no test. */
-static bool parent_has_seen(const itl_configuration *job, const itl_snapshot *snapshot)
+static bool parent_has_seen(const itl_configuration *config, const itl_snapshot *snapshot)
 {
-    const itl_description *parent = job->parent ? job->parent->description : NULL;
-    if (!parent || !itl_same_alloy(&parent->imaging.alloy, &job->description.imaging.alloy))
+    const itl_description *parent = config->parent ? config->parent->description : NULL;
+    if (!parent || !itl_same_alloy(&parent->imaging.alloy, &config->description.imaging.alloy))
         return false;
     double point[ISITL_MAX_INPUTS], distance;
     for (int32_t k = 0; k < parent->input_count; k++)
-        point[k] = itl_normalise(&parent->settings[k], snapshot->settings[job->columns[k]]);
-    itl_model_nearest(job->parent, point, &distance);
+        point[k] = itl_normalise(&parent->settings[k], snapshot->settings[config->columns[k]]);
+    itl_model_nearest(config->parent, point, &distance);
     return distance < ITL_SAME_POINT;
 }
 
@@ -124,42 +124,42 @@ static isitl_status hold_out(itl_configuration *trial, test_set *set, itl_arena 
     return ISITL_OK;
 }
 
-static isitl_status run_recipe(itl_configuration *job, isitl_model **model,
+static isitl_status run_recipe(itl_configuration *config, isitl_model **model,
                                const isitl_context *context, isitl_error *error)
 {
     itl_arena arena = itl_arena_on(context);
-    const bool paper = job->description.imaging.recipe == ISITL_RECIPE_PAPER;
-    job->description.sample_count = job->count;
-    ITL_TRY(itl_arena_end(&arena,
-                          (paper ? itl_train_paper : itl_train_nested)(job, model, &arena, error)));
-    itl_configuration_points(job, (*model)->description, (*model)->samples);
+    const bool paper = config->description.imaging.recipe == ISITL_RECIPE_PAPER;
+    config->description.sample_count = config->count;
+    ITL_TRY(itl_arena_end(
+        &arena, (paper ? itl_train_paper : itl_train_nested)(config, model, &arena, error)));
+    itl_configuration_points(config, (*model)->description, (*model)->samples);
     return ISITL_OK;
 }
 
-static isitl_status learn(const isitl_trainer *trainer, itl_configuration *job,
+static isitl_status learn(const isitl_trainer *trainer, itl_configuration *config,
                           isitl_model **trial_model, isitl_model **model, itl_arena *arena,
                           isitl_error *error)
 {
-    ITL_TRY(itl_configuration_describe(job, arena, error));
+    ITL_TRY(itl_configuration_describe(config, arena, error));
     test_set set;
     if (trainer->validation) {
-        ITL_TRY_IN(use_validation(trainer->validation, job, &set, arena, error), error,
+        ITL_TRY_IN(use_validation(trainer->validation, config, &set, arena, error), error,
                    "validation");
     } else {
-        itl_configuration trial = *job;
+        itl_configuration trial = *config;
         trial.is_trial = true;
         ITL_TRY(hold_out(&trial, &set, arena, error));
         if (set.count)
             ITL_TRY(run_recipe(&trial, trial_model, arena->context, error));
-        job->trial = *trial_model;
+        config->trial = *trial_model;
     }
-    ITL_TRY(run_recipe(job, model, arena->context, error));
+    ITL_TRY(run_recipe(config, model, arena->context, error));
 
     itl_description *d = (*model)->description;
     ITL_TRY(test(*trial_model ? *trial_model : *model, &set, d, error));
     snprintf(d->origin, sizeof d->origin, "%s by libisitl %s with seed %llu%s%s",
-             job->parent ? "transferred" : "trained", isitl_version(),
-             (unsigned long long)job->seed, *trainer->origin ? " from " : "", trainer->origin);
+             config->parent ? "transferred" : "trained", isitl_version(),
+             (unsigned long long)config->seed, *trainer->origin ? " from " : "", trainer->origin);
     itl_blob_write_checksums((*model)->blob);
     return ISITL_OK;
 }
@@ -168,15 +168,15 @@ static isitl_status make_model(const isitl_trainer *trainer, const isitl_model *
                                const isitl_dataset *dataset, isitl_model **model,
                                isitl_error *error)
 {
-    itl_configuration job = {.dataset = dataset,
-                             .parent = parent,
-                             .seed = trainer->seed,
-                             .effort = trainer->effort,
-                             .modes = trainer->modes};
+    itl_configuration config = {.dataset = dataset,
+                                .parent = parent,
+                                .seed = trainer->seed,
+                                .effort = trainer->effort,
+                                .modes = trainer->modes};
     itl_arena arena = itl_arena_on(trainer->arena.context);
     isitl_model *trial = NULL, *made = NULL;
     const isitl_status status =
-        itl_arena_end(&arena, learn(trainer, &job, &trial, &made, &arena, error));
+        itl_arena_end(&arena, learn(trainer, &config, &trial, &made, &arena, error));
     isitl_model_destroy(trial);
     if (status == ISITL_OK)
         *model = made;

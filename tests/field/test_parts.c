@@ -186,8 +186,8 @@ static void compare(const isitl_dataset *a, const isitl_dataset *b, double worst
     NEAR(total / (double)size, 0, mean);
     const itl_measures *x = &a->snapshots->measures, *y = &b->snapshots->measures;
     ck_assert_int_eq(x->reached, 3);
-    CLOSE(x->frame.peak, y->frame.peak, sizes);
-    NEAR(x->frame.keyhole_depth, y->frame.keyhole_depth, 40 * MICRON * sizes);
+    CLOSE(x->ray_basis.peak, y->ray_basis.peak, sizes);
+    NEAR(x->ray_basis.keyhole_depth, y->ray_basis.keyhole_depth, 40 * MICRON * sizes);
     NEAR(x->misrepresented, y->misrepresented, 5 * sizes);
     for (int i = 0; i < 9; i++)
         CLOSE(x->sizes[i / 3][i % 3], y->sizes[i / 3][i % 3], sizes);

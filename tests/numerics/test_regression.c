@@ -26,24 +26,24 @@ static itl_gp make_process(itl_arena *arena)
         targets[i] = ridge_function(points[i]);
         runs[i] = i / 3;
     }
-    itl_gp process;
-    OK(itl_gp_init(&process, &(itl_kernel){2, COUNT, 1e-6, {0.7, 0.5}, {0.2, 0.1}}, 2, points[0],
+    itl_gp gp;
+    OK(itl_gp_init(&gp, &(itl_matern_kernel){2, COUNT, 1e-6, {0.7, 0.5}, {0.2, 0.1}}, 2, points[0],
                    runs, arena, &error));
-    OK(itl_gp_select(&process, NULL, &error));
-    return process;
+    OK(itl_gp_select(&gp, NULL, &error));
+    return gp;
 }
 
-static double predict(const itl_gp *process, const double *coefficients, const double point[2])
+static double predict(const itl_gp *gp, const double *coefficients, const double point[2])
 {
     double basis[COUNT + 3], value;
-    itl_basis(&process->kernel, 2, points[0], point, basis);
-    itl_gp_predict(process, basis, 1, coefficients, 1, &value);
+    itl_basis(&gp->kernel, 2, points[0], point, basis);
+    itl_gp_predict(gp, basis, 1, coefficients, 1, &value);
     return value;
 }
 
 START_TEST(the_covariance_has_the_slope_that_it_reports)
 {
-    const itl_kernel kernel = {_i, .stretch = {1}};
+    const itl_matern_kernel kernel = {_i, .inverse_length_scales = {1}};
     double slope;
     const double near = itl_covariance(&kernel, 1, (double[]){0}, (double[]){0.6}, &slope);
     const double far = itl_covariance(&kernel, 1, (double[]){0}, (double[]){0.6 + 1e-7}, NULL);
@@ -55,13 +55,13 @@ END_TEST
 START_TEST(tuning_finds_a_ridge)
 {
     itl_arena arena = itl_arena_on(context);
-    itl_gp process = make_process(&arena);
+    itl_gp gp = make_process(&arena);
     double coefficients[COUNT + 3];
-    OK(itl_gp_tune(&process, targets, 1, 1, (double[]){1, 0}, &arena, &error));
-    CLOSE(process.kernel.ridge[1] / process.kernel.ridge[0], -0.75, 0.05);
-    OK(itl_gp_solve(&process, targets, 1, 1, coefficients, &arena, &error));
+    OK(itl_gp_tune(&gp, targets, 1, 1, (double[]){1, 0}, &arena, &error));
+    CLOSE(gp.kernel.projection[1] / gp.kernel.projection[0], -0.75, 0.05);
+    OK(itl_gp_solve(&gp, targets, 1, 1, coefficients, &arena, &error));
     for (int i = 0; i <= 10; i++)
-        NEAR(predict(&process, coefficients, (double[]){0.16 * i - 0.8, 0.3}),
+        NEAR(predict(&gp, coefficients, (double[]){0.16 * i - 0.8, 0.3}),
              ridge_function((double[]){0.16 * i - 0.8, 0.3}), 0.003);
     itl_arena_free(&arena);
 }
@@ -70,18 +70,18 @@ END_TEST
 START_TEST(the_cost_has_the_gradient_that_it_reports)
 {
     itl_arena arena = itl_arena_on(context);
-    itl_gp process = make_process(&arena);
+    itl_gp gp = make_process(&arena);
     double scratch[COUNT + 3], gradient[5];
-    const double cost = itl_gp_cost(&process, targets, 1, 1, scratch), step = 1e-5;
-    itl_gp_cost_gradient(&process, scratch, 1, gradient);
+    const double cost = itl_gp_reml_cost(&gp, targets, 1, 1, scratch), step = 1e-5;
+    itl_gp_reml_gradient(&gp, scratch, 1, gradient);
     if (_i < 3)
-        *(_i ? &process.kernel.stretch[_i - 1] : &process.kernel.nugget) *= exp(step);
+        *(_i ? &gp.kernel.inverse_length_scales[_i - 1] : &gp.kernel.nugget) *= exp(step);
     else
-        process.kernel.ridge[_i - 3] += step;
-    const itl_kernel changed = process.kernel;
-    OK(itl_gp_init(&process, &changed, 2, points[0], runs, &arena, &error));
-    OK(itl_gp_select(&process, NULL, &error));
-    CLOSE((itl_gp_cost(&process, targets, 1, 1, scratch) - cost) / step, gradient[_i], 0.01);
+        gp.kernel.projection[_i - 3] += step;
+    const itl_matern_kernel changed = gp.kernel;
+    OK(itl_gp_init(&gp, &changed, 2, points[0], runs, &arena, &error));
+    OK(itl_gp_select(&gp, NULL, &error));
+    CLOSE((itl_gp_reml_cost(&gp, targets, 1, 1, scratch) - cost) / step, gradient[_i], 0.01);
     itl_arena_free(&arena);
 }
 END_TEST
@@ -90,25 +90,25 @@ END_TEST
 START_TEST(the_spread_is_that_of_runs_left_out)
 {
     itl_arena arena = itl_arena_on(context);
-    itl_gp process = make_process(&arena);
+    itl_gp gp = make_process(&arena);
     double coefficients[COUNT + 3], errors[COUNT];
-    OK(itl_gp_solve(&process, targets, 1, 1, coefficients, &arena, &error));
-    const double spread = itl_gp_spread(&process, coefficients, 1);
+    OK(itl_gp_solve(&gp, targets, 1, 1, coefficients, &arena, &error));
+    const double spread = itl_gp_conformal_factor(&gp, coefficients, 1);
     for (int left = 0; left < COUNT; left++) {
         bool known[COUNT];
         double basis[COUNT + 3], whitener[COUNT * COUNT], kept[COUNT][2], *packed = whitener;
         for (int i = 0; i < COUNT; i++)
             known[i] = runs[i] != runs[left];
-        OK(itl_gp_select(&process, known, &error));
-        OK(itl_gp_solve(&process, targets, 1, 1, coefficients, &arena, &error));
-        itl_kernel kernel = process.kernel;
-        kernel.count = process.selected;
+        OK(itl_gp_select(&gp, known, &error));
+        OK(itl_gp_solve(&gp, targets, 1, 1, coefficients, &arena, &error));
+        itl_matern_kernel kernel = gp.kernel;
+        kernel.count = gp.selected;
         for (int i = 0; i < kernel.count; i++)
-            memcpy(kept[i], points[process.rows[i]], sizeof kept[i]);
+            memcpy(kept[i], points[gp.rows[i]], sizeof kept[i]);
         for (size_t row = 0; row < COUNT; packed += ++row)
-            memcpy(packed, process.whitener + row * COUNT, (row + 1) * sizeof(double));
+            memcpy(packed, gp.whitener + row * COUNT, (row + 1) * sizeof(double));
         itl_basis(&kernel, 2, kept[0], points[left], basis);
-        errors[left] = fabs(predict(&process, coefficients, points[left]) - targets[left]) /
+        errors[left] = fabs(predict(&gp, coefficients, points[left]) - targets[left]) /
                        sqrt(itl_variance(&kernel, 2, whitener, basis));
     }
     itl_sort(errors, COUNT);

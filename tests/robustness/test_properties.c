@@ -54,7 +54,7 @@ static void expect_same_pool(isitl_dataset *a, isitl_dataset *b, bool mirrored, 
     ck_assert_int_eq(x->reached, 3);
     for (int i = 0; i < 9; i++)
         CLOSE(y->sizes[i / 3][i % 3], x->sizes[i / 3][i % 3], tolerance);
-    CLOSE(y->frame.keyhole_depth, x->frame.keyhole_depth, tolerance);
+    CLOSE(y->ray_basis.keyhole_depth, x->ray_basis.keyhole_depth, tolerance);
     for (int i = 0; i < 4 * ITL_PIXELS; i++) {
         const int column = i / 4 % ITL_SIDE;
         NEAR(b->images[i + 4 * mirrored * (ITL_SIDE - 1 - 2 * column)], a->images[i],

@@ -192,7 +192,7 @@ static void run_kernels(const itl_pixel_kernels *k, const itl_response *curve, f
     const itl_survey survey = k->survey(SIDE, 1900, 12000, window);
     itl_fill_hidden(SIDE, window);
     float signature[PIXELS], weights[2] = {2, 1};
-    const float asymmetry = k->sign(SIDE, (float[]){1600, 2800}, window, signature);
+    const float asymmetry = k->describe_window(SIDE, (float[]){1600, 2800}, window, signature);
     k->rescale(PIXELS / 2, window + 1, 2, 1e-3f, -1, 0, signature + PIXELS / 2);
     itl_run runs[SIDE];
     for (int row = 0; row < SIDE; row++)

@@ -188,7 +188,7 @@ START_TEST(a_level_may_be_absent_just_if_the_peak_may_not_reach_it)
     OK(itl_model_point(model, settings, 2, point, &extrapolated, &error));
     const double onset = log(isitl_pool_peak(pool) / levels[4]) / itl_model_deviation(model, point);
     for (int reaches = 0; reaches < 2; reaches++) {
-        model->description->spreads[ITL_LOG_PEAK] = (float)(onset * (reaches ? 0.9 : 1.1));
+        model->description->interval_factors[ITL_LOG_PEAK] = (float)(onset * (reaches ? 0.9 : 1.1));
         OK(isitl_pool_size_interval(pool, 4, low, high, &error));
         ck_assert_int_eq(low[ISITL_WIDTH] > 0, reaches);
     }

@@ -57,12 +57,12 @@ static double ray_error(const isitl_dataset *dataset)
     double outer[3], inner[3], sum = 0;
     blob_sizes(&plain_blob, levels[0], outer);
     blob_sizes(&plain_blob, levels[1], inner);
-    const double peak = dataset->snapshots->measures.frame.peak;
+    const double peak = dataset->snapshots->measures.ray_basis.peak;
     const double gain = itl_level_scale(peak, levels[1]) / itl_level_scale(peak, levels[0]);
     for (const float *pixel = dataset->images; pixel < dataset->images + (size_t)3 * ITL_PIXELS;
          pixel += 3)
         sum += fabsf(pixel[0]) + fabs(pixel[1] * gain - inner[0] / outer[0]);
-    CLOSE(2 * dataset->snapshots->measures.frame.semi_axes[0], outer[0], 0.01);
+    CLOSE(2 * dataset->snapshots->measures.ray_basis.semi_axes[0], outer[0], 0.01);
     return sum / (2 * ITL_PIXELS);
 }
 
@@ -347,7 +347,7 @@ START_TEST(a_pore_is_reported_as_lost_volume)
     OK(isitl_field_set_metal_fraction(s.field, ISITL_FLOAT64, s.metal, NULL, &error));
     isitl_dataset *dataset = image(ISITL_RECIPE_NESTED, s.field);
     NEAR(isitl_dataset_misrepresented(dataset, 0), pore / molten, 0.003);
-    NEAR(dataset->snapshots->measures.frame.keyhole_depth, 0, 0);
+    NEAR(dataset->snapshots->measures.ray_basis.keyhole_depth, 0, 0);
     isitl_dataset_destroy(dataset);
     sampled_free(&s);
 }
@@ -360,7 +360,7 @@ START_TEST(a_bead_raises_the_top_plane)
     OK(isitl_field_set_surface(s.field, -13 * MICRON, &error));
     isitl_dataset *rays = image(ISITL_RECIPE_NESTED, s.field),
                   *depths = image(ISITL_RECIPE_PAPER, s.field);
-    CLOSE(rays->snapshots->measures.frame.centre[2], 13 * MICRON, 1e-3);
+    CLOSE(rays->snapshots->measures.ray_basis.centre[2], 13 * MICRON, 1e-3);
     NEAR(isitl_dataset_misrepresented(rays, 0), 0, 0.002);
     ck_assert_double_gt(isitl_dataset_misrepresented(depths, 0), 0.4);
     isitl_dataset_destroy(rays);

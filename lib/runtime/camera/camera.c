@@ -196,7 +196,8 @@ isitl_status isitl_camera_set_wavelengths(isitl_camera *camera, double first, do
                         "wavelengths of %g and %g m cannot be right: give two different ones from "
                         "200 nm to 20 um",
                         first, second);
-    /* The shorter wavelength gains on the longer as the temperature rises. */
+    /* By Planck's law, the ratio of the shorter wavelength's radiance to the longer's rises with
+     * temperature. */
     double ratios[PLANCK_ENTRIES], temperatures[PLANCK_ENTRIES];
     for (int i = 0; i < PLANCK_ENTRIES; i++) {
         const int entry = first < second ? i : PLANCK_ENTRIES - 1 - i;
@@ -264,7 +265,7 @@ static void read_ratios(const isitl_camera *camera, const itl_pixel_kernels *ker
     for (size_t i = 0; i < count; i++)
         values[i] = sums[0][i] / sums[1][i];
     kernels->look_up(camera->curve, count, values);
-    /* A pixel that is full in every exposure stays NaN: it is hidden by its own light. */
+    /* A pixel that is saturated in every exposure stays NaN, and so counts as hidden. */
     for (size_t i = 0; i < count; i++)
         values[i] = ((sums[0][i] < camera->least) | (sums[1][i] < camera->least)) ? 0 : values[i];
 }

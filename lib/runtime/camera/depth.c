@@ -8,7 +8,7 @@ enum {
     REFUSED_NOVELTY = 3
 };
 
-static void forget(isitl_depth *depth, int32_t flags, float value)
+static void clear_results(isitl_depth *depth, int32_t flags, float value)
 {
     depth->flags = flags;
     for (int map = 0; map < ITL_MAPS; map++) {
@@ -49,7 +49,7 @@ static isitl_status allocate(isitl_depth *depth, const isitl_depth_model *model,
         .columns = optics->side, .rows = optics->side, .pixel_size = optics->pixel_size};
     depth->camera = camera ? camera : &depth->window_camera;
     ITL_TRY(itl_view_init(&depth->view, depth->camera, optics, arena, error));
-    ITL_NEW(depth->signature, itl_descriptor_size(optics->side), arena, error);
+    ITL_NEW(depth->descriptor, itl_descriptor_size(optics->side), arena, error);
     for (int32_t map = 0; map < ITL_MAPS; map++)
         ITL_NEW(depth->maps[map], itl_window_size(optics), arena, error);
     for (int32_t set = 0; set < itl_weight_sets(d); set++)
@@ -65,7 +65,7 @@ static isitl_status set_up(isitl_depth *depth, const isitl_depth_model *model,
     ITL_TRY(allocate(depth, model, camera, error));
     /* Whatever a plan does only once is done now, so that the first frame is as quick as any. */
     run_networks(depth);
-    forget(depth, ISITL_REFUSED, NAN);
+    clear_results(depth, ISITL_REFUSED, NAN);
     depth->pose = depth->view.pose = (itl_pose){NAN, NAN, NAN};
     depth->novelty = NAN;
     return ISITL_OK;
@@ -129,9 +129,10 @@ static double novelty(const isitl_depth *depth)
     const isitl_depth_model *model = depth->model;
     const itl_depth_description *d = model->description;
     const itl_pixel_kernels *kernels = depth->view.kernels;
-    const float asymmetry = kernels->sign(d->optics.side, d->band, depth->window, depth->signature);
-    return sqrtf(kernels->nearest(model->gallery, model->gallery_weights, d->gallery_count,
-                                  itl_descriptor_size(d->optics.side), depth->signature,
+    const float asymmetry =
+        kernels->describe_window(d->optics.side, d->band, depth->window, depth->descriptor);
+    return sqrtf(kernels->nearest(model->references, model->reference_weights, d->reference_count,
+                                  itl_descriptor_size(d->optics.side), depth->descriptor,
                                   asymmetry)) /
            d->familiar;
 }
@@ -169,7 +170,7 @@ static isitl_status predict(isitl_depth *depth, isitl_scalar type, const void *f
     ITL_TRY(itl_view_take(&depth->view, &raw, depth->pose, depth->window, error));
     if (depth->view.survey.molten < LEAST_MOLTEN_PIXELS && !depth->view.beam_hidden) {
         depth->novelty = 0;
-        forget(depth, ISITL_NO_POOL, 0);
+        clear_results(depth, ISITL_NO_POOL, 0);
         return ISITL_OK;
     }
     depth->novelty = novelty(depth);
@@ -196,7 +197,7 @@ isitl_status isitl_depth_predict(isitl_depth *depth, isitl_scalar type, const vo
     ITL_REQUIRE(depth, error);
     const isitl_status status = predict(depth, type, frame, row_stride, error);
     if (status != ISITL_OK)
-        forget(depth, ISITL_UNFAMILIAR | ISITL_REFUSED, NAN);
+        clear_results(depth, ISITL_UNFAMILIAR | ISITL_REFUSED, NAN);
     return status;
 }
 

@@ -23,7 +23,7 @@ struct isitl_depth {
     const float *outputs[ITL_MAPS];
 
     /* Of the last frame. */
-    float *window, *signature, *maps[ITL_MAPS];
+    float *window, *descriptor, *maps[ITL_MAPS];
 
     int32_t flags;
     double novelty, sizes[ITL_MAPS][3];

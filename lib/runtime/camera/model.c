@@ -1,4 +1,4 @@
-/* A depth model's blob, and what it says of itself. */
+/* A depth model's sections and its getters. */
 #include "runtime/camera/model.h"
 
 #include "runtime/core/numeric.h"
@@ -11,11 +11,11 @@ static void lay_out(void *handle, void *description, itl_layout *at)
 {
     isitl_depth_model *model = handle;
     const itl_depth_description *d = model->description = description;
-    const uint64_t sets = itl_weight_sets(d), references = d->gallery_count;
+    const uint64_t sets = itl_weight_sets(d), references = d->reference_count;
     model->weights = itl_blob_array(at, "weights", sets * d->network.weight_count, sizeof(float));
-    model->gallery = itl_blob_array(
+    model->references = itl_blob_array(
         at, "references", references * itl_descriptor_size(d->optics.side), sizeof(float));
-    model->gallery_weights = itl_blob_array(at, "inverse norms", references, sizeof(float));
+    model->reference_weights = itl_blob_array(at, "inverse norms", references, sizeof(float));
 }
 
 static bool description_valid(const void *description)
@@ -23,7 +23,7 @@ static bool description_valid(const void *description)
     const itl_depth_description *d = description;
     return itl_within(d->architecture, ISITL_ARCHITECTURE_COMPACT, ISITL_ARCHITECTURE_PAPER) &&
            itl_side_valid(d->optics.side) && !itl_pixel_size_check(d->optics.pixel_size, NULL) &&
-           itl_within(d->gallery_count, 1, ITL_MAX_REFERENCES) && ITL_TERMINATED(d->origin) &&
+           itl_within(d->reference_count, 1, ITL_MAX_REFERENCES) && ITL_TERMINATED(d->origin) &&
            itl_network_valid(&d->network) &&
            itl_tensor_size(&d->network, 0) == itl_window_size(&d->optics) &&
            itl_output_size(&d->network) * itl_weight_sets(d) ==

@@ -30,8 +30,10 @@ typedef struct {
     double depth_scale; /* the networks' unit */
     itl_calibration calibration;
 
-    /* Signatures of typical frames, their band, and how far from them a frame is still familiar. */
-    int32_t gallery_count;
+    /* The reference set: the number of descriptors of typical frames, the range of temperatures
+     * that a descriptor covers, and the distance from the nearest one within which a frame is
+     * familiar. */
+    int32_t reference_count;
     float band[2], familiar;
 
     char origin[256];
@@ -43,7 +45,7 @@ struct isitl_depth_model {
     itl_blob blob;
     itl_depth_description *description;
     float *weights;
-    float *gallery, *gallery_weights;
+    float *references, *reference_weights;
 };
 
 extern const itl_blob_format itl_depth_model_format;
@@ -71,7 +73,8 @@ static inline void itl_window_to_input(const itl_pixel_kernels *kernels, const i
                      input);
 }
 
-/* A model with a copy of the description and of the weights, and an empty gallery to be filled. */
+/* Makes a model with a copy of the description and of the weights. The caller fills in the
+ * reference set, and then calls itl_blob_write_checksums. */
 isitl_status itl_depth_model_create(const isitl_context *context,
                                     const itl_depth_description *description, const float *weights,
                                     isitl_depth_model **model, isitl_error *error);

@@ -5,9 +5,9 @@
 #include "runtime/backend/backend.h"
 
 enum {
-    ITL_MAX_WINDOW = 64,   /* pixels along a side, in steps of 16 */
-    ITL_SIGNATURE_BIN = 4, /* pixels along the side of one value in a signature */
-    ITL_CURVE_SHIFT = 16,  /* 128 entries to an octave */
+    ITL_MAX_WINDOW = 64,    /* pixels along a side, in steps of 16 */
+    ITL_DESCRIPTOR_BIN = 4, /* pixels along the side of one value in a descriptor */
+    ITL_CURVE_SHIFT = 16,   /* 128 entries to an octave */
     ITL_CURVE_OCTAVES = 20,
     ITL_CURVE_ENTRIES = (ITL_CURVE_OCTAVES << (23 - ITL_CURVE_SHIFT)) + 2
 };
@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     int32_t hidden;            /* NaN, and what `impossible` counts */
     int32_t impossible;        /* above `hottest` */
-    int32_t lit, cold, molten; /* above 0; of those, colder than any metal; above melting */
+    int32_t lit, cold, molten; /* pixels above 0; of those, colder than any metal; above melting */
     float heat, tail[2];       /* a total, and its first moments about the centre */
 } itl_survey;
 
@@ -58,8 +58,8 @@ typedef struct {
     void (*widen)(isitl_scalar type, const void *values, size_t count, float *floats);
     void (*look_up)(const itl_response *curve, size_t count, float *values);
 
-    /* 0 at or below `low`, at most `high`, and NaN where it was or where `dead`, if given, is
-     * set. */
+    /* Sets values at or below `low` to 0, and clamps those above `high`. NaN stays NaN, and a pixel
+     * becomes NaN where `dead`, if given, is set. */
     void (*limit)(float low, float high, const uint8_t *dead, size_t count, float *values);
 
     /* Adds one exposure to both sums, where neither colour reaches the full scale. */
@@ -70,17 +70,19 @@ typedef struct {
     void (*warp)(const itl_image *source, const itl_affine *map, int32_t columns, int32_t rows,
                  float *target);
 
-    /* The rest take square windows. This one also turns what is impossible into NaN. */
+    /* The rest take square windows. This one also replaces any value above `hottest` by NaN. */
     itl_survey (*survey)(int32_t side, float melting, float hottest, float *window);
 
-    /* Means over small squares of the temperatures within `band`, as 0 to 1. The halves on either
-     * side of the track are averaged, and the result is the squared size of their difference. */
-    float (*sign)(int32_t side, const float band[2], const float *window, float *signature);
+    /* Computes a window's descriptor: block means of the temperature, with `band` mapped to 0 to 1,
+     * averaged over the two sides of the track. Returns the squared norm of the difference between
+     * those sides. */
+    float (*describe_window)(int32_t side, const float band[2], const float *window,
+                             float *descriptor);
 
-    /* The least, over the gallery, of the squared distance plus `extra`, times that entry's
-     * weight. */
-    float (*nearest)(const float *gallery, const float *weights, int32_t count, size_t size,
-                     const float *signature, float extra);
+    /* Nearest-neighbour search: the minimum, over the reference set, of the squared distance plus
+     * `extra`, times that reference's weight. */
+    float (*nearest)(const float *references, const float *weights, int32_t count, size_t size,
+                     const float *descriptor, float extra);
 
     /* output = max(input * scale + offset, least), reading every `step`th float, for 1 or 2. */
     void (*rescale)(size_t count, const float *input, int32_t step, float scale, float offset,
@@ -93,7 +95,7 @@ const itl_pixel_kernels *itl_pixel_kernels_of(const isitl_context *context);
 
 static inline size_t itl_descriptor_size(int32_t side)
 {
-    return (size_t)(side / ITL_SIGNATURE_BIN) * (side / ITL_SIGNATURE_BIN) / 2;
+    return (size_t)(side / ITL_DESCRIPTOR_BIN) * (side / ITL_DESCRIPTOR_BIN) / 2;
 }
 
 static inline size_t itl_scalar_size(isitl_scalar type)

@@ -191,8 +191,9 @@ static void warp(const itl_image *source, const itl_affine *map, int32_t columns
                        ITL_MIN(columns - x, ITL_MAX_WINDOW), target + (size_t)y * columns + x);
 }
 
-/* The tail is that of the heat near the melting point, in the largest disc that the window holds.
- * A camera's limits and the keyhole's flicker lie outside those temperatures. */
+/* The pool's tail is found from the first moment of the temperatures near the melting point, within
+ * the window's inscribed circle. A camera's limits and the keyhole's flicker lie outside those
+ * temperatures. */
 static itl_survey survey(int32_t side, float melting, float hottest, float *window)
 {
     const float centre = (float)(side - 1) / 2;
@@ -225,10 +226,11 @@ static itl_survey survey(int32_t side, float melting, float hottest, float *wind
                         {vsum(tail[0]), vsum(tail[1])}};
 }
 
-static float sign(int32_t side, const float band[2], const float *window, float *signature)
+static float describe_window(int32_t side, const float band[2], const float *window,
+                             float *descriptor)
 {
     enum {
-        BIN = ITL_SIGNATURE_BIN
+        BIN = ITL_DESCRIPTOR_BIN
     };
     const float low = band[0], high = band[1], scale = 1 / (2 * BIN * BIN * (high - low));
     float asymmetry = 0;
@@ -248,7 +250,7 @@ static float sign(int32_t side, const float band[2], const float *window, float 
         for (int32_t column = 0; column < side; column += BIN) {
             const float *sum = sums + column, *part = differences + column;
             const float difference = part[0] + part[1] + (part[2] + part[3]);
-            *signature++ = sum[0] + sum[1] + (sum[2] + sum[3]);
+            *descriptor++ = sum[0] + sum[1] + (sum[2] + sum[3]);
             asymmetry += difference * difference;
         }
     }
@@ -265,19 +267,19 @@ INLINE float squared_distance(const float *a, const float *b, size_t count)
     return vsum(sum);
 }
 
-static float nearest(const float *gallery, const float *weights, int32_t count, size_t size,
-                     const float *signature, float extra)
+static float nearest(const float *references, const float *weights, int32_t count, size_t size,
+                     const float *descriptor, float extra)
 {
-    /* The rows along the track come last and differ most, so most entries are dropped after
-     * them. */
+    /* Partial distance search: the rows nearest the track, which are stored last, differ most
+     * between frames. They are compared first, and most references are rejected on them alone. */
     const size_t middle = size - size / 4 / LANES * LANES;
     float least = INFINITY;
-    for (int32_t entry = 0; entry < count; entry++, gallery += size) {
+    for (int32_t entry = 0; entry < count; entry++, references += size) {
         const float near =
-            extra + squared_distance(gallery + middle, signature + middle, size - middle);
+            extra + squared_distance(references + middle, descriptor + middle, size - middle);
         if (near * weights[entry] < least)
-            least = fminf((near + squared_distance(gallery, signature, middle)) * weights[entry],
-                          least);
+            least = fminf(
+                (near + squared_distance(references, descriptor, middle)) * weights[entry], least);
     }
     return least;
 }
@@ -339,4 +341,4 @@ static itl_moments moments(int32_t side, const float *map, const itl_run *runs, 
 }
 
 const itl_pixel_kernels VARIANT(itl_pixel_kernels) = {
-    widen, look_up, limit, add_exposure, warp, survey, sign, nearest, rescale, moments};
+    widen, look_up, limit, add_exposure, warp, survey, describe_window, nearest, rescale, moments};

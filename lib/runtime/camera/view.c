@@ -6,8 +6,9 @@ enum {
     BEAM_PIXELS = 8 /* along a side of the square around the beam */
 };
 
-/* A tail says little of the heading if it is this short, in pixels. A heading within the second of
- * +x is taken for +x, so that frames which scan that way need no second resampling. */
+/* A tail shorter than `shortest_tail` pixels does not give a reliable heading. A heading within
+ * `straight` radians of +x is taken as +x, so that frames which scan that way need no second
+ * resampling. */
 static const double shortest_tail = 1.5, straight = 6 * ITL_PI / 180;
 
 /* Binned pixels along a side of the part of a frame that a window can cover, at any heading. */

@@ -6,7 +6,7 @@
 
 typedef struct {
     int32_t side;
-    float hottest; /* a value above this is no temperature */
+    float hottest; /* a value above this cannot be a temperature */
     double pixel_size;
     double melting; /* the surface temperature above which there is a pool */
 } itl_optics;
@@ -27,7 +27,7 @@ typedef struct {
     itl_pose pose; /* with nothing left unknown */
     itl_survey survey;
     itl_run seen[ITL_MAX_WINDOW]; /* the part of each of the window's rows that lay in it */
-    bool beam_hidden;             /* so much of its surroundings that a pool could lie unseen */
+    bool beam_hidden; /* so many pixels near the beam are hidden that a pool could be missed */
 } itl_view;
 
 /* The camera is borrowed. */

@@ -27,7 +27,7 @@ static inline double itl_clamp(double value, double low, double high)
     return value > low ? (value < high ? value : high) : low;
 }
 
-/* For a coordinate or an angle: beyond this, a double no longer resolves a nanometre. */
+/* Whether a coordinate or an angle is small enough for a double to resolve a nanometre in it. */
 static inline bool itl_is_moderate(double value)
 {
     return fabs(value) < 1e7;
@@ -51,13 +51,13 @@ static inline double itl_squared_distance(const double *a, const double *b, int3
     return sum;
 }
 
-/* The probability that a normal variable is under this many deviations. */
+/* The standard normal cumulative distribution function. */
 static inline double itl_normal_below(double deviations)
 {
     return erfc(-deviations / sqrt(2)) / 2;
 }
 
-/* In four sums, which do not wait for each other. */
+/* The dot product, in four independent partial sums that the CPU can overlap. */
 static inline double itl_dot(const double *a, const double *b, int32_t count)
 {
     double sums[4] = {0};
@@ -81,7 +81,7 @@ static inline void itl_sort(double *values, size_t count)
     qsort(values, count, sizeof *values, itl_compare_doubles);
 }
 
-/* It sorts them. */
+/* Sorts the values in place, and returns their median. */
 static inline double itl_median(double *values, size_t count)
 {
     itl_sort(values, count);

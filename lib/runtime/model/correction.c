@@ -3,7 +3,8 @@
 /* Keeps the logarithms finite where a pool vanishes. */
 static const double least_size = 3e-6;
 
-/* Levels off, so that a few tracks cannot imply a huge factor for a very different pool. */
+/* A soft limit at `bound`, so that a few tracks cannot imply a huge factor for a very different
+ * pool. */
 static double bounded(double value, double bound)
 {
     return value / sqrt(1 + itl_square(value / bound));
@@ -29,12 +30,12 @@ void itl_correction_terms(const itl_correction *correction, const double *point,
         logs[i] -= correction->middle[i];
         terms[ITL_TERM_SIZES + i] = bounded(logs[i], 1);
     }
-    for (int wave = 0; wave < ITL_FOURIER_FEATURES; wave++) {
-        const double *frequencies = correction->frequencies[wave];
+    for (int feature = 0; feature < ITL_FOURIER_FEATURES; feature++) {
+        const double *frequencies = correction->frequencies[feature];
         const double phase =
             itl_dot(frequencies, point, inputs) + frequencies[ISITL_MAX_INPUTS] * logs[3];
-        terms[ITL_TERM_FOURIER + 2 * wave] = cos(phase);
-        terms[ITL_TERM_FOURIER + 2 * wave + 1] = sin(phase);
+        terms[ITL_TERM_FOURIER + 2 * feature] = cos(phase);
+        terms[ITL_TERM_FOURIER + 2 * feature + 1] = sin(phase);
     }
 }
 
@@ -51,27 +52,29 @@ void itl_correction_apply(const itl_correction *correction, const double *terms,
     }
 }
 
-/* The scatter's tails are heavy, and with few tracks the variances are themselves in doubt. */
-double itl_reach(const itl_agreement *agreement, double variance)
+/* The scatter follows Student's t, whose tails are heavier than a normal's. The interval is also
+ * inflated when there are few tracks, because the variances are then uncertain. */
+double itl_half_width(const itl_agreement *agreement, double variance)
 {
-    const double doubt = 1 + 3 / (agreement->report[ISITL_CALIBRATION_TRACKS] + 6);
-    return ITL_NORMAL_95 * sqrt(doubt * (1.55 * agreement->scatter + variance));
+    const double inflation = 1 + 3 / (agreement->report[ISITL_CALIBRATION_TRACKS] + 6);
+    return ITL_NORMAL_95 * sqrt(inflation * (1.55 * agreement->scatter + variance));
 }
 
-void itl_correction_reach(const itl_correction *correction, const double *terms,
-                          double reach[ISITL_TRACK_SIZES])
+void itl_correction_half_widths(const itl_correction *correction, const double *terms,
+                                double half_width[ISITL_TRACK_SIZES])
 {
     double variances[3];
     for (int axis = 0; axis < 3; axis++) {
-        const float *root = correction->roots[axis];
-        float white[ITL_TERMS] = {0};
+        const float *root = correction->covariance_roots[axis];
+        float whitened[ITL_TERMS] = {0};
         for (int column = 0; column < ITL_TERMS; root += ITL_TERMS - column++)
             for (int row = column; row < ITL_TERMS; row++)
-                white[row] += root[row - column] * (float)terms[column];
+                whitened[row] += root[row - column] * (float)terms[column];
         variances[axis] = 0;
         for (int row = 0; row < ITL_TERMS; row++)
-            variances[axis] += itl_square(white[row]);
+            variances[axis] += itl_square(whitened[row]);
     }
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
-        reach[size] = itl_reach(&correction->agreements[size], variances[itl_axis_of(size)]);
+        half_width[size] =
+            itl_half_width(&correction->agreements[size], variances[itl_axis_of(size)]);
 }

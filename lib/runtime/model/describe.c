@@ -1,4 +1,4 @@
-/* What a model says about itself. */
+/* A model's getters, and the check of a setting against its trained range. */
 #include "runtime/core/text.h"
 #include "runtime/model/model.h"
 #include "runtime/settings/units.h"
@@ -68,7 +68,7 @@ double isitl_model_setting_default(const isitl_model *model, int32_t setting)
     const itl_setting *s = setting_of(model, setting);
     if (s && setting >= model->description->input_count)
         return s->low;
-    /* A default holds only if training started from it. */
+    /* Powder has a default only if the trained range starts at that value. */
     const int known = s ? itl_setting_find(s->label.name) : -1;
     return known == ITL_SETTING_POWDER && s->low == itl_known_settings[known].usual ? s->low : NAN;
 }

@@ -44,34 +44,38 @@ void itl_estimate_sizes(const isitl_model *model, const itl_estimate *estimate, 
 {
     const itl_imaging *imaging = &model->description->imaging;
     const double *scalars = estimate->scalars;
-    const itl_ray_basis frame = itl_ray_basis_decode(scalars, imaging->levels[0]);
+    const itl_ray_basis ray_basis = itl_ray_basis_decode(scalars, imaging->levels[0]);
     sizes[0] = sizes[1] = sizes[2] = INFINITY;
     for (int32_t k = 0; k <= level; k++) {
-        const double scale = itl_level_scale(frame.peak, imaging->levels[k]);
+        const double scale = itl_level_scale(ray_basis.peak, imaging->levels[k]);
         for (int i = 0; i < 3; i++)
             sizes[i] = fmin(sizes[i],
                             itl_size_decode(scalars, i, scalars[ITL_LOG_SIZES + 3 * k + i], scale));
     }
-    sizes[ISITL_KEYHOLE] = imaging->has_surface ? frame.keyhole_depth : NAN;
+    sizes[ISITL_KEYHOLE] = imaging->has_surface ? ray_basis.keyhole_depth : NAN;
 }
 
-/* Widens the intervals to what the training runs' solver might give. */
-static void add_solver_doubt(const isitl_model *model, const double *point, const double *scalars,
-                             int32_t level, double *low, double *high)
+/* Widens the intervals by the Gaussian process's uncertainty about what the training solver would
+ * give. */
+static void add_regression_uncertainty(const isitl_model *model, const double *point,
+                                       const double *scalars, int32_t level, double *low,
+                                       double *high)
 {
     const itl_description *d = model->description;
-    const itl_ray_basis frame = itl_ray_basis_decode(scalars, d->imaging.levels[0]);
+    const itl_ray_basis ray_basis = itl_ray_basis_decode(scalars, d->imaging.levels[0]);
     const double deviation = itl_model_deviation(model, point),
                  temperature = d->imaging.levels[level];
-    const double scale = itl_level_scale(frame.peak, temperature);
-    /* Near a level's onset, doubt about the peak outweighs doubt about the shape. */
+    const double scale = itl_level_scale(ray_basis.peak, temperature);
+    /* Where the peak barely reaches a level, the peak's uncertainty outweighs that of the shape. */
     for (int sign = -1; sign <= 1; sign += 2) {
         const double other_scale = itl_level_scale(
-            frame.peak * exp(sign * deviation * d->spreads[ITL_LOG_PEAK]), temperature);
+            ray_basis.peak * exp(sign * deviation * d->interval_factors[ITL_LOG_PEAK]),
+            temperature);
         for (int i = 0; i < 3; i++) {
             const int32_t index = ITL_LOG_SIZES + 3 * level + i;
-            const double encoded = scalars[index], reach = sign * deviation * d->spreads[index];
-            const double by_shape = itl_size_decode(scalars, i, encoded + reach, scale);
+            const double encoded = scalars[index],
+                         half_width = sign * deviation * d->interval_factors[index];
+            const double by_shape = itl_size_decode(scalars, i, encoded + half_width, scale);
             const double by_peak = itl_size_decode(scalars, i, encoded, other_scale);
             low[i] = fmin(low[i], fmin(by_shape, by_peak));
             high[i] = fmax(high[i], fmax(by_shape, by_peak));
@@ -79,10 +83,11 @@ static void add_solver_doubt(const isitl_model *model, const double *point, cons
     }
     if (!d->imaging.has_surface)
         return;
-    const double reach = deviation * hypot(d->spreads[ITL_KEYHOLE] * frame.semi_axes[2],
-                                           d->spreads[ITL_LOG_SEMI_AXES + 2] * frame.keyhole_depth);
-    low[ISITL_KEYHOLE] = fmax(frame.keyhole_depth - reach, 0);
-    high[ISITL_KEYHOLE] = fmax(frame.keyhole_depth + reach, frame.keyhole_depth);
+    const double half_width =
+        deviation * hypot(d->interval_factors[ITL_KEYHOLE] * ray_basis.semi_axes[2],
+                          d->interval_factors[ITL_LOG_SEMI_AXES + 2] * ray_basis.keyhole_depth);
+    low[ISITL_KEYHOLE] = fmax(ray_basis.keyhole_depth - half_width, 0);
+    high[ISITL_KEYHOLE] = fmax(ray_basis.keyhole_depth + half_width, ray_basis.keyhole_depth);
 }
 
 void itl_estimate_intervals(const isitl_model *model, const double *point,
@@ -92,13 +97,13 @@ void itl_estimate_intervals(const isitl_model *model, const double *point,
     itl_estimate_sizes(model, estimate, level, low);
     memcpy(high, low, ISITL_TRACK_SIZES * sizeof *low);
     if (!model->description->calibrated) {
-        add_solver_doubt(model, point, estimate->scalars, level, low, high);
+        add_regression_uncertainty(model, point, estimate->scalars, level, low, high);
         return;
     }
-    double reach[ISITL_TRACK_SIZES];
-    itl_correction_reach(model->correction, estimate->terms, reach);
+    double half_width[ISITL_TRACK_SIZES];
+    itl_correction_half_widths(model->correction, estimate->terms, half_width);
     for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
-        const double factor = exp(reach[size] * (1 + itl_model_beyond(model, point)));
+        const double factor = exp(half_width[size] * (1 + itl_model_beyond(model, point)));
         low[size] /= factor;
         high[size] *= factor;
     }

@@ -5,12 +5,12 @@
  * Depth images (paper recipe) have a channel per level: the isotherm's depth below the substrate
  * surface at the pixel centres of a fixed window, rows along x and columns along y.
  *
- * Ray images (nested recipe) look from the frame's centre, in coordinates divided by its semi-axes.
- * Rows turn from +x to -x, and columns from +y through -z to -y, ends included. Channel 0 is the
- * log of the coldest level's radius. Each further one is its level's radius over the next colder
- * one's, divided by the same ratio of itl_level_scale. The last may be the free surface: its depth
- * below the top plane over the vertical semi-axis, on rows from the coldest level's front to its
- * rear and on columns across its width.
+ * Ray images (nested recipe) look from the ray basis's centre, in coordinates divided by its
+ * semi-axes. Rows turn from +x to -x, and columns from +y through -z to -y, ends included. Channel
+ * 0 is the log of the coldest level's radius. Each further one is its level's radius over the next
+ * colder one's, divided by the same ratio of itl_level_scale. The last may be the free surface: its
+ * depth below the top plane over the vertical semi-axis, on rows from the coldest level's front to
+ * its rear and on columns across its width.
  */
 #ifndef ITL_RUNTIME_MODEL_IMAGES_H
 #define ITL_RUNTIME_MODEL_IMAGES_H
@@ -46,7 +46,8 @@ typedef struct {
     itl_alloy alloy;
 } itl_imaging;
 
-/* Where one run's ray images look from. The semi-axes are the coldest level's. */
+/* The ray basis: the centre from which one run's rays are cast, and the semi-axes that scale them,
+ * which are those of the coldest level. */
 typedef struct {
     double centre[3], semi_axes[3];
     double front; /* the coldest level's largest x */

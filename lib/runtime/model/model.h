@@ -44,11 +44,11 @@ typedef struct {
     /* Paper recipe: images are in units of `depth_scale`, and `losses` are those of training. */
     double depth_scale, losses[ISITL_MAX_LEVELS];
 
-    /* Nested recipe: the stages' predictions add up. A scalar's 90% interval is its spread times
-     * the root of the last stage's variance. */
+    /* Nested recipe: the stages' predictions add up. The half-width of a scalar's 90% interval is
+     * its interval factor times the last stage's standard deviation. */
     int32_t mode_count, calibrated;
-    itl_kernel stages[ITL_MAX_STAGES];
-    double spreads[ITL_MAX_SCALARS];
+    itl_matern_kernel stages[ITL_MAX_STAGES];
+    double interval_factors[ITL_MAX_SCALARS];
 
     itl_network network; /* all zero if a nested model has none */
 } itl_description;
@@ -103,7 +103,7 @@ double itl_denormalise(const itl_setting *setting, double normalised);
 /* A setting's value at a normalised point, or NaN for -1. */
 double itl_setting_at(const itl_description *description, int32_t setting, const double *point);
 
-/* How far that lies outside the trained range. */
+/* A normalised point's distance from the trained range, which is 0 inside it. */
 double itl_model_beyond(const isitl_model *model, const double *point);
 
 /* The training inputs nearest to a normalised point, and their squared distance. */
@@ -114,11 +114,12 @@ const double *itl_model_nearest(const isitl_model *model, const double *point, d
 void itl_model_scalars(const isitl_model *model, const double *point, int32_t count,
                        double *scalars);
 
-/* Nested recipe: the factor from spreads to half-widths at that point. */
+/* Nested recipe: the last stage's standard deviation at that point, enlarged outside the trained
+ * range. */
 double itl_model_deviation(const isitl_model *model, const double *point);
 
-/* Nested recipe: what each pixel's trend is linear in. They are 1, the inputs, and the amplitudes
- * of any modes (surrogate/nested/modes.h). */
+/* Nested recipe: the number of features that each pixel's trend is linear in. They are 1, the
+ * inputs, and the amplitudes of any principal modes (surrogate/nested/modes.h). */
 static inline int32_t itl_feature_count(const itl_description *description)
 {
     return 1 + description->input_count + description->mode_count;

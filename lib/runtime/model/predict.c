@@ -1,4 +1,4 @@
-/* Settings in, scalars and images out. */
+/* Predicting the scalars and the images at a point of normalised settings. */
 #include "runtime/model/model.h"
 
 double itl_normalise(const itl_setting *setting, double value)
@@ -62,7 +62,7 @@ void itl_model_scalars(const isitl_model *model, const double *point, int32_t co
     }
 }
 
-/* Returns its size. */
+/* Evaluates the basis functions of the last stage, and returns their number. */
 static int32_t last_basis(const isitl_model *model, const double *point, double *basis)
 {
     const itl_description *d = model->description;
@@ -76,10 +76,11 @@ double itl_model_deviation(const isitl_model *model, const double *point)
     const itl_description *d = model->description;
     double basis[ITL_MAX_BASIS];
     last_basis(model, point, basis);
-    /* The process assumes that the function bends no more beyond the runs than among them, and
-     * left-out runs cannot check that. On simulated sweeps it fell short by about this factor. */
+    /* The Gaussian process assumes that the function is as smooth beyond the runs as among them,
+     * and cross-validation cannot check that. On simulated sweeps its deviation was too small by
+     * about this factor. */
 
-    const itl_kernel *kernel = &d->stages[d->stage_count - 1];
+    const itl_matern_kernel *kernel = &d->stages[d->stage_count - 1];
     return (1 + 5 * itl_model_beyond(model, point)) *
            sqrt(itl_variance(kernel, d->input_count, model->whitener, basis));
 }
@@ -99,8 +100,8 @@ void itl_model_features(const isitl_model *model, const double *point, float *fe
         *features++ = (float)amplitudes[mode];
 }
 
-/* The first and the last row are each one ray, so their pixels must agree or the field
- * would tear. */
+/* All pixels of the first row are the same ray, and so are those of the last. They are averaged,
+ * since otherwise the field would be discontinuous along that ray. */
 static void join_poles(const itl_imaging *imaging, float *images)
 {
     const size_t channels = itl_channels(imaging), row = ITL_SIDE * channels;

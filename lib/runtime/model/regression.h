@@ -6,7 +6,7 @@
 #include "runtime/model/images.h"
 
 enum {
-    ITL_MAX_SUPPORT = 256, /* runs that a process keeps, which bounds its cost */
+    ITL_MAX_SUPPORT = 256, /* runs that a Gaussian process keeps, which bounds its cost */
     ITL_MAX_BASIS = ITL_MAX_SUPPORT + 1 + ISITL_MAX_INPUTS,
 };
 
@@ -21,46 +21,48 @@ enum {
     ITL_MAX_SCALARS = ITL_LOG_SIZES + 3 * ISITL_MAX_LEVELS
 };
 
-/* A Matern covariance. Its metric stretches each input and also one free direction, because pools
- * depend mostly on one combination of the settings, such as power over the root of speed. */
+/* A Matern covariance. Besides a length scale for each input, it learns one linear combination of
+ * the inputs, the projection direction. Pools depend mostly on one such combination, for example
+ * power over the root of speed. */
 typedef struct {
     int32_t order; /* 1, 2 or 3, for a smoothness of 3/2, 5/2 or 7/2 */
     int32_t count; /* of support points */
     double nugget;
-    double stretch[ISITL_MAX_INPUTS], ridge[ISITL_MAX_INPUTS];
-} itl_kernel;
+    double inverse_length_scales[ISITL_MAX_INPUTS], projection[ISITL_MAX_INPUTS];
+} itl_matern_kernel;
 
 static inline int32_t itl_scalar_count(const itl_imaging *imaging)
 {
     return ITL_LOG_SIZES + 3 * imaging->level_count;
 }
 
-static inline int32_t itl_basis_size(const itl_kernel *kernel, int32_t inputs)
+static inline int32_t itl_basis_size(const itl_matern_kernel *kernel, int32_t inputs)
 {
     return kernel->count + 1 + inputs;
 }
 
 /* The covariance of two points. `slope`, if not NULL, receives its derivative with respect to half
  * the squared distance. */
-double itl_covariance(const itl_kernel *kernel, int32_t inputs, const double *a, const double *b,
-                      double *slope);
+double itl_covariance(const itl_matern_kernel *kernel, int32_t inputs, const double *a,
+                      const double *b, double *slope);
 
 /* The covariance with each support point, then 1, then the point itself. A prediction is this times
  * the coefficients. */
-void itl_basis(const itl_kernel *kernel, int32_t inputs, const double *support, const double *point,
-               double *basis);
+void itl_basis(const itl_matern_kernel *kernel, int32_t inputs, const double *support,
+               const double *point, double *basis);
 
-/* The variance of a prediction over that of the process. `whitener` is the inverse of the signed
- * Cholesky factor of the bordered covariance (numerics/gaussian_process.c), as packed lower rows.
- */
-double itl_variance(const itl_kernel *kernel, int32_t inputs, const double *whitener,
+/* The variance of a prediction, divided by the prior variance of the Gaussian process. `whitener`
+ * is the inverse of the signed Cholesky factor of the bordered covariance
+ * (numerics/gaussian_process.c), as packed lower rows. */
+double itl_variance(const itl_matern_kernel *kernel, int32_t inputs, const double *whitener,
                     const double *basis);
 
-/* The frame's part of the scalars, and back. */
-void itl_ray_basis_encode(const itl_ray_basis *frame, double coldest_level, double *scalars);
+/* Converts the ray basis to the scalars before ITL_LOG_SIZES, and back. */
+void itl_ray_basis_encode(const itl_ray_basis *ray_basis, double coldest_level, double *scalars);
 itl_ray_basis itl_ray_basis_decode(const double *scalars, double coldest_level);
 
-/* One size of one level, and back. `scalars` has the frame's part, and `scale` is the level's. */
+/* Converts one size of one level to its scalar, and back. `scalars` must hold the ray basis, and
+ * `scale` is the level's itl_level_scale. */
 double itl_size_encode(const double *scalars, int dimension, double size, double scale);
 double itl_size_decode(const double *scalars, int dimension, double encoded, double scale);
 

@@ -1,4 +1,5 @@
-/* Finding a level along rays, by the point query alone, and so for either kind of image. */
+/* Finding where rays cross a level. It uses only the point query, so it serves both kinds of image.
+ */
 #include "runtime/pool/surfaces.h"
 
 enum {

@@ -7,9 +7,10 @@
 /* Below this share of its deepest point, a predicted depth says too little about the rim. */
 static const float faint = 0.1f;
 
-/* The paper moves crossing points apart until they are in order. The limit of that is the nearest
- * ordered sequence, in which each run of offenders takes its mean. Returns whether any moved. */
-static bool repair(float *depths, int32_t count)
+/* The paper moves crossing points apart until they are in order. That converges to isotonic
+ * regression, which the pool-adjacent-violators algorithm computes directly: each run of depths
+ * that are out of order takes its mean. Returns whether any depth moved. */
+static bool pool_adjacent_violators(float *depths, int32_t count)
 {
     float means[ISITL_MAX_LEVELS];
     int32_t lengths[ISITL_MAX_LEVELS], runs = 0;
@@ -40,7 +41,7 @@ typedef struct {
     float squares[PADDED * PADDED];
     uint8_t rings[PADDED * PADDED];
     float deepest;
-} canvas;
+} ring_grid;
 
 static const int32_t neighbours[4] = {1, -1, PADDED, -PADDED};
 
@@ -50,7 +51,7 @@ static int32_t padded(int32_t pixel)
 }
 
 /* Extrapolates along each line that comes from an earlier ring, trusting the steeper ones more. */
-static float extrapolate(const canvas *c, int32_t at)
+static float extrapolate(const ring_grid *c, int32_t at)
 {
     const uint8_t ring = c->rings[at];
     float sum = 0, total = 0;
@@ -63,7 +64,8 @@ static float extrapolate(const canvas *c, int32_t at)
         float drop = c->rings[second] < ring ? s[second] - s[first] : 0;
         if (ring == 1 && drop > 0 && c->rings[third] == 0)
             drop += ITL_MAX(drop - (s[third] - s[second]), 0);
-        /* Unbounded, an error would grow from ring to ring until the cubic overshot zero. */
+        /* Without this bound, an error would grow from ring to ring until the cubic overshot zero.
+         */
         drop = ITL_MIN(drop, c->deepest * c->deepest);
         const float weight = (float)itl_square(ITL_MAX(drop, least) / least);
         sum += weight * (s[first] - (drop > 0 || ring > 1 ? ITL_MAX(drop, least) : 2 * s[first]));
@@ -72,9 +74,9 @@ static float extrapolate(const canvas *c, int32_t at)
     return ITL_MIN(sum / total, c->squares[at]);
 }
 
-/* Ring 0 is what joins the deepest pixel, so that a stray speck elsewhere is not part of
- * the pool. */
-static int32_t flood_pool(canvas *c, int32_t deepest, int16_t *queue)
+/* Flood-fills ring 0 from the deepest pixel, so that isolated pixels elsewhere are not part of the
+ * pool. */
+static int32_t flood_pool(ring_grid *c, int32_t deepest, int16_t *queue)
 {
     const float least = (float)itl_square(faint * c->deepest);
     int32_t queued = 0;
@@ -91,7 +93,7 @@ static int32_t flood_pool(canvas *c, int32_t deepest, int16_t *queue)
 
 static void square_and_continue(float *image, size_t stride)
 {
-    canvas c = {.deepest = 0};
+    ring_grid c = {.deepest = 0};
     int32_t deepest = 0;
     memset(c.rings, OUTSIDE, sizeof c.rings);
     for (int32_t pixel = 0; pixel < ITL_PIXELS; pixel++) {
@@ -129,7 +131,7 @@ void itl_surfaces_from_depths(itl_surfaces *surfaces, float *image)
     }
     int32_t melted = 0, crossed = 0;
     for (float *pixel = image; pixel < image + (size_t)ITL_PIXELS * count; pixel += count) {
-        const bool moved = repair(pixel, count);
+        const bool moved = pool_adjacent_violators(pixel, count);
         melted += pixel[0] > faint * deepest[0];
         crossed += moved && pixel[0] > faint * deepest[0];
     }

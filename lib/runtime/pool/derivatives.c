@@ -73,8 +73,8 @@ isitl_status isitl_pool_temperature_derivatives(isitl_pool *pool, const double *
     return ISITL_OK;
 }
 
-/* Metal at rest sees the pool's field go by at the scan speed, so it cools at v dT/dx, less however
- * fast that field is itself growing. */
+/* The pool's field passes the metal at the scan speed v, so the metal cools at v dT/dx, minus the
+ * field's own rate of change with time. */
 isitl_status isitl_pool_solidification(isitl_pool *pool, int32_t level, double *vertices,
                                        double *front, isitl_error *error)
 {

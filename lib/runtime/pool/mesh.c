@@ -1,4 +1,5 @@
-/* A level as a triangle mesh, and the volume inside it. Both cast rays from the frame's centre. */
+/* A level as a triangle mesh, and the volume inside it. Both cast rays from the ray basis's centre.
+ */
 #include "runtime/pool/pool.h"
 
 enum {
@@ -9,17 +10,18 @@ enum {
 
 _Static_assert(ISITL_MESH_VERTICES == 2 + RINGS * AROUND, "the mesh's size is public");
 
-/* No level lies farther from the centre than the diagonal of the frame's box. */
+/* No level lies farther from the centre than the diagonal of the ray basis's bounding box. */
 static const float reach = 3.5f;
 
 /* `polar` and `around` run from 0 to 1. */
-static void aim(const itl_ray_basis *frame, double polar, double around, int32_t i, itl_rays *rays)
+static void aim(const itl_ray_basis *ray_basis, double polar, double around, int32_t i,
+                itl_rays *rays)
 {
     double direction[3];
     itl_ray_direction(polar * (ITL_SIDE - 1), around * (ITL_SIDE - 1), direction);
     for (int axis = 0; axis < 3; axis++) {
-        rays->origin[axis][i] = (float)frame->centre[axis];
-        rays->direction[axis][i] = (float)(direction[axis] * frame->semi_axes[axis]);
+        rays->origin[axis][i] = (float)ray_basis->centre[axis];
+        rays->direction[axis][i] = (float)(direction[axis] * ray_basis->semi_axes[axis]);
     }
 }
 
@@ -35,7 +37,8 @@ static void connect(int32_t *triangles)
             const int32_t corners[2][3] = {
                 {vertex_at(ring, i), vertex_at(ring, i + 1), vertex_at(ring + 1, i + 1)},
                 {vertex_at(ring, i), vertex_at(ring + 1, i + 1), vertex_at(ring + 1, i)}};
-            /* At a pole, one of the two has no area. */
+            /* Each quadrilateral gives two triangles, except at a pole, where one would have no
+             * area. */
             for (int half = ring < 0; half < (ring + 1 < RINGS ? 2 : 1); half++, triangles += 3)
                 memcpy(triangles, corners[half], sizeof corners[half]);
         }
@@ -97,19 +100,19 @@ isitl_status isitl_pool_volume(const isitl_pool *pool, int32_t level, double *vo
 {
     ITL_REQUIRE(volume, error);
     ITL_TRY(itl_pool_check(pool, level, error));
-    const itl_ray_basis *frame = &pool->surfaces.frame;
+    const itl_ray_basis *ray_basis = &pool->surfaces.frame;
     const int32_t columns = 24;
     itl_rays rays = {.count = ITL_BATCH};
     double sum = 0, shares[ITL_BATCH];
     for (int32_t column = 0; column < columns; column++) {
         for (int32_t i = 0; i < ITL_BATCH; i++)
-            aim(frame, (i + 0.5) / ITL_BATCH, (column + 0.5) / columns, i, &rays);
+            aim(ray_basis, (i + 0.5) / ITL_BATCH, (column + 0.5) / columns, i, &rays);
         itl_surfaces_cast(&pool->surfaces, level, reach, &rays);
         metal_shares(&pool->surfaces, &rays, shares);
         for (int32_t i = 0; i < ITL_BATCH; i++)
             sum += shares[i] * pow(rays.distance[i], 3) / 3 * sin(ITL_PI * (i + 0.5) / ITL_BATCH);
     }
-    *volume = sum * (ITL_PI / ITL_BATCH) * (ITL_PI / columns) * frame->semi_axes[0] *
-              frame->semi_axes[1] * frame->semi_axes[2];
+    *volume = sum * (ITL_PI / ITL_BATCH) * (ITL_PI / columns) * ray_basis->semi_axes[0] *
+              ray_basis->semi_axes[1] * ray_basis->semi_axes[2];
     return ISITL_OK;
 }

@@ -57,9 +57,9 @@ void itl_pool_evaluate(isitl_pool *pool, const double *point)
     const itl_imaging *imaging = &model->description->imaging;
     if (imaging->recipe == ISITL_RECIPE_NESTED) {
         itl_model_estimate(model, point, &pool->estimate);
-        const itl_ray_basis frame =
+        const itl_ray_basis ray_basis =
             itl_ray_basis_decode(pool->estimate.scalars, imaging->levels[0]);
-        itl_surfaces_from_rays(&pool->surfaces, &frame,
+        itl_surfaces_from_rays(&pool->surfaces, &ray_basis,
                                itl_model_images(model, &pool->plan, point, 0));
         return;
     }

@@ -38,7 +38,7 @@ isitl_status itl_points_check(const double *points, int64_t count, isitl_error *
 /* The gradient of the continued temperature at the points of a batch, in the pool's frame. */
 void itl_pool_slopes(const isitl_pool *pool, const itl_batch *batch, double slopes[][3]);
 
-/* Turns a vector from the pool's frame to the host's, in place. */
+/* Rotates a vector from the pool's frame to the host's, in place. */
 static inline void itl_pool_turn(const isitl_pool *pool, double vector[3])
 {
     const double x = vector[0], y = vector[1];

@@ -8,17 +8,18 @@ const itl_query_kernels *itl_query_kernels_for(const isitl_context *context)
     return query_kernels[itl_variant(context)];
 }
 
-void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *frame, const float *image)
+void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *ray_basis,
+                            const float *image)
 {
     const itl_imaging *imaging = surfaces->imaging;
     surfaces->image = image;
-    surfaces->frame = *frame;
+    surfaces->frame = *ray_basis;
     surfaces->penetration = 0;
     surfaces->knots[0] = 0;
     double colder = 1;
     int32_t level = 0;
-    for (; level < imaging->level_count && frame->peak > imaging->levels[level]; level++) {
-        const double scale = itl_level_scale(frame->peak, imaging->levels[level]);
+    for (; level < imaging->level_count && ray_basis->peak > imaging->levels[level]; level++) {
+        const double scale = itl_level_scale(ray_basis->peak, imaging->levels[level]);
         surfaces->gains[level] = (float)(scale / colder);
         surfaces->knots[level] = (float)(2 * log(scale));
         colder = scale;
@@ -26,10 +27,11 @@ void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *frame, 
     surfaces->reached = level;
 }
 
-/* From the pixels alone, so within about a percent. A pool's sizes come from the regression. */
+/* This uses only the pixels' rays, so it is accurate to about a percent. A pool's sizes come from
+ * the regression instead. */
 itl_extent itl_ray_extent(const itl_surfaces *surfaces, int32_t level)
 {
-    const itl_ray_basis *frame = &surfaces->frame;
+    const itl_ray_basis *ray_basis = &surfaces->frame;
     const size_t stride = itl_channels(surfaces->imaging);
     itl_extent extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, NAN};
     for (int32_t row = 0; row < ITL_SIDE; row++)
@@ -42,7 +44,7 @@ itl_extent itl_ray_extent(const itl_surfaces *surfaces, int32_t level)
             itl_ray_direction(row, column, direction);
             for (int axis = 0; axis < 3; axis++) {
                 const double at =
-                    frame->centre[axis] + radius * direction[axis] * frame->semi_axes[axis];
+                    ray_basis->centre[axis] + radius * direction[axis] * ray_basis->semi_axes[axis];
                 extent.low[axis] = ITL_MIN(extent.low[axis], at);
                 extent.high[axis] = ITL_MAX(extent.high[axis], at);
             }

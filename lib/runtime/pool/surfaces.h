@@ -9,7 +9,8 @@
 const itl_query_kernels *itl_query_kernels_for(const isitl_context *context);
 
 /* `imaging` and `kernels` must be set. The image is borrowed. */
-void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *frame, const float *image);
+void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *ray_basis,
+                            const float *image);
 
 /* The same for depths in metres. It repairs crossings, then turns the image in place into squared
  * depths, which continue below zero outside each rim. */

@@ -1,22 +1,40 @@
-/* Calibration: what is expected of a model's errors, and the model that corrects them. */
+/* Calibration: the prior on a model's errors, and the corrected model that the tracks give. */
 #include "runtime/core/random.h"
 #include "surrogate/calibration/calibration.h"
 #include "surrogate/calibration/history.h"
 #include "surrogate/calibration/outliers.h"
 
 enum {
-    LONG_WAVES = 12
+    SMOOTH_FEATURES = 12
 };
 
-/* In normalised inputs, whose trained range spans two. */
-static const double long_wave = 1.3, short_wave = 0.65, drilling_stretch = 1.5;
+/* The length scales of the random Fourier features, in normalised inputs, whose trained range spans
+ * two. Log depth over spot enters them with the third number as its weight. */
+static const double long_length_scale = 1.3, short_length_scale = 0.65,
+                    depth_over_spot_weight = 1.5;
 
-/* Simulations miss a width's logarithm by about these deviations, and a length or a depth by more.
- * Without a free surface, much of it is the missing keyhole, and goes with the pool's depth. With
- * one it is local, so the correction is to fade away from the tracks. */
-static const double usual[2][ITL_FAMILIES] = {{1e-6, 0.2, 0.03, 0.3, 0.08, 0.03},
-                                              {1e-6, 0.2, 0.015, 0.015, 0.16, 0.03}};
-static const double usual_scatter = 0.085, axis_factors[3] = {1.5, 1, 2};
+/* The prior standard deviation of each family of terms, for the logarithm of a width;
+ * `axis_factors` enlarges it for a length or a depth. Without a free surface, much of the error is
+ * the missing keyhole, and follows the pool's depth. With one, the error is local, so the
+ * correction should fade away from the tracks. */
+static const double prior_deviations[2][ITL_FAMILIES] = {
+    /* without a free surface */
+    {[ITL_BY_NOTHING] = 1e-6,
+     [ITL_BY_CONSTANT] = 0.2,
+     [ITL_BY_INPUTS] = 0.03,
+     [ITL_BY_POOL] = 0.3,
+     [ITL_BY_SMOOTH_FOURIER] = 0.08,
+     [ITL_BY_ROUGH_FOURIER] = 0.03},
+    /* with one */
+    {[ITL_BY_NOTHING] = 1e-6,
+     [ITL_BY_CONSTANT] = 0.2,
+     [ITL_BY_INPUTS] = 0.015,
+     [ITL_BY_POOL] = 0.015,
+     [ITL_BY_SMOOTH_FOURIER] = 0.16,
+     [ITL_BY_ROUGH_FOURIER] = 0.03},
+};
+static const double prior_scatter = 0.085,
+                    axis_factors[3] = {[ISITL_LENGTH] = 1.5, [ISITL_WIDTH] = 1, [ISITL_DEPTH] = 2};
 
 /* Beyond this factor between tracks and model, a unit or the alloy is wrong. */
 static const double largest_factor = 10;
@@ -36,11 +54,11 @@ static void start_correction(const isitl_model *parent, itl_correction *correcti
     correction->spot = isitl_model_find_setting(parent, "spot");
     itl_correction_logs(sizes, itl_setting_at(d, correction->spot, point), correction->middle);
     itl_random random = itl_random_stream(1, 0, 0);
-    for (int wave = 0; wave < ITL_FOURIER_FEATURES; wave++)
+    for (int feature = 0; feature < ITL_FOURIER_FEATURES; feature++)
         for (int i = 0; i <= ISITL_MAX_INPUTS; i++)
-            correction->frequencies[wave][i] = itl_random_normal(&random) *
-                                               (i < ISITL_MAX_INPUTS ? 1 : drilling_stretch) /
-                                               (wave < LONG_WAVES ? long_wave : short_wave);
+            correction->frequencies[feature][i] =
+                itl_random_normal(&random) * (i < ISITL_MAX_INPUTS ? 1 : depth_over_spot_weight) /
+                (feature < SMOOTH_FEATURES ? long_length_scale : short_length_scale);
 }
 
 static bool is_measured(const itl_correction *correction, int axis)
@@ -56,8 +74,8 @@ static void set_prior(const isitl_model *model, int axis, itl_discrepancy *probl
 {
     for (int term = 0; term < ITL_TERMS; term++)
         problem->families[term] =
-            term >= ITL_TERM_FOURIER + 2 * LONG_WAVES                           ? ITL_BY_SHORT_WAVES
-            : term >= ITL_TERM_FOURIER                                          ? ITL_BY_LONG_WAVES
+            term >= ITL_TERM_FOURIER + 2 * SMOOTH_FEATURES ? ITL_BY_ROUGH_FOURIER
+            : term >= ITL_TERM_FOURIER                     ? ITL_BY_SMOOTH_FOURIER
             : term >= ITL_TERM_DEPTH_OVER_SPOT || term == ITL_TERM_SIZES + axis ? ITL_BY_POOL
             : term >= ITL_TERM_SIZES                                            ? ITL_BY_NOTHING
             : term >= ITL_TERM_INPUTS                                           ? ITL_BY_INPUTS
@@ -66,11 +84,12 @@ static void set_prior(const isitl_model *model, int axis, itl_discrepancy *probl
     const double factor = axis_factors[axis] * (is_measured(model->correction, axis) ? 0.5 : 1);
     double *variances = problem->prior.variances;
     for (int family = 0; family < ITL_FAMILIES; family++)
-        variances[family] = itl_square(factor * usual[isitl_model_has_free_surface(model)][family]);
-    variances[ITL_BY_LONG_WAVES] /= LONG_WAVES;
-    variances[ITL_BY_SHORT_WAVES] /= ITL_FOURIER_FEATURES - LONG_WAVES;
+        variances[family] =
+            itl_square(factor * prior_deviations[isitl_model_has_free_surface(model)][family]);
+    variances[ITL_BY_SMOOTH_FOURIER] /= SMOOTH_FEATURES;
+    variances[ITL_BY_ROUGH_FOURIER] /= ITL_FOURIER_FEATURES - SMOOTH_FEATURES;
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
-        problem->prior.scatter[size] = itl_square(axis_factors[axis] * usual_scatter);
+        problem->prior.scatter[size] = itl_square(axis_factors[axis] * prior_scatter);
 }
 
 static int by_settings(const void *a, const void *b)
@@ -83,7 +102,7 @@ static int by_settings(const void *a, const void *b)
     return 0;
 }
 
-static void predict_tracks(const itl_calibrating *c)
+static void predict_tracks(const itl_calibration_state *c)
 {
     const itl_track_record *records = c->tracks->records;
     for (size_t track = 0; track < c->tracks->count; track++) {
@@ -102,7 +121,7 @@ static void predict_tracks(const itl_calibrating *c)
 }
 
 /* Takes out the sizes that the parent has already learnt from. */
-static void pass_over_seen(itl_calibrating *c)
+static void exclude_seen(itl_calibration_state *c)
 {
     const isitl_tracks *tracks = c->tracks;
     bool whole[ISITL_TRACK_SIZES];
@@ -130,7 +149,8 @@ static void pass_over_seen(itl_calibrating *c)
 
 /* The variance of a size's logarithm if the powder may be anywhere in its trained range. Most
  * tracks are at an end of it, on a bare plate or a full layer, so this takes the two ends. */
-static double powder_variance(const itl_calibrating *c, const itl_track_record *record, int size)
+static double powder_variance(const itl_calibration_state *c, const itl_track_record *record,
+                              int size)
 {
     const int32_t powder = isitl_model_find_setting(c->model, "powder");
     if (!record->unknown_powder || powder >= isitl_model_input_count(c->model))
@@ -148,8 +168,9 @@ static double powder_variance(const itl_calibrating *c, const itl_track_record *
     return fmin(itl_square(log(ends[1][size] / ends[0][size]) / 2), 1);
 }
 
-/* No factor can mend a size of zero, so such a track counts in the errors but not in the fit. */
-static int32_t observe(const itl_calibrating *c, int axis)
+/* No factor can correct a predicted size of zero, so such a track counts in the errors but not in
+ * the fit. */
+static int32_t observe(const itl_calibration_state *c, int axis)
 {
     int32_t count = 0, site = -1;
     const itl_track_record *last = NULL;
@@ -168,7 +189,7 @@ static int32_t observe(const itl_calibrating *c, int axis)
     return count;
 }
 
-static isitl_status check_scale(const itl_calibrating *c, int axis, int32_t count,
+static isitl_status check_scale(const itl_calibration_state *c, int axis, int32_t count,
                                 isitl_error *error)
 {
     const bool mostly_right = 2 * itl_mark_wrong_units(c->observations, count) <= count;
@@ -186,7 +207,7 @@ static isitl_status check_scale(const itl_calibrating *c, int axis, int32_t coun
 }
 
 /* An axis that these tracks say nothing about stays as an earlier calibration left it. */
-static isitl_status fit_axis(const itl_calibrating *c, int axis, int32_t *observed,
+static isitl_status fit_axis(const itl_calibration_state *c, int axis, int32_t *observed,
                              itl_arena *arena, isitl_error *error)
 {
     itl_correction *correction = c->model->correction;
@@ -205,7 +226,7 @@ static isitl_status fit_axis(const itl_calibrating *c, int axis, int32_t *observ
     return ISITL_OK;
 }
 
-static isitl_status calibrate(itl_calibrating *c, const char *origin, double *comparison,
+static isitl_status calibrate(itl_calibration_state *c, const char *origin, double *comparison,
                               itl_arena *arena, isitl_error *error)
 {
     const isitl_model *parent = c->tracks->model;
@@ -221,7 +242,7 @@ static isitl_status calibrate(itl_calibrating *c, const char *origin, double *co
     if (!(c->order = itl_allocate(arena, count, sizeof(void *))))
         return ITL_OUT_OF_MEMORY(error);
     predict_tracks(c);
-    pass_over_seen(c);
+    exclude_seen(c);
     int32_t observed[3] = {0};
     unsigned inherited = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -255,7 +276,7 @@ isitl_status isitl_tracks_calibrate(const isitl_tracks *tracks, const char *orig
     if (!tracks->count)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "there are no tracks to calibrate on");
     itl_arena arena = itl_arena_on(tracks->arena.context);
-    itl_calibrating c = {tracks};
+    itl_calibration_state c = {tracks};
     const isitl_status status =
         itl_arena_end(&arena, calibrate(&c, origin, comparison, &arena, error));
     if (status == ISITL_OK)

@@ -22,22 +22,23 @@ typedef struct {
     const itl_track_record **order; /* with repeats together */
     itl_observation *observations;
     double *scratch;
-} itl_calibrating;
+} itl_calibration_state;
 
-static inline size_t itl_track_of(const itl_calibrating *c, const itl_observation *observation)
+static inline size_t itl_track_of(const itl_calibration_state *c,
+                                  const itl_observation *observation)
 {
     return (size_t)(observation->terms - c->terms[0]) / ITL_TERMS;
 }
 
 /* Returns the number of tracks with this size. It leaves in the scratch the relative errors of
  * their predictions `which`: ITL_BEFORE or ITL_AFTER. */
-size_t itl_calibration_errors(const itl_calibrating *c, int size, int which);
+size_t itl_calibration_errors(const itl_calibration_state *c, int size, int which);
 
 /* After the fit of its axis, which had `observed` observations: stores a size's figures, and warns
  * of its outliers. */
-void itl_calibration_report(const itl_calibrating *c, int size, int32_t observed);
+void itl_calibration_report(const itl_calibration_state *c, int size, int32_t observed);
 
 /* Stores the origin, and `inherited`, which has a bit for each size that was not fitted. */
-void itl_calibration_record(const itl_calibrating *c, const char *origin, unsigned inherited);
+void itl_calibration_record(const itl_calibration_state *c, const char *origin, unsigned inherited);
 
 #endif

@@ -7,7 +7,7 @@ enum {
     MOST_NAMED = 5 /* outliers of one size that get a warning each; the rest share one */
 };
 
-size_t itl_calibration_errors(const itl_calibrating *c, int size, int which)
+size_t itl_calibration_errors(const itl_calibration_state *c, int size, int which)
 {
     size_t count = 0;
     for (size_t track = 0; track < c->tracks->count; track++) {
@@ -18,7 +18,7 @@ size_t itl_calibration_errors(const itl_calibrating *c, int size, int which)
     return count;
 }
 
-static void name_track(const itl_calibrating *c, size_t track, char *words, size_t size)
+static void name_track(const itl_calibration_state *c, size_t track, char *words, size_t size)
 {
     const itl_track_record *record = &c->tracks->records[track];
     if (record->path)
@@ -27,7 +27,7 @@ static void name_track(const itl_calibrating *c, size_t track, char *words, size
         snprintf(words, size, "track %zu", track + 1);
 }
 
-static void warn_of_track(const itl_calibrating *c, size_t track, int size)
+static void warn_of_track(const itl_calibration_state *c, size_t track, int size)
 {
     const double *sizes = c->sizes[track][size];
     const char *path = c->tracks->records[track].path;
@@ -41,7 +41,7 @@ static void warn_of_track(const itl_calibrating *c, size_t track, int size)
 }
 
 /* The worst first. It unmarks them as it goes. */
-static void warn_of_outliers(const itl_calibrating *c, int size, int32_t observed)
+static void warn_of_outliers(const itl_calibration_state *c, int size, int32_t observed)
 {
     char others[256] = "", name[32];
     int count = 0;
@@ -66,13 +66,13 @@ static void warn_of_outliers(const itl_calibrating *c, int size, int32_t observe
                  count - MOST_NAMED, others);
 }
 
-void itl_calibration_report(const itl_calibrating *c, int size, int32_t observed)
+void itl_calibration_report(const itl_calibration_state *c, int size, int32_t observed)
 {
     double *figures = c->model->correction->agreements[size].report, held = 0;
     for (const itl_observation *o = c->observations; o < c->observations + observed; o++)
         if (o->size == size) {
             c->sizes[itl_track_of(c, o)][size][ITL_AFTER] *= exp(o->expected);
-            held += fabs(o->value - o->expected) <= o->reach;
+            held += fabs(o->value - o->expected) <= o->half_width;
         }
     figures[ISITL_CALIBRATION_BEFORE] =
         itl_median(c->scratch, itl_calibration_errors(c, size, ITL_BEFORE));
@@ -82,7 +82,7 @@ void itl_calibration_report(const itl_calibrating *c, int size, int32_t observed
     warn_of_outliers(c, size, observed);
 }
 
-void itl_calibration_record(const itl_calibrating *c, const char *origin, unsigned inherited)
+void itl_calibration_record(const itl_calibration_state *c, const char *origin, unsigned inherited)
 {
     itl_correction *correction = c->model->correction;
     const char *old = correction->origin;

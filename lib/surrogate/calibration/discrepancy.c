@@ -7,17 +7,17 @@ enum {
     FOLDS = 16
 };
 
-static const double freedom = 5; /* of Student's t */
-/* What the priors are worth, in observations and in terms. */
-static const double scatter_trust = 4, variance_trust = 3;
+static const double degrees_of_freedom = 5; /* of Student's t */
+/* The weight of each hyperprior, as a number of pseudo-observations and of pseudo-terms. */
+static const double scatter_prior_count = 4, variance_prior_count = 3;
 
 typedef struct {
     const itl_discrepancy *problem;
-    itl_prior prior; /* as revised */
-    double *trust;   /* in each observation: 1 on average, and less for an outlier */
+    itl_prior prior;        /* as revised */
+    double *robust_weights; /* of each observation: 1 on average, and less for an outlier */
     double *precisions, *fits,
-        *variances;                    /* the same: its weight, and the fit's mean and variance */
-    double *white;                     /* [terms][count] */
+        *variances;   /* of each observation: its precision, and the fit's mean and variance */
+    double *whitened; /* [terms][count] */
     double root[ITL_TERMS][ITL_TERMS]; /* the inverse of the precision's Cholesky factor */
     double weights[ITL_TERMS];
 } posterior;
@@ -29,43 +29,44 @@ static void lay_out_terms(posterior *p, bool scaled)
     for (size_t i = 0; i < count; i++) {
         const double factor = scaled ? sqrt(p->precisions[i]) : 1;
         for (size_t term = 0; term < ITL_TERMS; term++)
-            p->white[term * count + i] = factor * p->problem->observations[i].terms[term];
+            p->whitened[term * count + i] = factor * p->problem->observations[i].terms[term];
     }
 }
 
-/* Without the sites of one fold, or with -1 from all. */
+/* Computes the posterior without the sites of one fold, or with -1 from all of them. */
 static bool solve(posterior *p, int32_t fold)
 {
     const itl_observation *o = p->problem->observations;
     const int32_t count = p->problem->count;
     for (int32_t i = 0; i < count; i++)
-        p->precisions[i] = o[i].site % FOLDS == fold
-                               ? 0
-                               : p->trust[i] / (p->prior.scatter[o[i].size] + o[i].extra_variance);
+        p->precisions[i] =
+            o[i].site % FOLDS == fold
+                ? 0
+                : p->robust_weights[i] / (p->prior.scatter[o[i].size] + o[i].extra_variance);
     memset(p->root, 0, sizeof p->root);
     for (int term = 0; term < ITL_TERMS; term++)
         p->root[term][term] = 1 / p->prior.variances[p->problem->families[term]];
     lay_out_terms(p, true);
     if (count)
-        itl_add_gram(p->white, ITL_TERMS, count, 1, p->root[0]);
+        itl_add_gram(p->whitened, ITL_TERMS, count, 1, p->root[0]);
     if (!itl_cholesky(p->root[0], ITL_TERMS, ITL_TERMS) ||
         !itl_invert_triangle(p->root[0], ITL_TERMS))
         return false;
     lay_out_terms(p, false);
     if (count)
-        itl_multiply_triangle(p->root[0], ITL_TERMS, p->white, count);
+        itl_multiply_triangle(p->root[0], ITL_TERMS, p->whitened, count);
 
     memset(p->weights, 0, sizeof p->weights);
     memset(p->fits, 0, count * sizeof *p->fits);
     memset(p->variances, 0, count * sizeof *p->variances);
     for (int row = 0; row < ITL_TERMS; row++) {
-        const double *white = p->white + (size_t)row * count;
+        const double *whitened = p->whitened + (size_t)row * count;
         double amplitude = 0;
         for (int32_t i = 0; i < count; i++)
-            amplitude += white[i] * p->precisions[i] * o[i].value;
+            amplitude += whitened[i] * p->precisions[i] * o[i].value;
         for (int32_t i = 0; i < count; i++) {
-            p->fits[i] += amplitude * white[i];
-            p->variances[i] += white[i] * white[i];
+            p->fits[i] += amplitude * whitened[i];
+            p->variances[i] += whitened[i] * whitened[i];
         }
         for (int term = 0; term <= row; term++)
             p->weights[term] += amplitude * p->root[row][term];
@@ -73,8 +74,9 @@ static bool solve(posterior *p, int32_t fold)
     return true;
 }
 
-/* One round of expectation and maximisation for the scatter, and of MacKay's rule for the rest. */
-static void revise(posterior *p)
+/* One round of expectation-maximisation for the scatter, and of MacKay's evidence update for the
+ * families' variances. */
+static void update_variances(posterior *p)
 {
     const itl_discrepancy *problem = p->problem;
     double squares[ISITL_TRACK_SIZES] = {0}, counts[ISITL_TRACK_SIZES] = {0};
@@ -83,26 +85,27 @@ static void revise(posterior *p)
         const double scatter = p->prior.scatter[o->size],
                      share = scatter / (scatter + o->extra_variance),
                      square = share * (itl_square(o->value - p->fits[i]) + p->variances[i]);
-        p->trust[i] = (freedom + 1) / (freedom + square / scatter);
-        squares[o->size] += p->precisions[i] > 0 ? p->trust[i] * square : 0;
+        p->robust_weights[i] = (degrees_of_freedom + 1) / (degrees_of_freedom + square / scatter);
+        squares[o->size] += p->precisions[i] > 0 ? p->robust_weights[i] * square : 0;
         counts[o->size] += p->precisions[i] > 0;
     }
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
-        p->prior.scatter[size] = (squares[size] + scatter_trust * problem->prior.scatter[size]) /
-                                 (counts[size] + scatter_trust);
+        p->prior.scatter[size] =
+            (squares[size] + scatter_prior_count * problem->prior.scatter[size]) /
+            (counts[size] + scatter_prior_count);
 
-    double sums[ITL_FAMILIES] = {0}, settled[ITL_FAMILIES] = {0};
+    double sums[ITL_FAMILIES] = {0}, effective_terms[ITL_FAMILIES] = {0};
     for (int term = 0; term < ITL_TERMS; term++) {
         const itl_family family = problem->families[term];
         sums[family] += itl_square(p->weights[term]);
-        settled[family] += 1;
+        effective_terms[family] += 1;
         for (int row = term; row < ITL_TERMS; row++)
-            settled[family] -= itl_square(p->root[row][term]) / p->prior.variances[family];
+            effective_terms[family] -= itl_square(p->root[row][term]) / p->prior.variances[family];
     }
     for (int family = ITL_BY_CONSTANT; family < ITL_FAMILIES; family++)
         p->prior.variances[family] =
-            (sums[family] + variance_trust * problem->prior.variances[family]) /
-            (settled[family] + variance_trust);
+            (sums[family] + variance_prior_count * problem->prior.variances[family]) /
+            (effective_terms[family] + variance_prior_count);
 }
 
 /* Chooses the variances without the fold, and then solves with every observation. */
@@ -110,17 +113,17 @@ static bool tune(posterior *p, int32_t fold)
 {
     p->prior = p->problem->prior;
     for (int32_t i = 0; i < p->problem->count; i++)
-        p->trust[i] = 1;
+        p->robust_weights[i] = 1;
     for (int round = 0; round < ROUNDS; round++) {
         if (!solve(p, fold))
             return false;
-        revise(p);
+        update_variances(p);
     }
     return solve(p, -1);
 }
 
-/* Takes each of the fold's sites back out of the posterior, which is exact: its observations share
- * their terms, and so count as one. */
+/* Leave-one-out predictions for the fold's sites, by a rank-one downdate of the posterior. That is
+ * exact, because a site's observations share their terms and so count as one. */
 static void leave_out(const posterior *p, int32_t fold, const itl_correction *correction)
 {
     itl_observation *o = p->problem->observations;
@@ -135,15 +138,15 @@ static void leave_out(const posterior *p, int32_t fold, const itl_correction *co
             itl_agreement agreement = correction->agreements[o[i].size];
             agreement.scatter = p->prior.scatter[o[i].size];
             o[i].expected = (p->fits[i] - p->variances[i] * sum) / rest;
-            o[i].reach = itl_reach(&agreement, p->variances[i] / rest +
-                                                   (o[i].outlier ? 0 : o[i].extra_variance));
+            o[i].half_width = itl_half_width(
+                &agreement, p->variances[i] / rest + (o[i].outlier ? 0 : o[i].extra_variance));
         }
     }
 }
 
 static void store(const posterior *p, int axis, itl_correction *correction)
 {
-    float *packed = correction->roots[axis];
+    float *packed = correction->covariance_roots[axis];
     for (int term = 0; term < ITL_TERMS; term++) {
         correction->weights[axis][term] += p->weights[term];
         for (int row = term; row < ITL_TERMS; row++)
@@ -160,10 +163,10 @@ isitl_status itl_discrepancy_fit(const itl_discrepancy *problem, int axis,
     const size_t count = problem->count;
     posterior *p;
     ITL_NEW(p, 1, arena, error);
-    ITL_NEW(p->white, (ITL_TERMS + 4) * count + 1, arena, error);
+    ITL_NEW(p->whitened, (ITL_TERMS + 4) * count + 1, arena, error);
     p->problem = problem;
-    p->trust = p->white + ITL_TERMS * count;
-    p->precisions = p->trust + count;
+    p->robust_weights = p->whitened + ITL_TERMS * count;
+    p->precisions = p->robust_weights + count;
     p->fits = p->precisions + count;
     p->variances = p->fits + count;
     const int32_t folds = count ? ITL_MIN(problem->observations[count - 1].site + 1, FOLDS) : 0;

@@ -1,19 +1,19 @@
-/* Fitting one axis of a correction: Bayesian linear regression, with Student's t for the scatter so
- * that a stray cross-section does little harm. */
+/* Fitting one axis of a correction: Bayesian linear regression with a Student's t likelihood, so
+ * that an outlying cross-section has little influence. */
 #ifndef ITL_SURROGATE_CALIBRATION_DISCREPANCY_H
 #define ITL_SURROGATE_CALIBRATION_DISCREPANCY_H
 
 #include "runtime/core/arena.h"
 #include "runtime/model/correction.h"
 
-/* Terms that share one prior variance, which the tracks then revise. */
+/* Terms that share one prior variance, which is then re-estimated from the tracks. */
 typedef enum {
     ITL_BY_NOTHING, /* held at zero */
     ITL_BY_CONSTANT,
     ITL_BY_INPUTS,
     ITL_BY_POOL,
-    ITL_BY_LONG_WAVES,
-    ITL_BY_SHORT_WAVES,
+    ITL_BY_SMOOTH_FOURIER,
+    ITL_BY_ROUGH_FOURIER,
     ITL_FAMILIES
 } itl_family;
 
@@ -31,7 +31,7 @@ typedef struct {
     double extra_variance;
     bool outlier;
     /* Results, with its site left out: the fit and the half-width of its interval. */
-    double expected, reach;
+    double expected, half_width;
 } itl_observation;
 
 typedef struct {

@@ -8,9 +8,9 @@ static const double wrong_unit_factor = 30;
 
 /* An outlier misses by this many half-widths of its 90% interval, which is over three standard
  * deviations, and by at least this factor. */
-static const double outlier_reaches = 2, least_factor = 1.5;
+static const double outlier_half_widths = 2, least_factor = 1.5;
 
-static void distrust(itl_observation *o, double residual)
+static void down_weight(itl_observation *o, double residual)
 {
     o->outlier = true;
     o->extra_variance += itl_square(residual);
@@ -21,7 +21,7 @@ int32_t itl_mark_wrong_units(itl_observation *observations, int32_t count)
     int32_t marked = 0;
     for (itl_observation *o = observations; o < observations + count; o++)
         if (fabs(o->value) > log(wrong_unit_factor)) {
-            distrust(o, o->value);
+            down_weight(o, o->value);
             marked++;
         }
     return marked;
@@ -31,7 +31,9 @@ int32_t itl_mark_wrong_units(itl_observation *observations, int32_t count)
 static double misfit(const itl_observation *o)
 {
     const double residual = fabs(o->value - o->expected);
-    return o->outlier || residual < log(least_factor) ? 0 : residual / (outlier_reaches * o->reach);
+    return o->outlier || residual < log(least_factor)
+               ? 0
+               : residual / (outlier_half_widths * o->half_width);
 }
 
 static itl_observation *worst_of(const itl_discrepancy *problem)
@@ -61,7 +63,7 @@ isitl_status itl_fit_with_outliers(const itl_discrepancy *problem, int axis,
         for (itl_observation *o = problem->observations; o < problem->observations + problem->count;
              o++)
             if (o->site == found.site && misfit(o) > 1)
-                distrust(o, o->value - o->expected);
+                down_weight(o, o->value - o->expected);
     }
     for (itl_observation *o = problem->observations; o < problem->observations + problem->count;
          o++)

@@ -42,7 +42,7 @@ void isitl_evaluation_destroy(isitl_evaluation *evaluation)
     itl_arena_free(&evaluation->arena);
 }
 
-/* What is true of one field. */
+/* The measurements of one field, which predictions are scored against. */
 typedef struct {
     const isitl_field *field;
     itl_block block;

@@ -12,7 +12,8 @@ enum {
 
 /* Each fills in its own entries of `scores`, which is indexed by isitl_metric. */
 
-/* The first paper's Eq. 26 to 28, on depth images divided by `scale`. */
+/* Eq. 26 to 28 of the isothermal surface imaging paper (doi 10.32604/cmes.2026.078312), on depth
+ * images divided by `scale`. */
 void itl_score_images(const float *truth, const double *guess, double scale, double *scores);
 
 /* Both fields are clamped to the coldest and the hottest level. */

@@ -23,7 +23,7 @@ static void list_arrays(isitl_dataset *d, strided list[ARRAYS])
     const size_t n = d->count, levels = d->imaging.level_count, settings = d->setting_count;
     const size_t step = sizeof(itl_snapshot);
     itl_snapshot *s = d->snapshots;
-    itl_ray_basis *frame = &s->measures.frame;
+    itl_ray_basis *ray_basis = &s->measures.ray_basis;
     const strided arrays[ARRAYS] = {
         {{"levels", ITL_DOUBLES, 1, {levels}}, d->imaging.levels, sizeof(double), "K"},
         {{"window", ITL_DOUBLES, 2, {2, 2}}, &d->imaging.window, 2 * sizeof(double), "m"},
@@ -36,11 +36,11 @@ static void list_arrays(isitl_dataset *d, strided list[ARRAYS])
         {{"names", ITL_TEXT, 2, {n, sizeof s->name}}, s->name, step},
         {{"runs", ITL_INTEGERS, 1, {n}}, &s->run, step},
         {{"settings", ITL_DOUBLES, 2, {n, settings}}, s->settings, step},
-        {{"centres", ITL_DOUBLES, 2, {n, 3}}, frame->centre, step, "m"},
-        {{"semi_axes", ITL_DOUBLES, 2, {n, 3}}, frame->semi_axes, step, "m"},
-        {{"fronts", ITL_DOUBLES, 1, {n}}, &frame->front, step, "m"},
-        {{"peaks", ITL_DOUBLES, 1, {n}}, &frame->peak, step, "K"},
-        {{"keyhole_depths", ITL_DOUBLES, 1, {n}}, &frame->keyhole_depth, step, "m"},
+        {{"centres", ITL_DOUBLES, 2, {n, 3}}, ray_basis->centre, step, "m"},
+        {{"semi_axes", ITL_DOUBLES, 2, {n, 3}}, ray_basis->semi_axes, step, "m"},
+        {{"fronts", ITL_DOUBLES, 1, {n}}, &ray_basis->front, step, "m"},
+        {{"peaks", ITL_DOUBLES, 1, {n}}, &ray_basis->peak, step, "K"},
+        {{"keyhole_depths", ITL_DOUBLES, 1, {n}}, &ray_basis->keyhole_depth, step, "m"},
         {{"sizes", ITL_DOUBLES, 3, {n, levels, 3}}, s->measures.sizes, step, "m"},
         {{"misrepresented", ITL_DOUBLES, 1, {n}}, &s->measures.misrepresented, step},
         {{"levels_reached", ITL_INTEGERS, 1, {n}}, &s->measures.reached, step},
@@ -138,12 +138,12 @@ static isitl_status read_header(itl_hdf5 *file, isitl_dataset *d, isitl_error *e
 static isitl_status check_snapshot(const isitl_dataset *d, int32_t index, isitl_error *error)
 {
     const itl_snapshot *s = &d->snapshots[index];
-    const itl_ray_basis *frame = &s->measures.frame;
+    const itl_ray_basis *ray_basis = &s->measures.ray_basis;
     const int32_t reached = s->measures.reached, levels = d->imaging.level_count;
     bool valid = d->imaging.recipe == ISITL_RECIPE_PAPER
                      ? reached == levels && itl_window_is_set(&d->imaging.window)
-                     : reached >= 0 && reached <= levels && isfinite(frame->peak) &&
-                           frame->peak > (reached ? d->imaging.levels[reached - 1] : 0);
+                     : reached >= 0 && reached <= levels && isfinite(ray_basis->peak) &&
+                           ray_basis->peak > (reached ? d->imaging.levels[reached - 1] : 0);
     for (size_t i = 0; i < itl_image_size(&d->imaging); i++)
         valid &= isfinite(itl_snapshot_images(d, index)[i]) != 0;
     for (int32_t i = 0; i < d->setting_count; i++)

@@ -51,7 +51,7 @@ static isitl_status gather(const isitl_field *field, double level, double *point
                            isitl_error *error)
 {
     const itl_placement *place = &field->placement;
-    const itl_block frame = {.cosine = cos(place->heading), .sine = sin(place->heading)};
+    const itl_block ray_basis = {.cosine = cos(place->heading), .sine = sin(place->heading)};
     double surface;
     ITL_TRY(surface_height(field, &surface, error));
     *count = 0;
@@ -61,7 +61,7 @@ static isitl_status gather(const isitl_field *field, double level, double *point
         if (fabs(itl_array_at(&field->grid.temperature, i, 0, 0) - level) > 0.05 ||
             at[2] > surface + 1e-8)
             continue;
-        itl_block_turn(&frame, 1,
+        itl_block_turn(&ray_basis, 1,
                        (double[]){at[0] - place->beam[0], at[1] - place->beam[1], at[2] - surface},
                        points + 3 * (size_t)(*count)++);
     }

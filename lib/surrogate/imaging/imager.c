@@ -126,7 +126,7 @@ static isitl_status note_alloy(isitl_imager *imager, const isitl_field *field, i
 static isitl_status note_temperatures(isitl_imager *imager, const isitl_field *field,
                                       itl_arena *arena, isitl_error *error)
 {
-    /* Isosurfaces are whatever their source made them: closed, and with no peak. */
+    /* Isosurfaces are taken as closed, and they give no peak temperature. */
     itl_grid_survey scan = {.peak = INFINITY};
     const double solidus = isitl_imager_solidus(imager);
     if (field->point_kind != ISITL_ISOSURFACES || imager->asked.recipe != ISITL_RECIPE_PAPER)

@@ -20,7 +20,7 @@ struct isitl_imager {
     itl_window pools;       /* holds the coldest level of every run */
 };
 
-/* Fills in every choice. */
+/* Fills in every option: those that were set, and the rest from the survey. */
 isitl_status itl_imager_resolve(const isitl_imager *imager, itl_imaging *imaging,
                                 isitl_error *error);
 

@@ -77,7 +77,7 @@ static isitl_status find_loss(const itl_imaging *imaging, const isitl_field *fie
     ITL_NEW(copy, itl_image_size(imaging) + ITL_OUTPUT_SLACK, arena, error);
     memcpy(copy, images, itl_image_size(imaging) * sizeof(float));
     if (imaging->recipe == ISITL_RECIPE_NESTED) {
-        itl_surfaces_from_rays(&surfaces, &measures->frame, copy);
+        itl_surfaces_from_rays(&surfaces, &measures->ray_basis, copy);
         surfaces.reached = measures->reached;
     } else {
         itl_surfaces_from_depths(&surfaces, copy);
@@ -123,8 +123,8 @@ isitl_status itl_image_field(const itl_imaging *imaging, const isitl_field *fiel
         itl_note(arena->context, ISITL_NOTE_WARNING,
                  "hot regions that are separate from the pool at the beam, such as spatter, are "
                  "left out of the images");
-    ITL_TRY(itl_keyhole_depth(&block, &measures->frame.keyhole_depth, arena, error));
-    measures->frame.peak = gauge.peak;
+    ITL_TRY(itl_keyhole_depth(&block, &measures->ray_basis.keyhole_depth, arena, error));
+    measures->ray_basis.peak = gauge.peak;
     for (int32_t level = 0; level < imaging->level_count; level++) {
         if (paper)
             ITL_TRY(check_reached(gauge.peak, levels[level], error));

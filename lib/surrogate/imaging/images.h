@@ -7,7 +7,7 @@
 
 /* What imaging learns about a snapshot besides its images. */
 typedef struct {
-    itl_ray_basis frame; /* only the peak, if no level is reached */
+    itl_ray_basis ray_basis; /* only the peak, if no level is reached */
     double sizes[ISITL_MAX_LEVELS][3];
     double misrepresented;
     int32_t reached; /* levels with an image, from the coldest */
@@ -27,7 +27,8 @@ isitl_status itl_ray_images(const itl_imaging *imaging, const itl_measurement *g
                             const itl_extent *extents, itl_measures *measures, float *images,
                             itl_arena *arena, isitl_error *error);
 
-/* The first paper's section 2.2.2, with depths in metres: images[pixel][level]. */
+/* Section 2.2.2 of the isothermal surface imaging paper (doi 10.32604/cmes.2026.078312), with
+ * depths in metres: images[pixel][level]. */
 isitl_status itl_depth_images(const itl_block *block, const itl_window *window,
                               const double *levels, int32_t count, float *images, itl_arena *arena,
                               isitl_error *error);

@@ -29,13 +29,14 @@ static void add_span(level_set *set, double from, double to)
     add(set, to);
 }
 
-/* A cubic needs a little room between a level and the face of the data. */
+/* Cubic interpolation needs a margin between a level and the boundary of the data. */
 static double coldest_closed(const isitl_imager *imager)
 {
     return 10 * ceil(fmax(1.02 * imager->cut_temperature, 400) / 10);
 }
 
-/* Ray images take their frame from the coldest level, so every run should reach it comfortably. */
+/* Ray images take their ray basis from the coldest level, so every run should reach it comfortably.
+ */
 static void add_common_level(const isitl_imager *imager, level_set *set)
 {
     const double lowest_peak = imager->peaks[0], closed = coldest_closed(imager);
@@ -44,8 +45,9 @@ static void add_common_level(const isitl_imager *imager, level_set *set)
         add_span(set, set->values[0], common);
 }
 
-/* Outward, as far as closes in every run. Inward, a third of the way to a high peak, or about to
- * boiling: nearer the peak, isotherms crowd around a keyhole and no longer enclose the centre. */
+/* The levels go outward to the coldest isotherm that closes in every run. They go inward a third of
+ * the way to a high peak, or to about boiling: nearer the peak, isotherms crowd around a keyhole
+ * and no longer enclose the centre. */
 static void add_supported_levels(const isitl_imager *imager, level_set *set)
 {
     const double solidus = set->values[0], liquidus = set->values[set->count - 1];

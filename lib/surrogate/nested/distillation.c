@@ -1,12 +1,12 @@
 #include "surrogate/nested/distillation.h"
 
 enum {
-    IMAGINED_PER_INPUT = 256
+    SYNTHETIC_PER_INPUT = 256
 };
 
-static float *images_of(const itl_lessons *lessons, int32_t index)
+static float *images_of(const itl_distillation_set *set, int32_t index)
 {
-    return lessons->images + (size_t)index * ITL_PIXELS * lessons->channels;
+    return set->images + (size_t)index * ITL_PIXELS * set->channels;
 }
 
 static void set_known(const itl_imaging *imaging, int32_t reached, bool *known)
@@ -15,15 +15,16 @@ static void set_known(const itl_imaging *imaging, int32_t reached, bool *known)
         known[channel] = channel < imaging->level_count ? channel < reached : reached > 0;
 }
 
-/* Half lie near a run. Half lie anywhere in the trained range, or up to a fifth of it beyond. */
-static void imagine_point(const itl_configuration *job, const isitl_model *model,
-                          itl_lessons *lessons, int32_t index)
+/* Half of the synthetic samples lie near a run. The others lie anywhere in the trained range, or up
+ * to a fifth of it beyond. */
+static void draw_synthetic_point(const itl_configuration *config, const isitl_model *model,
+                                 itl_distillation_set *set, int32_t index)
 {
     const itl_description *d = model->description;
-    itl_random random = itl_random_stream(job->seed, 3, index);
-    const double *run = lessons->points + itl_random_bits(&random) % job->count * lessons->inputs;
-    double *point = lessons->points + (size_t)index * lessons->inputs, log_peak;
-    for (int32_t k = 0; k < lessons->inputs; k++) {
+    itl_random random = itl_random_stream(config->seed, 3, index);
+    const double *run = set->points + itl_random_bits(&random) % config->count * set->inputs;
+    double *point = set->points + (size_t)index * set->inputs, log_peak;
+    for (int32_t k = 0; k < set->inputs; k++) {
         const itl_setting *setting = &d->settings[k];
         const double low = itl_normalise(setting, setting->low),
                      high = itl_normalise(setting, setting->high);
@@ -35,7 +36,7 @@ static void imagine_point(const itl_configuration *job, const isitl_model *model
     int32_t reached = 0;
     while (reached < d->imaging.level_count && exp(log_peak) > d->imaging.levels[reached])
         reached++;
-    set_known(&d->imaging, reached, lessons->known[index]);
+    set_known(&d->imaging, reached, set->known[index]);
 }
 
 /* Where a child's level falls among its parent's: between `below` and the next, or beyond
@@ -75,10 +76,10 @@ static void inherit_pixel(const itl_imaging *parent, const itl_imaging *child, c
         to[child->level_count] = parent->has_surface ? from[parent->level_count] : 0;
 }
 
-/* Starts every lesson as the parent's own prediction, as far as that is relied on. */
-static isitl_status inherit_images(const isitl_model *parent, double reliance,
-                                   const itl_imaging *child, itl_lessons *lessons, itl_arena *arena,
-                                   isitl_error *error)
+/* Initialises every sample's images to the parent's prediction, times the parent's weight. */
+static isitl_status inherit_images(const isitl_model *parent, double parent_weight,
+                                   const itl_imaging *child, itl_distillation_set *set,
+                                   itl_arena *arena, isitl_error *error)
 {
     const itl_imaging *old = &parent->description->imaging;
     itl_plan plan;
@@ -86,90 +87,91 @@ static isitl_status inherit_images(const isitl_model *parent, double reliance,
     place places[ISITL_MAX_LEVELS] = {0};
     for (int32_t level = 0; level < child->level_count; level++)
         places[level] = place_level(old, child, level);
-    for (int32_t i = 0; i < lessons->count; i++) {
+    for (int32_t i = 0; i < set->count; i++) {
         const float *from =
-            itl_model_images(parent, &plan, lessons->points + (size_t)i * lessons->inputs, 0);
+            itl_model_images(parent, &plan, set->points + (size_t)i * set->inputs, 0);
         for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
             inherit_pixel(old, child, places, from + pixel * itl_channels(old),
-                          images_of(lessons, i) + pixel * lessons->channels);
+                          images_of(set, i) + pixel * set->channels);
         for (size_t j = 0; j < itl_image_size(child); j++)
-            images_of(lessons, i)[j] *= (float)reliance;
+            images_of(set, i)[j] *= (float)parent_weight;
     }
     return ISITL_OK;
 }
 
 typedef struct {
-    const itl_configuration *job;
+    const itl_configuration *config;
     itl_regressor *regressor;
-    itl_lessons *lessons;
-    double *bases, *targets, *coefficients, *imagined;
-} teacher;
+    itl_distillation_set *set;
+    double *bases, *targets, *coefficients, *synthetic;
+} gp_workspace;
 
-/* Adds to each imagined lesson what the process makes of the runs' differences from theirs. */
-static isitl_status teach_channel(const teacher *t, int32_t channel, itl_arena *arena,
-                                  isitl_error *error)
+/* Fits the Gaussian process to the residuals of the real snapshots about their initial images, and
+ * adds its prediction to each synthetic sample. The real snapshots then get their true images. */
+static isitl_status distil_channel(const gp_workspace *t, int32_t channel, itl_arena *arena,
+                                   isitl_error *error)
 {
-    itl_gp *process = &t->regressor->process;
-    const itl_lessons *lessons = t->lessons;
-    const size_t stride = itl_channels(&t->job->dataset->imaging), channels = lessons->channels;
+    itl_gp *gp = &t->regressor->gp;
+    const itl_distillation_set *set = t->set;
+    const size_t stride = itl_channels(&t->config->dataset->imaging), channels = set->channels;
     bool known[ITL_MAX_SUPPORT];
-    for (int32_t i = 0; i < process->kernel.count; i++) {
+    for (int32_t i = 0; i < gp->kernel.count; i++) {
         const int32_t index = t->regressor->support[i];
-        const float *truth = itl_configuration_channel(t->job, index, channel);
-        known[i] = lessons->known[index][channel];
+        const float *truth = itl_configuration_channel(t->config, index, channel);
+        known[i] = set->known[index][channel];
         for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
             t->targets[(size_t)i * ITL_PIXELS + pixel] =
-                truth[pixel * stride] - images_of(lessons, index)[pixel * channels + channel];
+                truth[pixel * stride] - images_of(set, index)[pixel * channels + channel];
     }
-    ITL_TRY(itl_gp_select(process, known, error));
-    ITL_TRY(
-        itl_gp_solve(process, t->targets, ITL_PIXELS, ITL_PIXELS, t->coefficients, arena, error));
-    const int32_t imagined = lessons->count - t->job->count;
-    itl_gp_predict(process, t->bases, imagined, t->coefficients, ITL_PIXELS, t->imagined);
-    float *target = images_of(lessons, t->job->count) + channel;
-    for (size_t i = 0; i < (size_t)imagined * ITL_PIXELS; i++)
-        target[i * channels] += (float)t->imagined[i];
-    for (int32_t index = 0; index < t->job->count; index++)
+    ITL_TRY(itl_gp_select(gp, known, error));
+    ITL_TRY(itl_gp_solve(gp, t->targets, ITL_PIXELS, ITL_PIXELS, t->coefficients, arena, error));
+    const int32_t synthetic = set->count - t->config->count;
+    itl_gp_predict(gp, t->bases, synthetic, t->coefficients, ITL_PIXELS, t->synthetic);
+    float *target = images_of(set, t->config->count) + channel;
+    for (size_t i = 0; i < (size_t)synthetic * ITL_PIXELS; i++)
+        target[i * channels] += (float)t->synthetic[i];
+    for (int32_t index = 0; index < t->config->count; index++)
         for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
-            images_of(lessons, index)[pixel * channels + channel] =
-                itl_configuration_channel(t->job, index, channel)[pixel * stride];
+            images_of(set, index)[pixel * channels + channel] =
+                itl_configuration_channel(t->config, index, channel)[pixel * stride];
     return ISITL_OK;
 }
 
-static isitl_status teach(teacher *t, itl_arena *arena, isitl_error *error)
+static isitl_status distil(gp_workspace *t, itl_arena *arena, isitl_error *error)
 {
-    const itl_gp *process = &t->regressor->process;
-    const size_t size = itl_basis_size(&process->kernel, process->inputs);
-    const size_t imagined = t->lessons->count - t->job->count;
-    ITL_NEW(t->bases, imagined * size, arena, error);
+    const itl_gp *gp = &t->regressor->gp;
+    const size_t size = itl_basis_size(&gp->kernel, gp->inputs);
+    const size_t synthetic = t->set->count - t->config->count;
+    ITL_NEW(t->bases, synthetic * size, arena, error);
     ITL_NEW(t->targets, size * ITL_PIXELS, arena, error);
     ITL_NEW(t->coefficients, size * ITL_PIXELS, arena, error);
-    ITL_NEW(t->imagined, imagined * ITL_PIXELS, arena, error);
-    for (size_t i = 0; i < imagined; i++)
-        itl_basis(&process->kernel, process->inputs, process->points,
-                  t->lessons->points + (t->job->count + i) * process->inputs, t->bases + i * size);
-    for (int32_t channel = 0; channel < t->lessons->channels; channel++)
-        ITL_TRY(teach_channel(t, channel, arena, error));
+    ITL_NEW(t->synthetic, synthetic * ITL_PIXELS, arena, error);
+    for (size_t i = 0; i < synthetic; i++)
+        itl_basis(&gp->kernel, gp->inputs, gp->points,
+                  t->set->points + (t->config->count + i) * gp->inputs, t->bases + i * size);
+    for (int32_t channel = 0; channel < t->set->channels; channel++)
+        ITL_TRY(distil_channel(t, channel, arena, error));
     return ISITL_OK;
 }
 
-isitl_status itl_lessons_make(const itl_configuration *job, const isitl_model *model,
-                              itl_regressor *regressor, itl_lessons *lessons, itl_arena *arena,
-                              isitl_error *error)
+isitl_status itl_distillation_set_make(const itl_configuration *config, const isitl_model *model,
+                                       itl_regressor *regressor, itl_distillation_set *set,
+                                       itl_arena *arena, isitl_error *error)
 {
     const itl_imaging *imaging = &model->description->imaging;
     const int32_t inputs = model->description->input_count;
-    *lessons =
-        (itl_lessons){job->count + IMAGINED_PER_INPUT * inputs, inputs, itl_channels(imaging)};
-    ITL_NEW(lessons->points, (size_t)lessons->count * inputs, arena, error);
-    ITL_NEW(lessons->images, lessons->count * itl_image_size(imaging), arena, error);
-    ITL_NEW(lessons->known, lessons->count, arena, error);
-    memcpy(lessons->points, regressor->job_points, (size_t)job->count * inputs * sizeof(double));
-    for (int32_t i = 0; i < job->count; i++)
-        set_known(imaging, itl_configuration_snapshot(job, i)->measures.reached, lessons->known[i]);
-    for (int32_t i = job->count; i < lessons->count; i++)
-        imagine_point(job, model, lessons, i);
-    if (job->parent)
-        ITL_TRY(inherit_images(job->parent, regressor->reliance, imaging, lessons, arena, error));
-    return teach(&(teacher){job, regressor, lessons}, arena, error);
+    *set = (itl_distillation_set){config->count + SYNTHETIC_PER_INPUT * inputs, inputs,
+                                  itl_channels(imaging)};
+    ITL_NEW(set->points, (size_t)set->count * inputs, arena, error);
+    ITL_NEW(set->images, set->count * itl_image_size(imaging), arena, error);
+    ITL_NEW(set->known, set->count, arena, error);
+    memcpy(set->points, regressor->all_points, (size_t)config->count * inputs * sizeof(double));
+    for (int32_t i = 0; i < config->count; i++)
+        set_known(imaging, itl_configuration_snapshot(config, i)->measures.reached, set->known[i]);
+    for (int32_t i = config->count; i < set->count; i++)
+        draw_synthetic_point(config, model, set, i);
+    if (config->parent)
+        ITL_TRY(
+            inherit_images(config->parent, regressor->parent_weight, imaging, set, arena, error));
+    return distil(&(gp_workspace){config, regressor, set}, arena, error);
 }

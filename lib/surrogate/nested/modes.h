@@ -14,7 +14,7 @@
 typedef struct {
     int32_t count;        /* 0 if the trend is close enough */
     bool sufficient;      /* they leave so little that a network would change no score */
-    double *coefficients; /* [basis][count], for the regressor's process */
+    double *coefficients; /* [basis][count], for the regressor's Gaussian process */
 } itl_modes;
 
 isitl_status itl_modes_find(itl_regressor *regressor, itl_modes *modes, itl_arena *arena,

@@ -1,4 +1,4 @@
-/* Poses stay near those that occur, since the latent has only 32 numbers to spend. */
+/* The transforms are small, since the latent vector has only 32 numbers to encode them in. */
 #include "surrogate/paper/augment.h"
 
 #include "runtime/pool/surfaces.h"
@@ -34,27 +34,28 @@ static float bilinear(const float *image, float row, float column)
            along * (far[0] + across * (far[1] - far[0]));
 }
 
-static double within(itl_random *random, double limit)
+static double uniform_within(itl_random *random, double limit)
 {
     return itl_random_between(random, -limit, limit);
 }
 
-/* A flip across the scan, a turn and a stretch about the beam, and a shift. The stretch, which the
- * paper does not name, shows the decoder pools beyond the trained range, and the smaller ones of
- * hotter levels. */
+/* A reflection across the scan, a rotation and a scaling about the beam, and a translation. The
+ * paper does not name the scaling. It shows the decoder pools beyond the trained range, and the
+ * smaller ones of hotter levels. */
 static void transform(const itl_augmenter *augmenter, const float *squares, itl_random *random,
                       float *image)
 {
-    const double turn = within(random, 0.02), growth = itl_random_between(random, -0.45, 0.15);
-    const double flip = within(random, 1) < 0 ? -1 : 1;
-    const double along = exp(-growth + within(random, 0.04));
-    const double across = flip * exp(-growth / 2 + within(random, 0.04));
-    const float depth = (float)exp(growth + within(random, 0.04));
-    const float map[2][2] = {{(float)(along * cos(turn)), (float)(-along * sin(turn))},
-                             {(float)(across * sin(turn)), (float)(across * cos(turn))}};
+    const double angle = uniform_within(random, 0.02),
+                 growth = itl_random_between(random, -0.45, 0.15);
+    const double flip = uniform_within(random, 1) < 0 ? -1 : 1;
+    const double along = exp(-growth + uniform_within(random, 0.04));
+    const double across = flip * exp(-growth / 2 + uniform_within(random, 0.04));
+    const float depth = (float)exp(growth + uniform_within(random, 0.04));
+    const float map[2][2] = {{(float)(along * cos(angle)), (float)(-along * sin(angle))},
+                             {(float)(across * sin(angle)), (float)(across * cos(angle))}};
     const float beam[2] = {(float)augmenter->beam[0], (float)augmenter->beam[1]};
-    const float from[2] = {beam[0] + (float)within(random, 0.2),
-                           beam[1] + (float)within(random, 0.2)};
+    const float from[2] = {beam[0] + (float)uniform_within(random, 0.2),
+                           beam[1] + (float)uniform_within(random, 0.2)};
     for (int32_t row = 0; row < ITL_SIDE; row++)
         for (int32_t column = 0; column < ITL_SIDE; column++) {
             const float x = (float)row - beam[0], y = (float)column - beam[1];
@@ -69,7 +70,7 @@ void itl_augmented_example(const void *source, int32_t index, itl_random *random
 {
     const itl_augmenter *augmenter = source;
     const size_t start = (size_t)index * ITL_PIXELS;
-    if (within(random, 1) < 0)
+    if (uniform_within(random, 1) < 0)
         memcpy(example->input, augmenter->images + start, ITL_PIXELS * sizeof(float));
     else
         transform(augmenter, augmenter->squares + start, random, example->input);

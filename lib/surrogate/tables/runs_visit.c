@@ -33,16 +33,16 @@ typedef struct {
     isitl_error errors[AT_ONCE];
 } batch;
 
-static void read_one(void *job, int32_t index)
+static void read_one(void *user, int32_t index)
 {
-    batch *b = job;
+    batch *b = user;
     b->statuses[index] =
         isitl_runs_field(b->v->runs, b->first + index, &b->fields[index], &b->errors[index]);
 }
 
-static void visit_one(void *job, int32_t index)
+static void visit_one(void *user, int32_t index)
 {
-    batch *b = job;
+    batch *b = user;
     const int32_t row = b->first + index;
     isitl_error *error = &b->errors[index];
     double values[ISITL_MAX_SETTINGS];
