@@ -54,8 +54,8 @@ bool itl_name_among(const char *name, const char *names)
         } while (letter && letter == wanted);
         if (letter == wanted)
             return true;
-        while (*names && *names++ != '|')
-            continue;
+        names += strcspn(names, "|");
+        names += *names == '|';
     }
     return false;
 }
