@@ -25,6 +25,8 @@ typedef struct {
     isitl_trainer *trainer;
     isitl_model *parent, *model;
     isitl_pool *pool;
+    isitl_settings_table *settings;
+    isitl_point_table *points;
     isitl_evaluation *evaluation;
     isitl_tracks *tracks;
     isitl_planner *planner;
@@ -44,6 +46,8 @@ static void destroy(const handles *h)
     isitl_planner_destroy(h->planner);
     isitl_tracks_destroy(h->tracks);
     isitl_evaluation_destroy(h->evaluation);
+    isitl_point_table_destroy(h->points);
+    isitl_settings_table_destroy(h->settings);
     isitl_pool_destroy(h->pool);
     isitl_model_destroy(h->model);
     isitl_model_destroy(h->parent);
@@ -194,6 +198,33 @@ static isitl_status transfer(handles *h, const char *path)
     return train(h, path);
 }
 
+static isitl_status train_on_table(handles *h, const char *path)
+{
+    DO(trainer_create, h->context, &h->trainer);
+    DO(trainer_set_effort, h->trainer, 0.001);
+    DO(trainer_set_levels, h->trainer, (double[]){1658}, 1);
+    DO(trainer_set_inputs, h->trainer, (const char *[]){"power"}, 1);
+    DO(trainer_set_given, h->trainer, (const char *[]){"speed=1"}, 1);
+    DO(trainer_set_dataset_file, h->trainer, scratch_path("saved.h5"));
+    char table[512];
+    (void)snprintf(table, sizeof table, "%s", scratch_path("five.csv"));
+    DO(trainer_train_file, h->trainer, table, &h->dataset, &h->model);
+    DO(model_save, h->model, path);
+    return ISITL_OK;
+}
+
+static isitl_status predict_tables(handles *h, const char *path)
+{
+    DO(model_load, h->context, STORED "/model-1.h5", &h->model);
+    DO(settings_table_load, h->model, scratch_path("runs.csv"), nullptr, 0, &h->settings);
+    DO(settings_table_save, h->settings, scratch_path("sizes.csv"));
+    DO(pool_create, h->model, &h->pool);
+    DO(pool_predict, h->pool, (double[]){80, 1}, 2);
+    DO(point_table_load, h->context, scratch_path("points.csv"), &h->points);
+    DO(point_table_save, h->points, h->pool, path);
+    return ISITL_OK;
+}
+
 static isitl_status evaluate(handles *h, const char *path)
 {
     DO(model_load, h->context, scratch_path("model.h5"), &h->model);
@@ -332,10 +363,25 @@ static isitl_status fine_tune_depth(handles *h, const char *path)
     return ISITL_OK;
 }
 
-static isitl_status (*const jobs[])(handles *, const char *) = {
-    conduct,        melt,       measure_vtk,     measure_points, image,           train,
-    transfer,       evaluate,   calibrate,       train_paper,    train_depth,     predict_depth,
-    image_in_place, ask_around, fine_tune_depth, measure_rows,   sweep_and_export};
+static isitl_status (*const jobs[])(handles *, const char *) = {conduct,
+                                                                melt,
+                                                                measure_vtk,
+                                                                measure_points,
+                                                                image,
+                                                                train,
+                                                                transfer,
+                                                                evaluate,
+                                                                calibrate,
+                                                                train_paper,
+                                                                train_depth,
+                                                                predict_depth,
+                                                                image_in_place,
+                                                                ask_around,
+                                                                fine_tune_depth,
+                                                                measure_rows,
+                                                                sweep_and_export,
+                                                                train_on_table,
+                                                                predict_tables};
 
 static void write_inputs(void)
 {
@@ -358,6 +404,8 @@ static void write_inputs(void)
     h.context = NULL;
     destroy(&h);
     scratch_file("runs.csv", "file,power,speed\nfield.h5,80,1\n");
+    scratch_file("five.csv",
+                 "file,power\nfield.h5,70\nfield.h5,75\nfield.h5,80\nfield.h5,85\nfield.h5,90\n");
     scratch_file("counts.csv", "counts,temperature\n1,900\n99,3000\n");
     scratch_file("depths.csv", "power,speed,depth\n80,1,3e-5\n");
     scratch_file("tracks.csv", "power,speed,spot,width\n200,0.8,8e-5,1.2e-4\n");
