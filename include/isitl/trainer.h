@@ -21,7 +21,8 @@ ISITL_API isitl_status isitl_trainer_set_effort(isitl_trainer *trainer, double e
                                                 isitl_error *error);
 
 /* Nested recipe: the most principal modes that the images' trend may have, from 0 to the default of
- * 48. Each takes 4 kB for each level, and only irregular pools get any. */
+ * 48. Each takes 4 kB for each level, and only irregular pools get any. A model with all of its
+ * modes needs no network. */
 ISITL_API isitl_status isitl_trainer_set_modes(isitl_trainer *trainer, int32_t limit,
                                                isitl_error *error);
 

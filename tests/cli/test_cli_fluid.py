@@ -37,6 +37,14 @@ class Fluid(ProgramTest):
         trained = self.result("depth train f.h5 -o d.h5 --effort 0.01")
         self.assertAlmostEqual(trained["melting_point_K"], 1658, delta=30)  # despite hot powder
 
+    def test_a_model_has_a_network_only_if_its_modes_are_too_few(self):
+        for option, expected in (("", False), ("--modes 1", True)):
+            self.run_ok(f"train runs/runs.csv -o m.h5 --effort 0.02 {option}")
+            self.run_ok("export m.h5 -o m.bin")
+            section_table = (self.folder / "m.bin").read_bytes()[:512]
+            self.assertIn(b"modes\0", section_table)
+            self.assertEqual(b"weights\0" in section_table, expected)
+
     def test_the_three_kinds_of_absorption(self):
         line, shares = f"{FLUID} --spot 70um --power 220 --duration 150us", []
         for index, option in enumerate(("--absorptivity 0.3", "--absorption scaling", "")):

@@ -8,6 +8,7 @@
 /* These first names outrank a file of the same name. A later one must not hide a user's file. */
 constexpr int outranking_names = 4;
 
+/* Mentioning __TIME__ keeps ccache 4.7 from reusing this object after an embedded file changes. */
 /* clang-format off */
 static const struct {
     const char *name, *json;
