@@ -267,7 +267,7 @@ void write_cell(FILE *stream, const char *value);
 /* A cell and its comma. A value that is not finite is an empty cell. */
 void write_significant(FILE *stream, double value, int digits);
 
-/* ---- info.c ---- */
+/* ---- commands/info/model.c ---- */
 
 json_t *describe_model(const isitl_model *model);
 void print_model(const isitl_model *model);

@@ -1,7 +1,9 @@
 host_sources += files(
+  'alloy.c',
   'field.c',
   'files/hdf5_axes.c',
   'files/hdf5_field.c',
+  'files/pool_file.c',
   'files/saving.c',
   'files/text_field.c',
   'files/vtk_field.c',

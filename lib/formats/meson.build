@@ -8,6 +8,7 @@ host_sources += files(
   'files/input.c',
   'files/output.c',
   'files/output_guard.c',
+  'files/replacement.c',
   'hdf5/h5_arrays.c',
   'hdf5/h5_attributes.c',
   'hdf5/h5_conventions.c',

@@ -8,4 +8,8 @@
 isitl_status itl_write_hdf5_field(const isitl_field *field, const uint8_t *regions,
                                   const char *path, isitl_error *error);
 
+/* In the format that the path's ending names. `regions`, unless NULL, are a predicted pool's. */
+isitl_status itl_field_save(const isitl_field *field, const uint8_t *regions, const char *path,
+                            isitl_error *error);
+
 #endif

@@ -12,6 +12,9 @@
 isitl_status itl_file_read(const char *path, size_t limit, char **data, size_t *size,
                            itl_arena *arena, isitl_error *error);
 
+/* The failure of a call to the system, with its reason. */
+isitl_status itl_file_failure(const char *action, const char *path, int reason, isitl_error *error);
+
 /* Fails, with the system's reason, unless the path is a file that can be read. */
 isitl_status itl_file_check(const char *path, isitl_error *error);
 

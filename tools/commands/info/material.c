@@ -1,4 +1,5 @@
-#include "commands/info_material.h"
+/* isitl info, of a material. */
+#include "commands/info/info.h"
 
 /* As a material file has it: the value is a number, or a list of pairs. */
 static json_t *describe_property(const isitl_material *material, isitl_property property)

@@ -1,4 +1,4 @@
-/* The tables that go with a camera: its temperatures, and the measured depths of its tracks. */
+/* A table of depths measured on cross-sections, matched to the frames of their tracks. */
 #include "formats/table/columns.h"
 #include "monitoring/frames/frames.h"
 #include "runtime/core/numeric.h"
@@ -8,59 +8,6 @@
 
 /* Sections of one track that differ by more than this factor cannot both be right. */
 static const double largest_spread = 4;
-
-static isitl_status take_signal(isitl_table *table, int32_t *column, isitl_error *error)
-{
-    const bool ratio = itl_table_find_meaning(table, "ratio") >= 0;
-    const int32_t counts = itl_table_find_meaning(table, "counts");
-    const bool by_counts =
-        !ratio || (counts >= 0 && table->columns[counts].meaning.rank == ITL_ORDINARY);
-    ITL_TRY(itl_table_take(table, by_counts ? "counts" : "ratio", "", column, error));
-    if (*column < 0)
-        return itl_table_lacks(table, "counts", " or ratio", error);
-    /* Whatever the heading calls the camera's unit, the numbers are used as they are. */
-    table->columns[*column].unit = table->columns[*column].symbol;
-    return ISITL_OK;
-}
-
-static isitl_status read_curve(isitl_camera *camera, isitl_table *table, isitl_error *error)
-{
-    int32_t signal, temperature;
-    const size_t count = table->row_count;
-    ITL_TRY(take_signal(table, &signal, error));
-    ITL_TRY(itl_table_take(table, "temperature", "K", &temperature, error));
-    if (temperature < 0)
-        return itl_table_lacks(table, "temperature", "", error);
-    if (count > 1 << 20)
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has %zu rows, and the limit is 2^20",
-                        table->path, count);
-    ITL_TRY(itl_table_report(table, error));
-    double (*rows)[2], *columns;
-    ITL_NEW(rows, count, &table->arena, error);
-    ITL_NEW(columns, 2 * count, &table->arena, error);
-    for (size_t row = 0; row < count; row++) {
-        ITL_TRY(itl_table_value(table, row, signal, &rows[row][0], error));
-        ITL_TRY(itl_table_value(table, row, temperature, &rows[row][1], error));
-    }
-    qsort(rows, count, sizeof *rows, itl_compare_doubles);
-    for (size_t row = 0; row < count; row++) {
-        columns[row] = rows[row][0];
-        columns[count + row] = rows[row][1];
-    }
-    ITL_TRY_IN(isitl_camera_set_table(camera, columns, columns + count, (int32_t)count, error),
-               error, "%s", table->path);
-    return ISITL_OK;
-}
-
-isitl_status isitl_camera_load_table(isitl_camera *camera, const char *path, isitl_error *error)
-{
-    ITL_REQUIRE(camera, error);
-    isitl_table *table;
-    ITL_TRY(itl_table_open(camera->arena.context, path,
-                           &(itl_table_request){(const char *[]){"temperature"}, 1}, &table,
-                           error));
-    return itl_arena_end(&table->arena, read_curve(camera, table, error));
-}
 
 /* What a table's rows are matched by. */
 typedef struct {

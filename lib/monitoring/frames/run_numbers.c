@@ -1,0 +1,43 @@
+/* Grouping frames by the run that they come from. */
+#include "monitoring/frames/frames.h"
+#include "runtime/core/numeric.h"
+
+enum {
+    UNLABELLED_RUNS = 10
+};
+
+typedef struct {
+    double key[3];
+    int32_t frame;
+} label;
+
+static int by_key(const void *a, const void *b)
+{
+    int order = 0;
+    for (int i = 0; i < 3 && !order; i++)
+        order = itl_compare_doubles(&((const label *)a)->key[i], &((const label *)b)->key[i]);
+    return order;
+}
+
+isitl_status itl_frames_number_runs(const isitl_frames *frames, int32_t *runs, int32_t *run_count,
+                                    itl_arena *arena, isitl_error *error)
+{
+    label *labels;
+    ITL_NEW(labels, frames->count, arena, error);
+    for (int32_t i = 0; i < frames->count; i++) {
+        const double *v = frames->values[i], run = v[ISITL_FRAME_RUN];
+        const int64_t part = (int64_t)i * UNLABELLED_RUNS / frames->count;
+        labels[i] = !isnan(run) ? (label){{0, run}, i}
+                    : itl_frame_is_labelled(frames, i)
+                        ? (label){{1, v[ISITL_FRAME_POWER], v[ISITL_FRAME_SPEED]}, i}
+                        : (label){{2, (double)part}, i};
+    }
+    qsort(labels, frames->count, sizeof *labels, by_key);
+    *run_count = 0;
+    for (int32_t i = 0; i < frames->count; i++) {
+        *run_count += !i || by_key(&labels[i - 1], &labels[i]);
+        runs[labels[i].frame] = *run_count - 1;
+    }
+    itl_release(arena, labels);
+    return ISITL_OK;
+}
