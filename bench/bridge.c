@@ -189,7 +189,7 @@ int32_t bench_depth_stream(const bench_film *film, int32_t repeats, double *seco
             isitl_depth_predict(depth, film->type, film->frames + i % film->count * bytes, 0, NULL);
         isitl_depth_results(depth, results);
         seconds[i] = seconds_now() - start;
-        for (isitl_map map = 0; maps && map < (int)ITL_MAPS; map++, maps += size)
+        for (int map = 0; maps && map < ITL_MAPS; map++, maps += size)
             memcpy(maps, isitl_depth_map(depth, map), size * sizeof(float));
     }
     isitl_depth_destroy(depth);

@@ -106,7 +106,7 @@ outcome option_list(app *a, const char *name, const char *unit, double *values, 
 outcome parse_range(app *a, const char *name, const char *given, const char *unit, double ends[2],
                     int limit, int *count)
 {
-    char *items[3], *end = "";
+    char *items[3] = {"", "", ""}, *end = "";
     int parts;
     TRY(split(a, name, given, ':', items, 3, &parts));
     TRY(parse_items(a, name, items, &unit, 0, ends, parts > 1 ? 2 : 1));

@@ -36,7 +36,7 @@ isitl_status itl_alloy_override(const isitl_field *field, double solidus, isitl_
     if (itl_same_alloy(own, &(itl_alloy){.solidus = solidus}))
         return ISITL_OK;
     if (fabs(solidus + 273.15 - own->solidus) <= 2)
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "a solidus of %g K looks like the field's own, %g K, in Celsius: a bare "
                         "number is in kelvins, so leave it out, or give %g K as a level",
                         solidus, own->solidus, solidus);

@@ -112,7 +112,7 @@ START_TEST(a_camera_sees_another_pool_but_gets_no_depth_for_it)
     OK(isitl_camera_create(context, SIDE, SIDE, cell, &camera, &error));
     OK(isitl_frames_create(camera, &frames, &error));
     OK(isitl_field_set_alloy(field, "steel", 1658, 0, &error));
-    FAILS(isitl_frames_add_field(frames, field, 1385, &error), ISITL_ERROR_ARGUMENT, "Celsius");
+    FAILS(isitl_frames_add_field(frames, field, 1385, &error), ISITL_ERROR_DATA, "Celsius");
     OK(isitl_frames_add_field(frames, field, 1660, &error));
     ck_assert(strstr(notes, "replaces the field's own, 1658 K for steel"));
     OK(isitl_frames_read(frames, 0, 1, seen[0], melt[0], NULL, &error));

@@ -167,6 +167,7 @@ START_TEST(a_later_format_is_named)
     static unsigned char bytes[1 << 17];
     const char *path = write_field(&(style){0});
     FILE *file = fopen(path, "r+b");
+    ck_assert_ptr_nonnull(file);
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     for (size_t i = 0; i + 10 < size; i++)
         if (!memcmp(bytes + i, "\x08\0\x18\0", 4) && !memcmp(bytes + i + 8, "\x03\x01", 2))

@@ -149,6 +149,7 @@ START_TEST(the_hosts_settings_are_left_alone)
     int calls = 0;
     char half[8];
     setenv("LOCPATH", scratch_path(""), 1);
+    /* NOLINTNEXTLINE(bugprone-command-processor): the command is a constant */
     ck_assert_msg(!system("localedef -i de_DE -f UTF-8 \"$LOCPATH/de_DE.UTF-8\""),
                   "install the package locales");
     ck_assert(setlocale(LC_ALL, "de_DE.UTF-8"));

@@ -46,8 +46,8 @@ static bool plausible(const itl_known_setting *setting, double value)
 isitl_status itl_stored_setting_check(const char *name, const char *unit, double value,
                                       isitl_error *error)
 {
-    const char *known = isitl_setting_unit(name);
-    return known && strcmp(known, unit) != 0 && isfinite(value)
+    const int known = itl_setting_find(name);
+    return known >= 0 && strcmp(itl_known_settings[known].unit, unit) != 0 && isfinite(value)
                ? ISITL_OK
                : isitl_setting_check(name, value, error);
 }
