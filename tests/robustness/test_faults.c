@@ -410,6 +410,7 @@ static void write_inputs(void)
     scratch_file("depths.csv", "power,speed,depth\n80,1,3e-5\n");
     scratch_file("tracks.csv", "power,speed,spot,width\n200,0.8,8e-5,1.2e-4\n");
     FILE *points = fopen(scratch_path("points.csv"), "w");
+    ck_assert(points);
     fputs("x,y,z,T\n", points);
     for (int i = 0; i < 3000; i++) {
         const double at[3] = {fmod(i * 0.8191725, 1) * 400e-6 - 230e-6,
@@ -473,9 +474,9 @@ static long expect_old_file(bool old)
 {
     char text[4] = "";
     FILE *file = fopen(scratch_path("out.h5"), "rb");
-    ck_assert(file && !fseek(file, -3, SEEK_END) && fread(text, 1, 3, file));
-    ck_assert(!strcmp(text, "old") == old);
-    const long size = ftell(file);
+    ck_assert(file && !fseek(file, -3, SEEK_END));
+    const long size = ftell(file) + 3;
+    ck_assert(fread(text, 1, 3, file) == 3 && !strcmp(text, "old") == old);
     fclose(file);
     return size;
 }
