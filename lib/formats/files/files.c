@@ -11,11 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-isitl_status itl_file_failure(const char *action, const char *path, int reason, isitl_error *error)
-{
-    return ITL_FAIL(error, ISITL_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(reason));
-}
-
 isitl_status itl_file_check(const char *path, isitl_error *error)
 {
     struct stat status;

@@ -7,13 +7,18 @@
 #include <isitl/file.h>
 
 #include <limits.h>
+#include <string.h>
 
 /* Reads at most `limit` bytes, and ends them with a zero. */
 isitl_status itl_file_read(const char *path, size_t limit, char **data, size_t *size,
                            itl_arena *arena, isitl_error *error);
 
 /* The failure of a call to the system, with its reason. */
-isitl_status itl_file_failure(const char *action, const char *path, int reason, isitl_error *error);
+static inline isitl_status itl_file_failure(const char *action, const char *path, int reason,
+                                            isitl_error *error)
+{
+    return ITL_FAIL(error, ISITL_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(reason));
+}
 
 /* Fails, with the system's reason, unless the path is a file that can be read. */
 isitl_status itl_file_check(const char *path, isitl_error *error);

@@ -123,7 +123,7 @@ isitl_status itl_output_begin(itl_output *output, const char *path, isitl_error 
     struct stat old;
     ITL_TRY(find_target(path, output->target, error));
     const int reason = open_temporary(output, stat(output->target, &old) ? NULL : &old);
-    return output->file < 0 || reason ? itl_file_failure("write", path, reason, error) : ISITL_OK;
+    return reason ? itl_file_failure("write", path, reason, error) : ISITL_OK;
 }
 
 isitl_status itl_file_rename(const char *from, const char *to, isitl_error *error)
