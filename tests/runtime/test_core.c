@@ -3,6 +3,7 @@
 
 #include "runtime/core/context.h"
 #include "runtime/core/text.h"
+#include "runtime/settings/settings.h"
 
 #include <stdatomic.h>
 #include <sys/wait.h>
@@ -36,6 +37,9 @@ START_TEST(bad_quantities_say_why)
     FAILS(isitl_setting_check("Scan Speed", 800, &error), ISITL_ERROR_DATA, "800 mm/s");
     FAILS(isitl_setting_check("spot", 70, &error), ISITL_ERROR_DATA, "70 um");
     OK(isitl_setting_check("hatch", 800, &error));
+    /* A stored file may have a setting of a known name in a unit of its own. */
+    OK(itl_stored_setting_check("source_depth", "", 50, &error));
+    FAILS(itl_stored_setting_check("source_depth", "m", 50, &error), ISITL_ERROR_DATA, "50 um");
 }
 END_TEST
 
