@@ -1,96 +1,244 @@
-"""The fluid solver against the first paper and measured tracks: tracks.py PROGRAM [DATA_FOLDER].
+"""The fluid solver's figures in docs/accuracy.md: tracks.py PROGRAM WORK_FOLDER STUDY... [OPTION...]
 
-DATA_FOLDER holds `measured`. The rows here are not those that the constants were fitted to, which
-were the odd ones in order of depth and a few more.
+The studies are those of STUDIES. All but `cells` and `settling` need the measured tracks, in the
+folder that the variable MEASURED names. Options, from the first `--`, go to `isitl simulate`. Each
+run is kept in WORK_FOLDER, so a study can be resumed.
 """
 
 import csv
+import hashlib
+import itertools
+import json
+import math
 import os
-import statistics
+import random
+import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import linear_regression, mean, median
 
-from accuracy import Bench
+Row = dict[str, str]
+Run = dict[str, float]
 
-PAPERS_CASE = "--material 316L --power 200 --speed 0.8 --spot 70um --powder 30um"
-SIZES = ("length", "width", "depth", "keyhole_depth")
+PROGRAM, WORK = sys.argv[1], Path(sys.argv[2])
+CHOSEN = list(itertools.takewhile(lambda word: not word.startswith("--"), sys.argv[3:]))
+OPTIONS = " ".join(sys.argv[3 + len(CHOSEN) :])
+
+# The solver's constants were fitted to these laboratories, and to no others.
+FITTING = ("hofmann", "totis", "nist")
+OLDER_TABLES = {
+    "316l-hofmann": "316L",
+    "ti64-totis": "Ti-6Al-4V",
+    "in625-nist": "IN625",
+    "in718-nist": "IN718",
+}
+
+# From conduction to a deep keyhole: alloy, W, m/s, and the spot in um.
+TEN_SETTINGS = [
+    ("IN625", 140, 0.4, 170),
+    ("316L", 150, 0.8, 120),
+    ("Ti-6Al-4V", 100, 1.2, 80),
+    ("AlSi10Mg", 300, 1.3, 100),
+    ("IN718", 160, 1.0, 80),
+    ("316L", 200, 0.8, 80),
+    ("Ti-6Al-4V", 200, 1.2, 70),
+    ("IN718", 285, 0.96, 67),
+    ("316L", 280, 0.8, 60),
+    ("Ti-6Al-4V", 250, 0.7, 60),
+]
 
 
-def track(bench: Bench, settings: str) -> dict[str, float]:
-    """The pool's sizes in micrometres, the seconds that it took, and the solver's report."""
-    with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
-        start = time.perf_counter()
-        (report,) = bench.run(f"simulate --physics fluid {settings} -o {folder}")["snapshots"]
-        seconds = time.perf_counter() - start
-        pool = bench.run(f"measure {report.pop('file')}")
-    return {**report, "seconds": seconds, **{size: 1e6 * pool[f"{size}_m"] for size in SIZES}}
+def simulate(settings: str) -> Run:
+    """The solver's report, with lengths in um and the seconds that it took. NaN if it failed."""
+    line = f"simulate --physics fluid --threads 1 --json {settings} {OPTIONS}"
+    kept = WORK / f"{hashlib.sha256(line.encode()).hexdigest()[:16]}.json"
+    if not kept.exists():
+        with tempfile.TemporaryDirectory(dir=WORK) as folder:
+            start = time.perf_counter()
+            command = [PROGRAM, *line.split(), "-o", folder]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode:
+                print(f"{settings}: {done.stderr.splitlines()[-1]}", file=sys.stderr)
+                return defaultdict(lambda: math.nan)
+            reports = json.loads(done.stdout)["snapshots"]
+            kept.write_text(json.dumps(reports[-1] | {"seconds": time.perf_counter() - start}))
+    return {
+        key.removesuffix("_m"): value * (1e6 if key.endswith("_m") else 1)
+        for key, value in json.loads(kept.read_text()).items()
+        if isinstance(value, int | float)
+    }
 
 
-def papers_case(bench: Bench) -> None:
-    for cell in ("--cell 3um", "--cell 4um", "--cell 6um", ""):
-        run = track(bench, f"{PAPERS_CASE} --absorptivity 0.38 --duration 0.75ms {cell}")
-        print(f"{1e6 * run['cell_m']:.1f} um cells, {run['seconds']:5.1f} s:", end="")
-        print("".join(f" {size} {run[size]:.1f}" for size in SIZES), end="")
-        print(f", mass {run['mass_error']:.1e}, energy {run['energy_error']:.1e}", flush=True)
+def simulate_all(settings: Iterable[str]) -> list[Run]:
+    with ThreadPoolExecutor(int(os.environ.get("JOBS", os.cpu_count() or 1))) as pool:
+        return list(pool.map(simulate, settings))
 
 
-def measured(
-    bench: Bench, path: Path, alloy: str, sizes: tuple[str, ...], chosen: slice, fitted: int = -1
-) -> None:
-    """The last of the sizes orders the rows."""
-    rows = list(csv.DictReader(path.read_text().splitlines()))
-    rows = sorted(rows, key=lambda row: float(row[f"{sizes[-1]} (um)"]))
-    rows = [rows[index] for index in range(len(rows))[chosen] if index != fitted]
-    settings = [
-        f"--material {alloy} --power {row['power (W)']} --speed {row['speed (mm/s)']}mm/s"
-        f" --spot {row['spot (um)']}um --powder {row['powder (um)']}um --threads 1"
-        for row in rows
+def read(name: str, **columns: str) -> list[Row]:
+    text = Path(os.environ["MEASURED"], f"{name}.csv").read_text()
+    return [columns | row for row in csv.DictReader(text.splitlines())]
+
+
+def settings_of(row: Row) -> str:
+    """KU Leuven's 37.5 um is taken as a radius, and a blank powder as a bare plate."""
+    spot = float(row["spot (um)"]) * (2 if row.get("source", "").startswith("kuleuven") else 1)
+    return (
+        f"--material {row['alloy'].replace(' ', '')} --power {row['power (W)']}"
+        f" --speed {row['speed (mm/s)']}mm/s --spot {spot}um"
+        f" --powder {row.get('powder (um)') or 0}um --preheat {row.get('preheat (K)') or 300}"
+    )
+
+
+def ratios(rows: list[Row], runs: list[Run], size: str) -> list[float]:
+    """Simulated over measured. A run that failed counts as 0."""
+    pairs = [(run[size], row.get(f"{size} (um)")) for row, run in zip(rows, runs, strict=True)]
+    return [0 if math.isnan(found) else found / float(true) for found, true in pairs if true]
+
+
+def median_error(found: list[float]) -> float:
+    return median(abs(ratio - 1) for ratio in found)
+
+
+def score_sets(fitting: bool) -> None:
+    sets: dict[str, list[Row]] = defaultdict(list)
+    for name, alloy in OLDER_TABLES.items():
+        sets[name] = read(name, alloy=alloy)
+    for row in read("laboratories"):
+        if row["alloy"] not in ("WE43", "Al5182"):
+            sets[f"{row['source']} {row['alloy']}"].append(row)
+    drawn = {
+        name: random.Random(1).sample(rows, min(5, len(rows)))
+        for name, rows in sets.items()
+        if fitting == any(laboratory in name for laboratory in FITTING)
+    }
+    runs = simulate_all(settings_of(row) for rows in drawn.values() for row in rows)
+    remaining = iter(runs)
+    totals: dict[str, list[tuple[float, float]]] = {"width": [], "depth": []}
+    for name, rows in drawn.items():
+        line, own = f"{name:32}", list(itertools.islice(remaining, len(rows)))
+        for size, figures in totals.items():
+            if found := ratios(rows, own, size):
+                figures.append((median_error(found), median(found)))
+                line += f"  {size} {figures[-1][0]:5.1%} (" + " ".join(f"{r:.2f}" for r in found) + ")"
+        print(line)
+    for size, figures in totals.items():
+        error, ratio = (median(column) for column in zip(*figures, strict=True))
+        print(f"{size}, median over the sets: error {error:.1%}, ratio {ratio:.2f}")
+    seconds = [run["seconds"] for run in runs]
+    print(f"a run took a median of {median(seconds):.0f} s, and {sum(seconds):.0f} s in all")
+    for key in ("mass_error", "energy_error"):
+        print(f"largest {key}: {max(abs(run[key]) for run in runs):.2%}")
+
+
+def rising_power(powers: list[float], absorptances: list[float]) -> float:
+    """Where the absorptance first passes halfway from its least to its greatest."""
+    half = (min(absorptances) + max(absorptances)) / 2
+    for (low, below), (high, above) in itertools.pairwise(zip(powers, absorptances, strict=True)):
+        if below < half <= above:
+            return low + (high - low) * (half - below) / (above - below)
+    return math.nan
+
+
+def absorptance() -> None:
+    bare = [r for r in read("absorptance-trapp") if (r["alloy"], r["powder (um)"]) == ("316L", "0")]
+    for speed in ("1500", "500", "100"):
+        rows = [row for row in bare if row["speed (mm/s)"] == speed][::2]
+        powers, true = ([float(row[key]) for row in rows] for key in ("power (W)", "absorptance"))
+        runs = simulate_all(map(settings_of, rows))
+        found = [run["net_absorptance"] for run in runs]
+        print(f"{speed} mm/s: mean error {mean(abs(a - b) for a, b in zip(found, true, strict=True)):.3f};",
+              f"rises at {rising_power(powers, found):.0f} W, measured {rising_power(powers, true):.0f}")
+        for power, measured, run in zip(powers, true, runs, strict=True):
+            print(f"  {power:4.0f} W: {run['net_absorptance']:.2f}, measured {measured:.2f};",
+                  f"width {run['width']:.0f} +- {run['width_fluctuation']:.0f}, depth {run['depth']:.0f}", flush=True)
+
+
+def keyholes() -> None:
+    every = read("ti64-keyhole-gan", alloy="Ti-6Al-4V") + read("other-keyholes-gan")
+    for alloy in ("Ti-6Al-4V", "316", "Al6061"):
+        rows = random.Random(1).sample([row for row in every if row["alloy"] == alloy], 5)
+        found = ratios(rows, simulate_all(map(settings_of, rows)), "keyhole_depth")
+        print(f"{alloy}: median error {median_error(found):.0%};", *(f"{r:.2f}" for r in found), flush=True)
+
+
+def preheat() -> None:
+    """The relative growth of depth for each kelvin, at three of Chen's settings."""
+    series: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in read("laboratories"):
+        if row["source"] == "chen2020":
+            series[row["power (W)"], row["speed (mm/s)"]].append(row)
+
+    def slope(rows: list[Row], depths: list[float]) -> float:
+        kelvins = [float(row["preheat (K)"]) for row in rows]
+        return 100 * linear_regression(kelvins, list(map(math.log, depths))).slope
+
+    measured = {key: slope(rows, [float(r["depth (um)"]) for r in rows]) for key, rows in series.items() if len(rows) > 2}
+    for key in random.Random(1).sample(sorted(measured), 3):
+        rows = sorted(series[key], key=lambda row: float(row["preheat (K)"]))
+        ends = [rows[0], rows[-1]]
+        found = slope(ends, [run["depth"] for run in simulate_all(map(settings_of, ends))])
+        print(f"{key[0]} W, {key[1]} mm/s: {found:.1%} for 100 K, measured {measured[key]:.1%}")
+    print(f"the median of all {len(measured)} measured series is {median(measured.values()):.1%}")
+
+
+def ten_settings() -> list[str]:
+    return [f"--material {m} --power {p} --speed {v} --spot {d}um" for m, p, v, d in TEN_SETTINGS]
+
+
+def compare(settings: str, first: Run, second: Run, sizes: tuple[str, ...]) -> None:
+    changes = (f"{size} {first[size]:.1f} ({first[size] / second[size] - 1:+.1%})" for size in sizes)
+    print(f"{settings:60} {first['cell']:4.1f} um:", *changes, flush=True)
+
+
+def cells() -> None:
+    """Over the second half of a run, in which the beam moves by at least five spots."""
+    defaults = simulate_all(ten_settings())
+    lines = [
+        f"{settings} --snapshots 2 --duration {max(5 * spot, 1.2 * run['length']) * 1e-6 / speed:.3g} --cell {run['cell'] / factor:.4g}um"
+        for settings, run, (*_, speed, spot) in zip(ten_settings(), defaults, TEN_SETTINGS, strict=True)
+        for factor in (1, 2)
     ]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        runs = list(pool.map(lambda line: track(bench, line), settings))
-    print(f"{path.name}, {len(rows)} rows")
-    for size in sizes:
-        errors = [
-            run[size] / float(row[f"{size} (um)"]) - 1 for row, run in zip(rows, runs, strict=True)
-        ]
-        half = len(errors) // 2
-        print(
-            f"  {size}: median error {statistics.median(map(abs, errors)):.1%},"
-            f" {sum(abs(error) <= 0.25 for error in errors)} within 25%;"
-            f" bias {statistics.median(errors[:half]):+.0%} in the shallower half"
-            f" and {statistics.median(errors[half:]):+.0%} in the deeper"
-        )
-    for key in ("seconds", "mass_error", "energy_error"):
-        values = [abs(run[key]) for run in runs]
-        print(
-            f"  {key}: median {statistics.median(values):.3g}, most {max(values):.3g}", flush=True
-        )
+    runs = simulate_all(lines)
+    for settings, default, fine in zip(ten_settings(), runs[::2], runs[1::2], strict=True):
+        compare(settings, default, fine, ("width", "depth"))
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder))
-        papers_case(bench)
-        if len(sys.argv) > 2:
-            data = Path(sys.argv[2]) / "measured"
-            measured(
-                bench, data / "316l-hofmann.csv", "316L", ("width", "depth"), slice(4, None, 8)
-            )
-            measured(
-                bench,
-                data / "ti64-keyhole-gan.csv",
-                "Ti64",
-                ("keyhole_depth",),
-                slice(0, None, 4),
-                28,
-            )
-            measured(bench, data / "ti64-totis.csv", "Ti64", ("width", "depth"), slice(2, None, 5))
-            for alloy in ("in625", "in718"):
-                measured(bench, data / f"{alloy}-nist.csv", alloy, ("width", "depth"), slice(None))
+def settling() -> None:
+    """The steady result, against the last third of a run that is twice as long."""
+    steady = simulate_all(ten_settings())
+    longer = simulate_all(
+        f"{settings} --snapshots 3 --duration {2 * run['time_s']:.4g}"
+        for settings, run in zip(ten_settings(), steady, strict=True)
+    )
+    for settings, first, second in zip(ten_settings(), steady, longer, strict=True):
+        compare(settings, first, second, ("length", "width", "depth"))
 
+
+def widths() -> None:
+    powers = range(100, 351, 50)
+    runs = simulate_all(f"--material 316L --power {p} --speed 0.8 --spot 80um" for p in powers)
+    for power, run in zip(powers, runs, strict=True):
+        print(f"{power} W: width {run['width']:.1f} +- {run['width_fluctuation']:.1f}, depth {run['depth']:.0f}")
+
+
+STUDIES: dict[str, Callable[[], None]] = {
+    "fitting": lambda: score_sets(fitting=True),
+    "scoring": lambda: score_sets(fitting=False),
+    "absorptance": absorptance,
+    "keyholes": keyholes,
+    "preheat": preheat,
+    "cells": cells,
+    "settling": settling,
+    "widths": widths,
+}
 
 if __name__ == "__main__":
-    main()
+    WORK.mkdir(parents=True, exist_ok=True)
+    for study in CHOSEN:
+        print(f"== {study}", flush=True)
+        STUDIES[study]()

@@ -1,4 +1,4 @@
-/* A simulation: a single track under a moving Gaussian beam, for training data. docs/solvers.md has
+/* A simulation: a single track under a moving beam, for training data. docs/solvers.md has
  * the physics. Results are in pool coordinates: the beam is at the origin and moves along +x.
  */
 #ifndef ISITL_SIMULATION_H
@@ -35,7 +35,14 @@ typedef enum isitl_parameter {
     ISITL_CONDUCTIVITY = 8,  /* conduction: default from the material */
     ISITL_HEAT_CAPACITY = 9, /* conduction: per volume; default from the material */
     ISITL_POWDER = 10,       /* fluid: the layer's thickness; default 0 */
-    ISITL_SEED = 11          /* fluid: of the powder; default 1 */
+    ISITL_SEED = 11,         /* fluid: of the powder; default 1 */
+    ISITL_PARAMETER_WAVELENGTH = 12, /* default 1070 nm */
+    /* Of a ring beam. The widths are between 1/e^2 points, as shares of the spot. */
+    ISITL_PARAMETER_CORE_SHARE = 13, /* of the power; default 0 */
+    ISITL_PARAMETER_RING_WIDTH = 14, /* default 0.25 */
+    ISITL_PARAMETER_CORE_WIDTH = 15, /* default 0.35 */
+    ISITL_PARAMETER_COARSENING =
+        16 /* fluid: multiplies the default cell; default 1, and 2 for trials */
 } isitl_parameter;
 
 typedef enum isitl_parameter_flag {
@@ -66,11 +73,27 @@ typedef enum isitl_report_value {
     ISITL_REPORT_LOST = 3,         /* the share that has left as vapour, spatter and radiation */
     ISITL_REPORT_MASS_ERROR = 4,   /* what is unaccounted for, over the pool's largest mass */
     ISITL_REPORT_ENERGY_ERROR = 5, /* the same, over the absorbed energy */
-    ISITL_REPORT_STEPS = 6
+    ISITL_REPORT_STEPS = 6,
+
+    /* The rest are NaN for conduction. They are means over the time that a steady run averages, or
+     * else since the last snapshot. A fluctuation is a standard deviation in time. */
+    ISITL_REPORT_VALUE_NET_ABSORPTANCE =
+        7, /* the share of the beam's power that stays in the metal */
+    ISITL_REPORT_VALUE_OPTICAL_ABSORPTIVITY = 8, /* of the flat melt, at each hit of a ray */
+    ISITL_REPORT_VALUE_LENGTH = 9,
+    /* The cross-section that the track leaves: its width at the plate's surface, and its depth. */
+    ISITL_REPORT_VALUE_WIDTH = 10,
+    ISITL_REPORT_VALUE_DEPTH = 11,
+    ISITL_REPORT_VALUE_KEYHOLE_DEPTH = 12,
+    ISITL_REPORT_VALUE_BEAD_HEIGHT = 13,
+    ISITL_REPORT_VALUE_WIDTH_FLUCTUATION = 14,
+    ISITL_REPORT_VALUE_DEPTH_FLUCTUATION = 15,
+    ISITL_REPORT_VALUE_KEYHOLE_FLUCTUATION = 16,
+    ISITL_REPORT_VALUE_AVERAGED_TIME = 17
 } isitl_report_value;
 
 enum {
-    ISITL_REPORT_VALUES = 7
+    ISITL_REPORT_VALUES = 7 /* those up to the steps; a report holds the later ones too */
 };
 
 /* The material is copied. */
@@ -88,12 +111,26 @@ ISITL_API isitl_status isitl_simulation_set_physics(isitl_simulation *simulation
                                                     isitl_absorption absorption,
                                                     isitl_error *error);
 
+/* The beam's shape: "gaussian" (the default), "top-hat", whose diameter is the spot, "ring", whose
+ * outer 1/e^2 diameter is the spot, or the path of a table of `radius` and `intensity`. A ring's
+ * parameters may follow, as in "ring:CORE_SHARE:RING_WIDTH:CORE_WIDTH". */
+ISITL_API isitl_status isitl_simulation_set_beam(isitl_simulation *simulation, const char *beam,
+                                                 isitl_error *error);
+
+/* A measured beam, as such a table gives it: intensities in any unit at rising radii, linear
+ * between them and zero beyond. This sets the spot to its second-moment diameter (D4 sigma).
+ * Setting the spot afterwards scales the profile. */
+ISITL_API isitl_status isitl_simulation_set_profile(isitl_simulation *simulation,
+                                                    const double *radii, const double *intensities,
+                                                    int32_t count, isitl_error *error);
+
 /* The value that was set, or else the default. It is NaN for what is required, for the absorptivity
  * of rays, and for conduction's cell. */
 ISITL_API double isitl_simulation_get(const isitl_simulation *simulation,
                                       isitl_parameter parameter);
 
-/* The field, on a grid that is grown to hold the pool. The field owns its values. A fluid run that
+/* The field, on a grid that is grown to hold the pool. A steady fluid run gives the time average in
+ * the beam's coordinates. The field owns its values. A fluid run that
  * diverges fails with the time and the cause. Its bytes do not depend on the number of threads. */
 ISITL_API isitl_status isitl_simulation_run(const isitl_simulation *simulation, isitl_field **field,
                                             isitl_error *error);

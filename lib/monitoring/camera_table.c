@@ -11,6 +11,8 @@ static isitl_status take_signal(isitl_table *table, int32_t *column, isitl_error
         !ratio || (counts >= 0 && table->columns[counts].meaning.rank == ITL_ORDINARY);
     ITL_TRY(itl_table_take(table, by_counts ? "counts" : "ratio", "", column, error));
     if (*column < 0)
+        ITL_TRY(itl_table_take(table, "intensity", "", column, error));
+    if (*column < 0)
         return itl_table_lacks(table, "counts", " or ratio", error);
     /* Whatever the heading calls the camera's unit, the numbers are used as they are. */
     table->columns[*column].unit = table->columns[*column].symbol;
@@ -25,24 +27,11 @@ static isitl_status read_curve(isitl_camera *camera, isitl_table *table, isitl_e
     ITL_TRY(itl_table_take(table, "temperature", "K", &temperature, error));
     if (temperature < 0)
         return itl_table_lacks(table, "temperature", "", error);
-    if (count > 1 << 20)
-        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has %zu rows, and the limit is 2^20",
-                        table->path, count);
     ITL_TRY(itl_table_report(table, error));
-    double (*rows)[2], *columns;
-    ITL_NEW(rows, count, &table->arena, error);
-    ITL_NEW(columns, 2 * count, &table->arena, error);
-    for (size_t row = 0; row < count; row++) {
-        ITL_TRY(itl_table_value(table, row, signal, &rows[row][0], error));
-        ITL_TRY(itl_table_value(table, row, temperature, &rows[row][1], error));
-    }
-    qsort(rows, count, sizeof *rows, itl_compare_doubles);
-    for (size_t row = 0; row < count; row++) {
-        columns[row] = rows[row][0];
-        columns[count + row] = rows[row][1];
-    }
-    ITL_TRY_IN(isitl_camera_set_table(camera, columns, columns + count, (int32_t)count, error),
-               error, "%s", table->path);
+    double *signals, *temperatures;
+    ITL_TRY(itl_table_curve(table, signal, temperature, &signals, &temperatures, error));
+    ITL_TRY_IN(isitl_camera_set_table(camera, signals, temperatures, (int32_t)count, error), error,
+               "%s", table->path);
     return ISITL_OK;
 }
 

@@ -19,6 +19,8 @@ const itl_parameter itl_parameters[] = {
     ITL_SETTINGS(SETTING)
     {ISITL_CELL, "the side of a cell",
      OPTION("cell", "m", .low = 1e-8, .high = 0.01, .usual = NAN)},
+    {ISITL_PARAMETER_COARSENING, "a factor on the default cell", ITL_FLUID_ONLY,
+     OPTION("coarsening", "", .low = 0.1, .high = 4, .usual = 1)},
     {ISITL_SEED, "the seed of the powder's packing",
      OPTION("seed", "", .low = 0, .high = 0x1p53, .usual = 1)},
     {ISITL_CONDUCTIVITY, "a constant thermal conductivity", ITL_CONDUCTION_ONLY,

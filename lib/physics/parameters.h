@@ -16,7 +16,7 @@ enum {
 
 enum {
     ITL_NOT_SIMULATED = -1, /* the `id` of a setting that no solver takes */
-    ITL_SOLVER_OPTIONS = 4,
+    ITL_SOLVER_OPTIONS = 5,
     ITL_PARAMETERS = ITL_SETTING_COUNT + ITL_SOLVER_OPTIONS /* more than any isitl_parameter */
 };
 

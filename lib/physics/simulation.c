@@ -1,9 +1,6 @@
-/* A simulation's parameters, and running either solver on them. */
+/* A simulation's parameters, their defaults, and the settings that they give each solver. */
 #include "physics/simulation.h"
 
-#include "physics/conduction/conduction.h"
-#include "physics/fluid/track.h"
-#include "runtime/pool/pool.h"
 #include "runtime/settings/units.h"
 
 isitl_status isitl_simulation_create(const isitl_context *context, const isitl_material *material,
@@ -65,11 +62,24 @@ static double heat_capacity(const isitl_simulation *s)
                       : set;
 }
 
+/* At the boiling point, which the surface under a beam is near. */
+static double melt_absorptivity(const isitl_simulation *s, double wavelength)
+{
+    return itl_melt_absorptivity_at(&s->material,
+                                    isnan(wavelength) ? ITL_DEFAULT_WAVELENGTH : wavelength,
+                                    fmax(s->material.melt.boiling, s->material.alloy.liquidus));
+}
+
 /* A deeper depression traps more light. The fit is that of Ye et al. 2019, as given in Eq. 6 and 7
  * of doi 10.1007/s00170-023-12384-z. */
 static double scaled_absorptivity(const isitl_simulation *s)
 {
-    const double flat = s->material.absorptivity, *v = s->values;
+    const double *v = s->values;
+    /* The material's flat absorptivity is at the default wavelength. */
+    const double flat =
+        fmin(s->material.absorptivity *
+                 (melt_absorptivity(s, v[ISITL_PARAMETER_WAVELENGTH]) / melt_absorptivity(s, NAN)),
+             1);
     const double to_melt = heat_capacity(s) * (s->material.alloy.liquidus - v[ISITL_PREHEAT]);
     const double normalised_enthalpy =
         flat * v[ISITL_POWER] / (ITL_PI * to_melt * v[ISITL_SPEED] * itl_square(v[ISITL_SPOT] / 2));
@@ -83,17 +93,37 @@ static bool traces_rays(const isitl_simulation *s)
            isnan(s->values[ISITL_ABSORPTIVITY]);
 }
 
-static itl_track_settings track_of(const isitl_simulation *s)
+/* A real melt's oxide and ripples take a little more light than Drude's clean, flat metal. The
+ * factor was fitted to measured tracks, and does not apply to an absorptivity that a material
+ * gives. */
+static double surface_factor(const itl_properties *m)
 {
-    const double *v = s->values, absorbed = isnan(v[ISITL_ABSORPTIVITY]) ? scaled_absorptivity(s)
-                                                                         : v[ISITL_ABSORPTIVITY];
+    return m->optical.resistivity.count && !itl_property_given(m, ISITL_PROPERTY_MELT_ABSORPTIVITY)
+               ? 1.05
+               : 1;
+}
+
+itl_track_settings itl_track_of(const isitl_simulation *s)
+{
+    const double *v = s->values;
     itl_track_settings t = {
-        v[ISITL_POWER],  v[ISITL_SPEED],
-        v[ISITL_SPOT],   traces_rays(s) ? s->material.melt.absorptivity : absorbed,
-        v[ISITL_POWDER], v[ISITL_PREHEAT],
-        v[ISITL_CELL],   v[ISITL_TIME],
-        traces_rays(s),  .seed = (uint64_t)v[ISITL_SEED]};
-    t.cell = isnan(t.cell) ? itl_track_coarse_cell(&s->material, &t, absorbed) : t.cell;
+        .power = v[ISITL_POWER],
+        .speed = v[ISITL_SPEED],
+        .spot = v[ISITL_SPOT],
+        .absorptivity = traces_rays(s) ? fmin(melt_absorptivity(s, v[ISITL_PARAMETER_WAVELENGTH]) *
+                                                  surface_factor(&s->material),
+                                              0.8)
+                        : isnan(v[ISITL_ABSORPTIVITY]) ? scaled_absorptivity(s)
+                                                       : v[ISITL_ABSORPTIVITY],
+        .powder = v[ISITL_POWDER],
+        .preheat = v[ISITL_PREHEAT],
+        .cell = v[ISITL_CELL],
+        .duration = v[ISITL_TIME],
+        .reflects = traces_rays(s),
+        .seed = (uint64_t)v[ISITL_SEED]};
+    itl_simulation_profile(s, &t.profile);
+    if (isnan(t.cell))
+        t.cell = itl_track_default_cell(&s->material, &t, v[ISITL_PARAMETER_COARSENING]);
     return t;
 }
 
@@ -111,10 +141,19 @@ double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter 
     if (parameter == ISITL_HEAT_CAPACITY)
         return heat_capacity(simulation);
     if (parameter == ISITL_CELL && simulation->physics == ISITL_FLUID)
-        return track_of(simulation).cell;
+        return itl_track_of(simulation).cell;
+    if (parameter == ISITL_PARAMETER_WAVELENGTH)
+        return ITL_DEFAULT_WAVELENGTH;
     return parameter == ISITL_ABSORPTIVITY && !traces_rays(simulation)
                ? scaled_absorptivity(simulation)
-               : NAN;
+               : itl_ring_parameter(simulation, parameter);
+}
+
+/* A melt_absorptivity is taken to be for whatever wavelength is given. */
+static bool knows_wavelengths(const itl_properties *m)
+{
+    return m->optical.resistivity.count || m->optical.spectrum.count ||
+           itl_property_given(m, ISITL_PROPERTY_MELT_ABSORPTIVITY);
 }
 
 isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
@@ -131,13 +170,28 @@ isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
                                   : "the conduction solver has no %s: use the fluid one",
                             p->setting->name);
     }
-    return ISITL_OK;
+    const double *v = s->values;
+    if (!isnan(v[ISITL_CELL]) && v[ISITL_PARAMETER_COARSENING] != 1)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "give a cell or a coarsening, not both");
+    if (!isnan(v[ISITL_PARAMETER_WAVELENGTH]) && !isnan(v[ISITL_ABSORPTIVITY]))
+        return ITL_FAIL(
+            error, ISITL_ERROR_ARGUMENT,
+            "the wavelength has no effect on a constant absorptivity: give one of them");
+    if (fabs(v[ISITL_PARAMETER_WAVELENGTH] / ITL_DEFAULT_WAVELENGTH - 1) > 0.05 &&
+        !knows_wavelengths(&s->material))
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "%s has only one absorptivity: for another wavelength, add its resistivity "
+                        "or its spectral_absorptivity, or leave the wavelength out",
+                        s->material.alloy.name);
+    return itl_beam_check(s, error);
 }
 
-static isitl_status source_of(const isitl_simulation *s, itl_heat_source *source,
-                              isitl_error *error)
+isitl_status itl_source_of(const isitl_simulation *s, itl_heat_source *source,
+                           itl_beam_profile *profile, isitl_error *error)
 {
     ITL_TRY(itl_simulation_check(s, error));
+    if (s->shape != ITL_GAUSSIAN)
+        itl_simulation_profile(s, profile);
     *source = (itl_heat_source){
         .absorbed_power = s->values[ISITL_POWER] * isitl_simulation_get(s, ISITL_ABSORPTIVITY),
         .speed = s->values[ISITL_SPEED],
@@ -146,107 +200,7 @@ static isitl_status source_of(const isitl_simulation *s, itl_heat_source *source
         .diffusivity = isitl_simulation_get(s, ISITL_CONDUCTIVITY) / heat_capacity(s),
         .heat_capacity = heat_capacity(s),
         .preheat = s->values[ISITL_PREHEAT],
-        .time = s->values[ISITL_TIME]};
+        .time = s->values[ISITL_TIME],
+        .profile = s->shape == ITL_GAUSSIAN ? nullptr : profile};
     return ISITL_OK;
-}
-
-/* The snapshots of one run. Without a function to take them, the last is kept. */
-typedef struct {
-    const isitl_simulation *simulation;
-    itl_arena arena;
-    itl_heat_source source;
-    itl_track *track; /* or NULL for conduction */
-    isitl_field *field;
-} recording;
-
-static isitl_status start(recording *r, isitl_error *error)
-{
-    const isitl_simulation *s = r->simulation;
-    ITL_TRY(source_of(s, &r->source, error));
-    if (s->physics == ISITL_CONDUCTION)
-        return ISITL_OK;
-    const itl_track_settings settings = track_of(s);
-    ITL_NEW(r->track, 1, &r->arena, error);
-    return itl_track_start(r->track, &s->material, &settings, &r->arena, error);
-}
-
-static isitl_status take(recording *r, double time, double report[ISITL_REPORT_VALUES],
-                         isitl_error *error)
-{
-    const isitl_simulation *s = r->simulation;
-    isitl_field_destroy(r->field);
-    ITL_TRY(isitl_field_create(r->arena.context, &r->field, error));
-    r->field->placement =
-        (itl_placement){.has_beam = true, .has_surface = true, .has_heading = true};
-    r->field->alloy = s->material.alloy;
-    isitl_field_set_name(r->field, "the simulation");
-    if (r->track) {
-        ITL_TRY(itl_track_run(r->track, time, error));
-        itl_track_report(r->track, report);
-        return itl_track_snapshot(r->track, r->field, error);
-    }
-    itl_arena scratch = itl_arena_on(r->arena.context);
-    r->source.time = report[ISITL_REPORT_TIME] = time;
-    ITL_TRY(itl_arena_end(&scratch, itl_conduct_around_pool(&r->source, s->material.alloy.solidus,
-                                                            s->values[ISITL_CELL], r->field,
-                                                            &scratch, error)));
-    report[ISITL_REPORT_CELL] = r->field->grid.axes[0][1] - r->field->grid.axes[0][0];
-    report[ISITL_REPORT_ABSORBED] = isitl_simulation_get(s, ISITL_ABSORPTIVITY);
-    return ISITL_OK;
-}
-
-/* Gives the last field, which is NULL after a failure. */
-static isitl_status record(const isitl_simulation *s, int32_t count, isitl_snapshot_fn snapshot,
-                           void *user, isitl_field **last, isitl_error *error)
-{
-    recording r = {s, itl_arena_on(s->arena.context)};
-    isitl_status status = start(&r, error);
-    for (int32_t i = 0; i < count && status == ISITL_OK; i++) {
-        double report[ISITL_REPORT_VALUES] = {0};
-        status = take(&r, s->values[ISITL_TIME] * ((i + 1.0) / count), report, error);
-        if (status == ISITL_OK && snapshot && snapshot(user, i, r.field, report))
-            status = ITL_FAIL(error, ISITL_ERROR_CANCELLED, "cancelled at snapshot %d", i);
-    }
-    if (r.track)
-        itl_arena_free(&r.track->melt.arena);
-    if (status == ISITL_OK && last)
-        *last = r.field;
-    else
-        isitl_field_destroy(r.field);
-    return itl_arena_end(&r.arena, status);
-}
-
-isitl_status isitl_simulation_run(const isitl_simulation *simulation, isitl_field **field,
-                                  isitl_error *error)
-{
-    ITL_REQUIRE(field, error);
-    *field = NULL;
-    ITL_REQUIRE(simulation, error);
-    return record(simulation, 1, NULL, NULL, field, error);
-}
-
-isitl_status isitl_simulation_record(const isitl_simulation *simulation, int32_t count,
-                                     isitl_snapshot_fn snapshot, void *user, isitl_error *error)
-{
-    ITL_REQUIRE(simulation && snapshot && count > 0, error);
-    if (count > 1 && isinf(simulation->values[ISITL_TIME]))
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
-                        "several snapshots need a time to spread over");
-    return record(simulation, count, snapshot, user, NULL, error);
-}
-
-isitl_status isitl_simulation_temperature(const isitl_simulation *simulation, const double *points,
-                                          int64_t count, double *temperatures, isitl_error *error)
-{
-    ITL_REQUIRE(simulation && temperatures, error);
-    if (simulation->physics != ISITL_CONDUCTION)
-        return ITL_FAIL(
-            error, ISITL_ERROR_UNSUPPORTED,
-            "only conduction can be solved at points: run the simulation, and ask its field");
-    ITL_TRY(itl_points_check(points, count, error));
-    itl_heat_source source;
-    ITL_TRY(source_of(simulation, &source, error));
-    itl_arena arena = itl_arena_on(simulation->arena.context);
-    return itl_arena_end(
-        &arena, itl_conduct_at_points(&source, points, (size_t)count, temperatures, &arena, error));
 }

@@ -36,7 +36,7 @@ runtime_sources = files(
 )
 
 # Firmware has no use for these.
-hosted_runtime_sources = files('core/threads.c', 'loading/built_in.c', 'loading/load.c')
+hosted_runtime_sources = files('core/team.c', 'core/threads.c', 'loading/built_in.c', 'loading/load.c')
 
 # Only libisitl-runtime has this, in place of the loaders that read HDF5.
 runtime_loader_sources = files('loading/without_hdf5.c')

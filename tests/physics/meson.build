@@ -1,2 +1,2 @@
-suites += {'physics': ['fluid', 'materials', 'simulation']}
+suites += {'physics': ['beams', 'fluid', 'materials', 'simulation']}
 package_scripts += {'physics': ['material_users', 'registry']}

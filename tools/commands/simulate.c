@@ -25,6 +25,8 @@ static outcome read_physics(app *a, bool *fluid)
     CALL(isitl_simulation_create(a->context, a->material, &a->simulation, &a->error));
     CALL(isitl_simulation_set_physics(a->simulation, *fluid ? ISITL_FLUID : ISITL_CONDUCTION,
                                       absorption, &a->error));
+    if (option_text(a, "beam"))
+        CALL(isitl_simulation_set_beam(a->simulation, option_text(a, "beam"), &a->error));
     return DONE;
 }
 
@@ -34,6 +36,21 @@ static outcome read_parameter(app *a, const char *name, isitl_parameter paramete
     TRY(option_quantity(a, name, isitl_parameter_unit(parameter), &value));
     if (option_text(a, name))
         CALL(isitl_simulation_set(a->simulation, parameter, value, &a->error));
+    return DONE;
+}
+
+static bool wants_coarse_cells(const app *a)
+{
+    return option_text(a, "cell") && !strcmp(option_text(a, "cell"), "coarse");
+}
+
+static outcome read_cell(app *a, bool fluid)
+{
+    if (!wants_coarse_cells(a))
+        return read_parameter(a, "cell", ISITL_CELL);
+    if (!fluid)
+        return MISUSE(a, "--cell coarse needs --physics fluid");
+    CALL(isitl_simulation_set(a->simulation, ISITL_PARAMETER_COARSENING, 2, &a->error));
     return DONE;
 }
 
@@ -63,7 +80,10 @@ static outcome read_swept(app *a, isitl_parameter parameter, bool fluid)
     option_name(isitl_parameter_name(parameter), name);
     TRY(read_values(a, name, isitl_parameter_unit(parameter), values, &count));
     if (!count)
-        return flags & ISITL_PARAMETER_FLAG_REQUIRED ? MISUSE(a, "--%s is required", name) : DONE;
+        return flags & ISITL_PARAMETER_FLAG_REQUIRED &&
+                       isnan(isitl_simulation_get(a->simulation, parameter))
+                   ? MISUSE(a, "--%s is required", name)
+                   : DONE;
     for (int i = 0; i < count; i++)
         if (flags & other_solver && values[i] != isitl_parameter_default(parameter))
             return MISUSE(a, "--%s needs --physics %s", name, fluid ? "conduction" : "fluid");
@@ -93,7 +113,7 @@ static outcome read_sweep(app *a, bool *fluid, long long *snapshots)
     TRY(option_integer(a, "seed", 0, 1LL << 53, &seed));
     CALL(isitl_simulation_set(a->simulation, ISITL_SEED, (double)seed, &a->error));
     TRY(read_parameter(a, "duration", ISITL_TIME));
-    TRY(read_parameter(a, "cell", ISITL_CELL));
+    TRY(read_cell(a, *fluid));
     CALL(isitl_sweep_create(a->simulation, &a->sweep, &a->error));
     for (int parameter = 0; isitl_parameter_name(parameter); parameter++)
         if (isitl_parameter_flags(parameter) & ISITL_PARAMETER_FLAG_SWEPT)
@@ -116,8 +136,8 @@ static json_t *path_in(const char *folder, const char *name)
 static json_t *describe_snapshot(const app *a, bool fluid, int32_t run, int32_t snapshot)
 {
     const isitl_sweep *sweep = a->sweep;
-    double report[ISITL_REPORT_VALUES];
-    for (int i = 0; i < ISITL_REPORT_VALUES; i++)
+    double report[ISITL_REPORT_VALUE_AVERAGED_TIME + 1];
+    for (int i = 0; i <= ISITL_REPORT_VALUE_AVERAGED_TIME; i++)
         report[i] = isitl_sweep_report(sweep, run, snapshot, i);
     json_t *entry = json_object();
     put(entry, "file", path_in(option_text(a, "output"), isitl_sweep_file(sweep, run, snapshot)));
@@ -137,6 +157,21 @@ static json_t *describe_snapshot(const app *a, bool fluid, int32_t run, int32_t 
     put(entry, "mass_error", number(report[ISITL_REPORT_MASS_ERROR]));
     put(entry, "energy_error", number(report[ISITL_REPORT_ENERGY_ERROR]));
     put(entry, "steps", json_integer((json_int_t)report[ISITL_REPORT_STEPS]));
+    static const char *const keys[] = {
+        [ISITL_REPORT_VALUE_NET_ABSORPTANCE] = "net_absorptance",
+        [ISITL_REPORT_VALUE_OPTICAL_ABSORPTIVITY] = "optical_absorptivity",
+        [ISITL_REPORT_VALUE_LENGTH] = "length_m",
+        [ISITL_REPORT_VALUE_WIDTH] = "width_m",
+        [ISITL_REPORT_VALUE_DEPTH] = "depth_m",
+        [ISITL_REPORT_VALUE_KEYHOLE_DEPTH] = "keyhole_depth_m",
+        [ISITL_REPORT_VALUE_BEAD_HEIGHT] = "bead_height_m",
+        [ISITL_REPORT_VALUE_WIDTH_FLUCTUATION] = "width_fluctuation_m",
+        [ISITL_REPORT_VALUE_DEPTH_FLUCTUATION] = "depth_fluctuation_m",
+        [ISITL_REPORT_VALUE_KEYHOLE_FLUCTUATION] = "keyhole_fluctuation_m",
+        [ISITL_REPORT_VALUE_AVERAGED_TIME] = "averaged_time_s",
+    };
+    for (size_t i = ISITL_REPORT_VALUES; i < sizeof keys / sizeof *keys; i++)
+        put(entry, keys[i], number(report[i]));
     return entry;
 }
 
@@ -148,7 +183,7 @@ static void note_physics(const app *a, bool fluid)
                             ? "; absorption by traced rays"
                             : "; absorptivity by the scaling law";
     if (fluid)
-        note("melting and flow in %s%s%s", name, option_text(a, "cell") ? "" : ", on coarse cells",
+        note("melting and flow in %s%s%s", name, wants_coarse_cells(a) ? ", on coarse cells" : "",
              light);
     else
         note("conduction in %s, with %.4g W/(m K) and %.4g J/(m^3 K)%s", name,
@@ -179,6 +214,28 @@ static outcome print_runs(app *a, bool fluid, int32_t snapshots)
     return DONE;
 }
 
+/* Of the steady runs that this job made, in micrometres. */
+static void print_sizes(const isitl_sweep *sweep)
+{
+    if (!count_runs(sweep, ISITL_RUN_STATE_SIMULATED))
+        return;
+    printf("%-12s%8s%8s%8s%14s%16s%8s%17s\n", "sizes (um)", "cell", "length", "width", "depth",
+           "keyhole", "bead", "net absorptance");
+    for (int32_t run = 0; run < isitl_sweep_run_count(sweep); run++) {
+        double um[ISITL_REPORT_VALUE_AVERAGED_TIME];
+        for (int i = 0; i < ISITL_REPORT_VALUE_AVERAGED_TIME; i++)
+            um[i] = 1e6 * isitl_sweep_report(sweep, run, 0, i);
+        if (isitl_sweep_state(sweep, run) == ISITL_RUN_STATE_SIMULATED)
+            printf("%-12s%8.1f%8.0f%8.1f%8.1f +-%4.1f%9.1f +-%4.1f%7.1f%17.2f\n",
+                   isitl_sweep_file(sweep, run, 0), um[ISITL_REPORT_CELL],
+                   um[ISITL_REPORT_VALUE_LENGTH], um[ISITL_REPORT_VALUE_WIDTH],
+                   um[ISITL_REPORT_VALUE_DEPTH], um[ISITL_REPORT_VALUE_DEPTH_FLUCTUATION],
+                   um[ISITL_REPORT_VALUE_KEYHOLE_DEPTH], um[ISITL_REPORT_VALUE_KEYHOLE_FLUCTUATION],
+                   um[ISITL_REPORT_VALUE_BEAD_HEIGHT],
+                   um[ISITL_REPORT_VALUE_NET_ABSORPTANCE] / 1e6);
+    }
+}
+
 static outcome simulate(app *a)
 {
     const char *material = option_text(a, "material"), *folder = option_text(a, "output");
@@ -191,6 +248,8 @@ static outcome simulate(app *a)
     note_physics(a, fluid);
     if (a->json)
         return print_runs(a, fluid, (int32_t)snapshots);
+    if (fluid && isinf(isitl_sweep_get(a->sweep, 0, ISITL_TIME)))
+        print_sizes(a->sweep);
     const long long rows = isitl_sweep_run_count(a->sweep) * snapshots;
     const int32_t missing = count_runs(a->sweep, ISITL_RUN_STATE_MISSING);
     if (missing)
@@ -211,10 +270,13 @@ const command simulate_command = {
         EVERY_SWEPT_SETTING,
         {"physics", "NAME", "conduction (default), or fluid for flow, keyholes and powder"},
         {"absorption", "NAME", "rays (the fluid's default), or scaling (conduction's)"},
+        {"beam", "SHAPE",
+         "gaussian (default), top-hat, ring, ring:CORE_SHARE, or a CSV of radius and intensity"},
         {"runs", "N", "only N of the combinations, spread evenly over them"},
         {"duration", "TIME", "stop this long after the beam comes on; default: until steady"},
         {"snapshots", "N", "evenly spaced over the duration, which is then 1 ms by default"},
-        {"cell", "LENGTH", "default: scaled to the pool, so that a fluid run takes seconds"},
+        {"cell", "LENGTH",
+         "default: fine enough for converged sizes; 'coarse' for trials in seconds"},
         {"seed", "N", "of the powder; default 1"},
         {"share", "INDEX/COUNT",
          "this job's share of the runs, from 0; default: its rank's under mpirun"},

@@ -18,6 +18,7 @@ from ._c import (
     call,
     create,
     dense,
+    encode,
     long_call,
     member,
     quantity,
@@ -72,7 +73,11 @@ def parameter_value(name: str, value: Quantity) -> float:
 
 
 class Simulation(Handle):
-    """A single track. The parameters are those of `simulation_parameters()`."""
+    """A single track. The parameters are those of `simulation_parameters()`.
+
+    `beam` is "gaussian", "top-hat", "ring", the path of a table of radius and intensity, or those
+    two as arrays.
+    """
 
     _destroy = c.isitl_simulation_destroy
 
@@ -83,6 +88,7 @@ class Simulation(Handle):
         *,
         physics: Physics | str = "conduction",
         absorption: Absorption | str = "usual_absorption",
+        beam: PathLike | tuple[ArrayLike, ArrayLike] = "gaussian",
         **parameters: Quantity,
     ) -> None:
         self._context = context or default_context()
@@ -95,6 +101,12 @@ class Simulation(Handle):
             member(Physics, physics),
             member(Absorption, absorption),
         )
+        if isinstance(beam, tuple):
+            radii = dense(beam[0], -1)
+            arrays = (radii, dense(beam[1], len(radii)))
+            call(c.isitl_simulation_set_profile, self, *map(address, arrays), len(radii))
+        else:
+            call(c.isitl_simulation_set_beam, self, encode(beam))
         self.set(**parameters)
 
     def set(self, **parameters: Quantity) -> "Simulation":

@@ -256,3 +256,26 @@ isitl_status itl_table_take(isitl_table *table, const char *name, const char *un
                ? fill_preheat(table, *column, error)
                : ISITL_OK;
 }
+
+isitl_status itl_table_curve(isitl_table *table, int32_t x_column, int32_t y_column, double **x,
+                             double **y, isitl_error *error)
+{
+    const size_t count = table->row_count;
+    if (count > 1 << 20)
+        return ITL_FAIL(error, ISITL_ERROR_DATA, "%s has %zu rows, and the limit is 2^20",
+                        table->path, count);
+    double (*rows)[2];
+    ITL_NEW(rows, count, &table->arena, error);
+    ITL_NEW(*x, count, &table->arena, error);
+    ITL_NEW(*y, count, &table->arena, error);
+    for (size_t row = 0; row < count; row++) {
+        ITL_TRY(itl_table_value(table, row, x_column, &rows[row][0], error));
+        ITL_TRY(itl_table_value(table, row, y_column, &rows[row][1], error));
+    }
+    qsort(rows, count, sizeof *rows, itl_compare_doubles);
+    for (size_t row = 0; row < count; row++) {
+        (*x)[row] = rows[row][0];
+        (*y)[row] = rows[row][1];
+    }
+    return ISITL_OK;
+}

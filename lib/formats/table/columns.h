@@ -43,6 +43,10 @@ isitl_status itl_table_value(const isitl_table *table, size_t row, int32_t colum
 isitl_status itl_table_value_as(const isitl_table *table, size_t row, int32_t column,
                                 const itl_column *as, double *value, isitl_error *error);
 
+/* Two columns as arrays in the table's arena, in rising order of the first. At most 2^20 rows. */
+isitl_status itl_table_curve(isitl_table *table, int32_t x_column, int32_t y_column, double **x,
+                             double **y, isitl_error *error);
+
 /* Passes on the status of a check on a cell's value. A failure gets the file and the row, and
  * advice that fits how the cell gave its unit. `column` may be -1. */
 isitl_status itl_table_blame(const isitl_table *table, size_t row, int32_t column,

@@ -65,7 +65,7 @@ isitl_table_kind isitl_table_identify(const isitl_table *table)
 {
     if (has(table, "file"))
         return ISITL_TABLE_RUNS;
-    if (has(table, "temperature") && has(table, "counts|ratio"))
+    if (has(table, "temperature") && has(table, "counts|ratio|intensity"))
         return ISITL_TABLE_CAMERA;
     if (has(table, "run") && has(table, "depth") && !has(table, "power"))
         return ISITL_TABLE_SECTIONS;

@@ -55,8 +55,13 @@ static const itl_spellings vocabulary[] = {
     {"temperature", "K", .nouns = "temperature|temp", .qualifiers = "blackbody|true|t",
      .ambiguous = "t"},
     {"counts", .nouns = "counts|count", .qualifiers = "camera|raw|mean|pixel",
-     .fallbacks = "dn|adu|signal|intensity|graylevel|greylevel|grayvalue|greyvalue"},
+     .fallbacks = "dn|adu|signal|graylevel|greylevel|grayvalue|greyvalue"},
     {"ratio", .nouns = "ratio", .qualifiers = "intensity|signal|colour|color"},
+
+    {"radius", "m", .nouns = "radius|radialdistance|radialposition", .qualifiers = "r",
+     .ambiguous = "r"},
+    {"intensity", .nouns = "intensity|irradiance|powerdensity",
+     .qualifiers = "relative|normalised|normalized|i"},
 };
 
 const itl_spellings *itl_quantity_named(const char *name)

@@ -15,8 +15,11 @@ enum {
  * most 1.6 times the last, and short enough for the Gaussian to move 1.5 deviations. */
 static double panel_end(const itl_heat_source *s, double start)
 {
-    const double width = sqrt(itl_square(s->radial_deviation) + 2 * s->diffusivity * start * start);
-    const double first = 0.02 * s->radial_deviation / sqrt(2 * s->diffusivity);
+    const double finest =
+        s->radial_deviation / (s->profile ? 16 : 1); /* a shape may have an edge */
+    const double width = sqrt(itl_square(finest) + 2 * s->diffusivity * start * start);
+    const double first =
+        (s->profile ? 0.01 : 0.02) * s->radial_deviation / sqrt(2 * s->diffusivity);
     const double moved = sqrt(start * start + 1.5 * width / s->speed);
     return fmin(fmin(start > 0 ? 1.6 * start : first, moved), sqrt(s->time));
 }
@@ -26,7 +29,8 @@ static bool is_spent(const itl_heat_source *s, double rear, double root_time)
 {
     const double time = root_time * root_time;
     const double width = sqrt(itl_square(s->radial_deviation) + 2 * s->diffusivity * time);
-    return root_time >= sqrt(s->time) || s->speed * time + fmin(rear, 0) > 6 * width;
+    const double reach = s->profile ? 4 * s->radial_deviation * s->profile->reach : 0;
+    return root_time >= sqrt(s->time) || s->speed * time + fmin(rear, 0) > 6 * width + reach;
 }
 
 static void add_panel(const itl_heat_source *s, double start, double end, itl_quadrature *rule)
@@ -37,7 +41,8 @@ static void add_panel(const itl_heat_source *s, double start, double end, itl_qu
                                     0.1739274225687269};
     for (int i = 0; i < NODES_PER_PANEL; i++, rule->count++) {
         const double root = start + (end - start) * places[i], time = root * root;
-        const double radial = itl_square(s->radial_deviation) + 2 * s->diffusivity * time;
+        const double radial =
+            (s->profile ? 0 : itl_square(s->radial_deviation)) + 2 * s->diffusivity * time;
         const double vertical = itl_square(s->vertical_deviation) + 2 * s->diffusivity * time;
         const double heat = 2 * s->absorbed_power * 2 * root * (end - start) * shares[i];
         rule->weights[rule->count] =
@@ -69,8 +74,9 @@ isitl_status itl_quadrature_build(const itl_heat_source *source, double rear, it
         add_panel(source, start, end, rule);
         start = end;
     }
+    const int32_t terms = rule->count;
     rule->count = (int32_t)count;
-    return ISITL_OK;
+    return source->profile ? itl_tabulate_terms(source, terms, rule, arena, error) : ISITL_OK;
 }
 
 /* On a grid each term is a product of three factors, so the sum over terms is a matrix product:
@@ -111,11 +117,45 @@ static float gaussian(float steepness, double distance)
     return exponent < 22 ? expf(-exponent) : 0;
 }
 
+/* A shaped term is no product along x and y, so each row along x is one matrix product over the
+ * layers: (z factors)[layer][term] times (surface values)[term][x]. */
+static isitl_status conduct_shaped_grid(const itl_quadrature *rule, const itl_grid *grid,
+                                        float *temperatures, itl_arena *arena, isitl_error *error)
+{
+    const size_t terms = rule->count, across = grid->counts[0], layers = grid->counts[2];
+    const isitl_backend backend = itl_backend_resolve(arena->context);
+    float *vertical, *surface, *rises;
+    ITL_NEW(vertical, layers * terms, arena, error);
+    ITL_NEW(surface, terms * across, arena, error);
+    ITL_NEW(rises, layers * across, arena, error);
+    for (size_t i = 0; i < layers * terms; i++)
+        vertical[i] = gaussian(rule->vertical[i % terms], grid->axes[2][i / terms]);
+    for (size_t j = 0; j < (size_t)grid->counts[1]; j++) {
+        for (size_t q = 0; q < terms; q++)
+            for (size_t i = 0; i < across; i++)
+                surface[q * across + i] = itl_shaped_term(rule, (int32_t)q, (float)grid->axes[0][i],
+                                                          (float)grid->axes[1][j]);
+        backend.matmul(&(isitl_matmul){.m = (int32_t)layers,
+                                       .n = (int32_t)across,
+                                       .k = (int32_t)terms,
+                                       .a = vertical,
+                                       .b = surface,
+                                       .c = rises});
+        for (size_t k = 0; k < layers; k++)
+            for (size_t i = 0; i < across; i++)
+                temperatures[(k * grid->counts[1] + j) * across + i] =
+                    rule->preheat + rises[k * across + i];
+    }
+    return ISITL_OK;
+}
+
 isitl_status itl_conduct_on_grid(const itl_heat_source *source, const itl_grid *grid,
                                  float *temperatures, itl_arena *arena, isitl_error *error)
 {
     itl_quadrature rule;
     ITL_TRY(itl_quadrature_build(source, grid->axes[0][0], &rule, arena, error));
+    if (rule.tables)
+        return conduct_shaped_grid(&rule, grid, temperatures, arena, error);
     const size_t terms = rule.count, across = grid->counts[0];
     grid_job job = {itl_backend_resolve(arena->context), grid->counts, rule.count,
                     arena->context->threads, .temperatures = temperatures};
@@ -147,13 +187,24 @@ typedef struct {
     int32_t parts;
 } point_job;
 
+static void shaped_at_points(const itl_quadrature *rule, const double *points, size_t count,
+                             double *temperatures)
+{
+    for (size_t i = 0; i < count; i++, points += 3) {
+        temperatures[i] = rule->preheat;
+        for (int32_t q = 0; q < rule->count; q++)
+            temperatures[i] += itl_shaped_term(rule, q, (float)points[0], (float)points[1]) *
+                               gaussian(rule->vertical[q], points[2]);
+    }
+}
+
 static void conduct_points(void *argument, int32_t part)
 {
     const point_job *job = argument;
     const size_t first = itl_share(job->count, job->parts, part);
-    job->kernels->at_points(&job->rule, job->points + 3 * first,
-                            itl_share(job->count, job->parts, part + 1) - first,
-                            job->temperatures + first);
+    (job->rule.tables ? shaped_at_points : job->kernels->at_points)(
+        &job->rule, job->points + 3 * first, itl_share(job->count, job->parts, part + 1) - first,
+        job->temperatures + first);
 }
 
 isitl_status itl_conduct_at_points(const itl_heat_source *source, const double *points,

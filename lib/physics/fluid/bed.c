@@ -62,7 +62,7 @@ static void add_grain(itl_melt *m, const double centre[3], double radius)
     for (int32_t k = low[2]; k <= high[2]; k++)
         for (int32_t j = low[1]; j <= high[1]; j++)
             for (int32_t i = low[0]; i <= high[0]; i++) {
-                float *volume = &m->volume[itl_melt_index(m, i, j, k)];
+                float *volume = &m->cells.volume[itl_melt_index(m, i, j, k)];
                 const double share =
                     edge - sqrt(itl_squared_distance(centre, (double[]){i, j, k}, 3));
                 *volume = (float)fmin(*volume + (share > 1e-3 ? share : 0), 1);
@@ -72,11 +72,13 @@ static void add_grain(itl_melt *m, const double centre[3], double radius)
 void itl_bed_fill(itl_melt *m, const void *user)
 {
     const itl_bed *bed = user;
-    const float heat = itl_metal_heat(m->metal, m->ambient);
-    for (ptrdiff_t cell = 0; cell < m->size; cell++) {
-        m->volume[cell] = (float)(cell < -m->first[2] * m->strides[2]);
-        m->heat[cell] = heat;
-    }
+    const float enthalpy = itl_metal_enthalpy(m->metal, m->ambient);
+    const ptrdiff_t plate = -m->first[2] * m->cells.strides[2];
+    for (ptrdiff_t row = 0; row < m->size; row += m->cells.strides[1])
+        for (ptrdiff_t cell = row; cell < row + plate; cell++)
+            m->cells.volume[cell] = 1;
+    for (ptrdiff_t cell = 0; cell < m->size; cell++)
+        m->cells.enthalpy[cell] = enthalpy;
     int32_t tiles[2][2];
     for (int axis = 0; axis < 2; axis++)
         for (int end = 0; end < 2; end++)

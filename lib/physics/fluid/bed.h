@@ -2,7 +2,7 @@
 #ifndef ITL_PHYSICS_FLUID_BED_H
 #define ITL_PHYSICS_FLUID_BED_H
 
-#include "physics/fluid/melt.h"
+#include "physics/fluid/melt/melt.h"
 
 /* Grains repeat along x and y with the period of one tile. */
 typedef struct {

@@ -3,9 +3,8 @@
 #define ITL_PHYSICS_FLUID_TRACK_H
 
 #include "physics/fluid/bed.h"
+#include "physics/fluid/gauges.h"
 #include "physics/fluid/rays.h"
-
-#include <isitl/simulation.h>
 
 typedef struct {
     double power, speed, spot, absorptivity, powder, preheat, cell;
@@ -13,35 +12,44 @@ typedef struct {
     bool reflects;
     bool frozen; /* nothing flows, evaporates or radiates */
     uint64_t seed;
+    itl_beam_profile profile;
 } itl_track_settings;
 
 typedef struct {
     itl_track_settings settings;
     itl_metal metal;
     itl_bed bed;
-    itl_beam beam;
+    itl_laser laser;
     itl_melt melt;
-    double time, unconducted;
-    double pool_length, largest_pool; /* the second in cells */
+    itl_gauges gauges;
+    double time;
+    double unconducted; /* the time that conduction is behind */
+    int64_t steps;
+    double largest_pool; /* in cells */
 } itl_track;
 
-/* The cell with which a run takes some seconds, if about this share of the beam is absorbed. */
-double itl_track_coarse_cell(const itl_properties *material, const itl_track_settings *settings,
-                             double absorbed);
+/* The cell on which sizes are within a few percent of their limit, times `coarsening`. It does not
+ * depend on the duration. */
+double itl_track_default_cell(const itl_properties *material, const itl_track_settings *settings,
+                              double coarsening);
 
-/* However it ends, the melt's arena must be freed. */
+/* However it ends, call itl_melt_free on the track's melt. The track must not move. */
 isitl_status itl_track_start(itl_track *track, const itl_properties *material,
                              const itl_track_settings *settings, itl_arena *arena,
                              isitl_error *error);
 
-/* Runs up to a time or, if that is infinite, until the pool is steady.  */
-isitl_status itl_track_run(itl_track *track, double until, isitl_error *error);
+/* Runs up to a time, which must be finite. */
+isitl_status itl_track_advance(itl_track *track, double until, isitl_error *error);
 
-/* ---- snapshot.c ---- */
+/* What is unaccounted for: of the pool's largest mass, and of the absorbed energy. */
+itl_amount itl_track_errors(const itl_track *track);
 
-/* Fills an empty field, in the pool's frame. */
-isitl_status itl_track_snapshot(const itl_track *track, isitl_field *field, isitl_error *error);
+/* ---- following.c ---- */
 
-void itl_track_report(const itl_track *track, double report[ISITL_REPORT_VALUES]);
+/* At a share of the rise from the preheat to the solidus. */
+float itl_track_enthalpy(const itl_track *track, double share);
+
+/* Moves the window if the beam, the melt or the heat has come near one of its faces. */
+isitl_status itl_track_fit_window(itl_track *track, bool *moved, isitl_error *error);
 
 #endif

@@ -198,7 +198,7 @@ double isitl_sweep_report(const isitl_sweep *sweep, int32_t run, int32_t snapsho
 {
     const itl_sweep_snapshot *result = result_of(sweep, run, snapshot);
     return result && sweep->states[run] == ISITL_RUN_STATE_SIMULATED &&
-                   (unsigned)which < ISITL_REPORT_VALUES
+                   (unsigned)which < ITL_REPORT_VALUES
                ? result->report[which]
                : NAN;
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     char file[32];
-    double report[ISITL_REPORT_VALUES];
+    double report[ITL_REPORT_VALUES];
 } itl_sweep_snapshot;
 
 struct isitl_sweep {

@@ -41,6 +41,13 @@ static void describe_solver(const isitl_simulation *s, char words[CELL_SIZE])
     int length = snprintf(words, CELL_SIZE, "%s %s material=%08x%s", fluid ? "fluid" : "conduction",
                           isitl_version(), (unsigned)material_hash(&s->material),
                           fluid && s->absorption == ISITL_SCALING_LAW ? " absorption=scaling" : "");
+    if (s->shape != ITL_GAUSSIAN)
+        length +=
+            snprintf(words + length, CELL_SIZE - length, " beam=%s", itl_beam_shape_name(s->shape));
+    if (s->shape == ITL_MEASURED)
+        length += snprintf(
+            words + length, CELL_SIZE - length, ":%08x",
+            (unsigned)hash_of(2166136261, s->measured.enclosed, sizeof s->measured.enclosed));
     for (const itl_parameter *p = itl_parameters; p < itl_parameters + ITL_PARAMETERS; p++) {
         char text[ITL_NUMBER_TEXT];
         const bool has_no_column = !(p->flags & ITL_SWEPT) && p->id != ISITL_TIME;

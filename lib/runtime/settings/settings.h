@@ -79,7 +79,27 @@
                 "temperatureofplate|temperatureofbaseplate|temperatureofsubstrate", \
        .qualifiers = "base|build|plate|platform|substrate|powder|bed|temperature|temp|t|t0", \
        .ambiguous = "t0", \
-       .hints = "temp|preheat"))
+       .hints = "temp|preheat")) \
+    X(WAVELENGTH, \
+      ("wavelength", "m", .low = 1e-7, .high = 1e-4, .usual = NAN), \
+      (ISITL_PARAMETER_WAVELENGTH, "the laser's wavelength, by default 1070 nm", ITL_SWEPT), \
+      (.nouns = "wavelength", \
+       .qualifiers = "laser")) \
+    X(CORE_SHARE, \
+      ("core_share", "", .low = 0, .high = 1, .usual = NAN), \
+      (ISITL_PARAMETER_CORE_SHARE, "the share of a ring beam's power that is in its core", \
+       ITL_SWEPT), \
+      (.nouns = "coreshare")) \
+    X(RING_WIDTH, \
+      ("ring_width", "", .low = 0.05, .high = 0.5, .usual = NAN), \
+      (ISITL_PARAMETER_RING_WIDTH, "the thickness of a ring beam's ring, as a share of the spot", \
+       ITL_SWEPT), \
+      (.nouns = "ringwidth")) \
+    X(CORE_WIDTH, \
+      ("core_width", "", .low = 0.05, .high = 1, .usual = NAN), \
+      (ISITL_PARAMETER_CORE_WIDTH, "the diameter of a ring beam's core, as a share of the spot", \
+       ITL_SWEPT), \
+      (.nouns = "corewidth"))
 /* clang-format on */
 
 /* Takes a group out of its brackets: ITL_UNPACK group. */
