@@ -1,13 +1,14 @@
 /* What peers.py calls through ctypes: the engine's insides, and loops that time them from C. */
 #include "numerics/training/architecture.h"
+#include "numerics/training/batch_inference.h"
 #include "numerics/training/training_loop.h"
 #include "runtime/camera/depth.h"
 #include "timer.h"
 
 #include <isitl/isitl.h>
 
-/* 0 is the paper's PHPG-NN, 1 its autoencoder without noise so that a peer can match it, and 2 the
- * nested PHPG-NN. */
+/* 0 is the paper's PHPG-NN, 1 its autoencoder without noise so that a peer can match it, 2 the
+ * nested PHPG-NN, and 3 and 4 the compact and the paper's depth networks. */
 void bench_network(int32_t which, itl_network *network, float *weights);
 void bench_fold(const itl_network *network, const float *weights, itl_network *folded,
                 float *folded_weights);
@@ -24,6 +25,13 @@ double bench_steps(const itl_network *network, float *weights, const float *imag
 double bench_predict(const char *path, const double *inputs, int32_t repeats);
 double bench_query(const char *path, const double *inputs, const double *points, int64_t count,
                    double *temperatures, int32_t repeats);
+
+/* Sends all later training and batches to the GPU, however short they are. Returns 0 on success. */
+int bench_use_gpu(void);
+
+/* Runs `count` inputs. Sets the seconds for a batch: with the transfers, and then without them. */
+int bench_batches(const itl_network *network, const float *weights, const float *inputs,
+                  int32_t count, float *outputs, double seconds[2]);
 
 /* Loads the depth model for the calls below, and returns its weights, or NULL. */
 const float *bench_depth_load(const char *path, itl_network *network);
@@ -53,9 +61,9 @@ static isitl_context *context_on(int32_t threads)
 
 void bench_network(int32_t which, itl_network *network, float *weights)
 {
-    *network = which == 2 ? itl_nested_network(2, 7)
-               : which    ? itl_autoencoder(0)
-                          : itl_paper_network(2);
+    *network = (itl_network[]){itl_paper_network(2), itl_autoencoder(0), itl_nested_network(2, 7),
+                               itl_depth_compact_network(64),
+                               itl_depth_paper_network(64, (itl_convolutions){})}[which];
     itl_random random = itl_random_stream(1, 0, 0);
     itl_weights_initialise(network, &random, weights);
 }
@@ -100,12 +108,16 @@ double bench_forward(const itl_network *network, const float *weights, const flo
     return ready ? each : -1;
 }
 
-/* The first step touches fresh memory, as a peer's warm-up does, so the timing starts at its
- * end. */
-static void note_time(void *times, const char *stage, int32_t step, double loss)
+typedef struct {
+    int32_t first, last;
+    double times[2];
+} timed_steps;
+
+static void note_time(void *user, const char *, int32_t step, double)
 {
-    (void)stage, (void)loss;
-    ((double *)times)[step > 0] = seconds_now();
+    timed_steps *timed = user;
+    if (step == timed->first || step == timed->last)
+        timed->times[step == timed->last] = seconds_now();
 }
 
 double bench_steps(const itl_network *network, float *weights, const float *images,
@@ -116,11 +128,14 @@ double bench_steps(const itl_network *network, float *weights, const float *imag
         "benchmark",      network, weights, network->layer_count,
         itl_rows_example, &rows,   batch,   .schedule = {steps, batch, 1e-6, 0.01}};
     isitl_context *context = context_on(threads);
-    double times[2];
-    isitl_context_set_monitor(context, note_time, times);
+    /* The first step touches fresh memory, as a peer's warm-up does, so it is not timed. On a GPU,
+     * nor are the steps that fill and empty the pipeline. */
+    const int32_t margin = itl_device(context) ? 24 : 0;
+    timed_steps timed = {margin, steps - ITL_MAX(margin, 1)};
+    isitl_context_set_monitor(context, note_time, &timed);
     const isitl_status status = itl_fit_run(context, &fit, NULL, NULL);
     isitl_context_set_monitor(context, NULL, NULL);
-    return status ? -1 : (times[1] - times[0]) / (steps - 1);
+    return status ? -1 : (timed.times[1] - timed.times[0]) / (timed.last - timed.first);
 }
 
 /* Times `repeats` predictions, each with the pool's size, or as many queries if there are
@@ -157,6 +172,50 @@ double bench_query(const char *path, const double *inputs, const double *points,
                    double *temperatures, int32_t repeats)
 {
     return time_pool(path, inputs, repeats, points, count, temperatures);
+}
+
+int bench_use_gpu(void)
+{
+    static isitl_backend backend;
+    static itl_gpu gpu;
+    isitl_context *context = context_on(1);
+    if (isitl_context_choose_backend(context, "cuda", nullptr))
+        return 1;
+    gpu = *itl_gpu_of(itl_device(context));
+    gpu.start_seconds = -INFINITY;
+    backend = *context->backend;
+    backend.device = &gpu.device;
+    return isitl_context_set_backend(context, &backend, nullptr);
+}
+
+static void leave_input(void *, int32_t, float *)
+{
+}
+
+static isitl_status leave_output(void *, int32_t, const float *, isitl_error *)
+{
+    return ISITL_OK;
+}
+
+int bench_batches(const itl_network *network, const float *weights, const float *inputs,
+                  int32_t count, float *outputs, double seconds[2])
+{
+    constexpr int32_t REPEATS = 200;
+    itl_arena arena = itl_arena_on(context_on(0));
+    itl_runner runner;
+    bool failed = itl_runner_init(&runner, network, weights, &arena, nullptr) ||
+                  itl_runner_run(&runner, inputs, count, outputs, nullptr);
+    double start = seconds_now();
+    failed = failed || itl_runner_run(&runner, inputs, count, outputs, nullptr);
+    seconds[0] = (seconds_now() - start) / count * ITL_DEVICE_BATCH;
+    runner.pipeline.input_size = runner.pipeline.output_size = 1;
+    start = seconds_now();
+    failed = failed || itl_pipeline_run(&runner.pipeline, REPEATS, leave_input, leave_output,
+                                        nullptr, nullptr);
+    seconds[1] = (seconds_now() - start) / REPEATS;
+    itl_runner_finish(&runner);
+    itl_arena_free(&arena);
+    return failed;
 }
 
 const float *bench_depth_load(const char *path, itl_network *network)

@@ -118,20 +118,39 @@ else
 endif
 
 # A module, so that the library itself never links CUDA.
+cuda_sources = files(
+  'runtime/backend/cuda/device.cu',
+  'runtime/backend/cuda/elementwise.cu',
+  'runtime/backend/cuda/module.cu',
+  'runtime/backend/cuda/pooling.cu',
+  'runtime/backend/cuda/products.cu',
+  'runtime/backend/cuda/windows.cu',
+  'runtime/pool/query_cuda.cu',
+)
 nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(runtime_only or wheel))
 if nvcc.found()
   # CUDA 13.0 takes no host compiler after GCC 15, and no standard after C++20.
   nvcc_host = find_program('g++-15', 'g++-14', 'g++-13', 'g++-12', 'g++')
-  custom_target(
-    input: ['runtime/backend/cuda/kernels.cu', 'runtime/pool/query_cuda.cu'],
-    output: 'libisitl-cuda.so',
-    command: [
-      nvcc, '-ccbin', nvcc_host.full_path(), '-std=c++20', '-O3', '--extended-lambda', '-arch=' + get_option('gpu_arch'), '--shared',
-      '-Xcompiler=-fPIC,-fvisibility=hidden', '-diag-suppress=177', '-Werror=cross-execution-space-call',
-      '-I@CURRENT_SOURCE_DIR@', '-I@CURRENT_SOURCE_DIR@/../include', '@INPUT@', '-lcublas', '-o', '@OUTPUT@',
+  gpu_arguments = []
+  foreach architecture : get_option('gpu_arch').split(',')
+    virtual = architecture.replace('sm_', 'compute_')
+    gpu_arguments += '-gencode=arch=@0@,code=[@0@,@1@]'.format(virtual, architecture)
+  endforeach
+  cuda_objects = generator(
+    nvcc,
+    output: '@BASENAME@.o',
+    depfile: '@BASENAME@.d',
+    arguments: gpu_arguments + [
+      '-ccbin', nvcc_host.full_path(), '-std=c++20', '-O3', '--extended-lambda', '--use_fast_math',
+      '-Xcompiler=-fPIC,-fvisibility=hidden', '-diag-suppress=128,177,2361', '-Xcompiler=-Wno-narrowing', '-Werror=cross-execution-space-call',
+      version_argument, '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include',
+      '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
     ],
-    depends: variant_libraries, # which are made again when a shared header changes
-    depend_files: files('runtime/backend/cuda/device.h', 'runtime/backend/cuda/lane.h', 'runtime/backend/cuda/module.h'),
+  ).process(cuda_sources)
+  custom_target(
+    input: cuda_objects,
+    output: 'libisitl-cuda.so',
+    command: [nvcc, '-ccbin', nvcc_host.full_path(), gpu_arguments, '--shared', '@INPUT@', '-o', '@OUTPUT@'],
     install: true,
     install_dir: get_option('libdir'),
   )

@@ -17,7 +17,7 @@ host_device = shared_module(
   'host_device',
   'runtime/host_device/module.cpp',
   include_directories: [include_directories('runtime/host_device'), private_headers],
-  cpp_args: ['-Wno-missing-field-initializers', '-Wno-class-memaccess'],
+  cpp_args: [version_argument, '-Wno-missing-field-initializers', '-Wno-class-memaccess', '-Wno-narrowing'],
   dependencies: openblas,
   build_by_default: false,
 )

@@ -110,6 +110,11 @@ ISITL_API isitl_status isitl_pool_temperature_device(const isitl_pool *pool, isi
                                                      void *temperatures, uint8_t *regions,
                                                      void *stream, isitl_error *error);
 
+/* Makes later work on `stream` wait for all that is now queued on `awaited`, for hosts that fill
+ * the points on one stream and query on another without linking CUDA. NULL is the thread's own. */
+ISITL_API isitl_status isitl_pool_wait_for_stream(const isitl_pool *pool, void *stream,
+                                                  void *awaited, isitl_error *error);
+
 /* `gradients` is [count][3], in K/m. Outside it is NaN, or 0 with clamping. */
 ISITL_API isitl_status isitl_pool_gradient(const isitl_pool *pool, const double *points,
                                            int64_t count, double *gradients, isitl_error *error);

@@ -1,7 +1,7 @@
 #include "monitoring/batch.h"
 
 #include "numerics/training/batch_inference.h"
-#include "runtime/core/numeric.h"
+#include "numerics/training/gpu_choice.h"
 
 typedef struct {
     isitl_depth *depth;
@@ -132,12 +132,20 @@ static isitl_status run(session *s, itl_arena *arena, isitl_error *error)
 
 isitl_status itl_depth_batch_run(const itl_depth_batch *batch, isitl_error *error)
 {
-    itl_arena arena = itl_arena_on(batch->model->arena.context);
+    const itl_depth_description *d = batch->model->description;
+    double runs = 0;
+    for (int32_t frame = 0; frame < batch->frames->count; frame++)
+        runs += !batch->chosen || batch->chosen[frame] ? itl_weight_sets(d) : 0;
+    isitl_context on_cpu;
+    itl_arena arena = itl_arena_on(
+        itl_context_for_inference(batch->model->arena.context, &d->network, runs, &on_cpu));
     session s = {batch,
                  .worker_count = ITL_MIN(arena.context->threads, ITL_MAX(batch->frames->count, 1))};
     ITL_NEW(s.workers, s.worker_count, &arena, error);
     const isitl_status status = run(&s, &arena, error);
     for (int32_t i = 0; i < s.worker_count; i++)
         isitl_depth_destroy(s.workers[i].depth);
+    for (int32_t set = 0; s.runners && set < itl_weight_sets(d); set++)
+        itl_runner_finish(&s.runners[set]);
     return itl_arena_end(&arena, status);
 }

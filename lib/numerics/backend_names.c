@@ -19,6 +19,10 @@ static isitl_status load(isitl_context *context, const char *name, const char *f
                         file == name ? "" : "; it is built only with -Dcuda=enabled", dlerror());
     const isitl_backend *backend = NULL;
     const char *missing = open_module(&backend);
+    const char *version = dlsym(module, "isitl_module_version");
+    if (!missing && backend && backend->size >= sizeof *backend && itl_gpu_of(backend->device) &&
+        (!version || strcmp(version, isitl_version()) != 0))
+        missing = "its module is from another version of the library; build both together";
     return missing ? ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED, "the backend %s cannot run: %s", name,
                               missing)
                    : isitl_context_set_backend(context, backend, error);

@@ -7,5 +7,9 @@ host_sources += files(
   'training/architecture.c',
   'training/backpropagation.c',
   'training/batch_inference.c',
+  'training/gpu_choice.c',
+  'training/gpu_training.c',
+  'training/pipeline.c',
+  'training/steps.c',
   'training/training_loop.c',
 )

@@ -4,7 +4,7 @@
 
 #include "numerics/training/architecture.h"
 #include "numerics/training/batch_inference.h"
-#include "numerics/training/training_loop.h"
+#include "numerics/training/gpu_choice.h"
 
 static const char *device_name(void)
 {
@@ -12,11 +12,20 @@ static const char *device_name(void)
     return name ? name : "cuda";
 }
 
+/* The jobs here are too small to be sent to the GPU, unless starting it is said to cost nothing. */
+static itl_gpu eager_gpu;
+
 static const isitl_device *use_device(void)
 {
+    static isitl_backend backend;
     OK(isitl_context_choose_backend(context, device_name(), &error));
-    ck_assert_ptr_nonnull(itl_device(context));
-    return itl_device(context);
+    ck_assert_ptr_nonnull(itl_gpu_of(itl_device(context)));
+    eager_gpu = *itl_gpu_of(itl_device(context));
+    eager_gpu.start_seconds = -INFINITY;
+    backend = *context->backend;
+    backend.device = &eager_gpu.device;
+    OK(isitl_context_set_backend(context, &backend, &error));
+    return backend.device;
 }
 
 START_TEST(kernels_agree_with_reference)
@@ -28,49 +37,211 @@ START_TEST(kernels_agree_with_reference)
 }
 END_TEST
 
+/* Shapes that the library's own networks do not have. */
+static itl_network odd_network(int32_t first_kernel, int32_t channels)
+{
+    itl_network network = {.input = {29, 23, 1}};
+    itl_add_convolution(&network, channels, first_kernel, 1, 2, ISITL_IDENTITY);
+    itl_add_max_pool(&network, 3, ISITL_SWISH);
+    itl_add_random(&network, ITL_NOISE, 0.1f);
+    itl_add_convolution(&network, 5, 3, 2, 1, ISITL_SWISH);
+    itl_add_transposed(&network, 8, 3, 2, 1, ISITL_SWISH);
+    itl_add_random(&network, ITL_DROPOUT, 0.2f);
+    itl_network_add(
+        &network, (itl_layer){ITL_DEPTHWISE, ISITL_SWISH, network.layer_count, ITL_NONE, 5, 1, 2});
+    itl_add_convolution(&network, 7, 2, 1, 1, ISITL_SWISH);
+    itl_add_max_pool(&network, 4, ISITL_IDENTITY);
+    itl_add_dense(&network, (itl_shape){1, 1, 3}, ISITL_IDENTITY);
+    return network;
+}
+
+/* Its products are large enough for TF32, in a batch of 70. */
+static itl_network wide_network(void)
+{
+    itl_network network = {.input = {12, 11, 4}};
+    itl_add_pointwise(&network, 68, ISITL_SWISH);
+    itl_add_convolution(&network, 72, 3, 1, 0, ISITL_SWISH);
+    itl_add_dense(&network, (itl_shape){1, 1, 452}, ISITL_SWISH);
+    itl_add_dense(&network, (itl_shape){1, 1, 9}, ISITL_IDENTITY);
+    return network;
+}
+
 enum {
-    ROWS = 5
+    FROZEN = 1,
+    WIDE = 7,
+    NETWORKS
+};
+
+static itl_network network_number(int index)
+{
+    return (itl_network[NETWORKS]){itl_autoencoder(0.02f),
+                                   itl_paper_network(2),
+                                   itl_nested_network(3, 6),
+                                   itl_depth_compact_network(32),
+                                   itl_depth_paper_network(32, (itl_convolutions){}),
+                                   odd_network(3, 6),
+                                   odd_network(7, 12),
+                                   wide_network()}[index];
+}
+
+static float *random_floats(size_t count, itl_random *random, itl_arena *arena)
+{
+    float *numbers = itl_allocate(arena, count, sizeof(float));
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)itl_random_between(random, 0, 1);
+    return numbers;
+}
+
+static float *random_weights(const itl_network *network, itl_random *random, itl_arena *arena)
+{
+    float *weights = itl_allocate(arena, network->weight_count, sizeof(float));
+    itl_weights_initialise(network, random, weights);
+    return weights;
+}
+
+static float *moved(const isitl_device *device, const void *source, size_t count, itl_arena *arena)
+{
+    float *copy = itl_allocate_on(device, arena, count, sizeof(float));
+    itl_copy(device, copy, source, count);
+    return copy;
+}
+
+static float *weight_gradient(const itl_network *network, int32_t batch, itl_arena *arena)
+{
+    const isitl_device *device = itl_device(context);
+    const size_t inputs = batch * itl_tensor_size(network, 0),
+                 outputs = batch * itl_output_size(network);
+    itl_random random = {1}, streams[70];
+    itl_tape tape;
+    OK(itl_tape_init(&tape, network, batch, arena, &error));
+    for (int32_t i = 0; i < batch; i++) {
+        streams[i] = itl_random_stream(1, 2, i);
+        if (!device)
+            itl_tape_draw(&tape, i, &streams[i]);
+    }
+    if (device)
+        itl_tape_draw_on_gpu(&tape, batch,
+                             (itl_random *)moved(device, streams, 2 * (size_t)batch, arena));
+    float *found = random_weights(network, &random, arena);
+    const float *weights = moved(device, found, network->weight_count, arena);
+    itl_copy(device, tape.plan.tensors[0], random_floats(inputs, &random, arena), inputs);
+    itl_copy(device, tape.tensor_gradients[network->layer_count],
+             random_floats(outputs, &random, arena), outputs);
+    itl_plan_forward(&tape.plan, weights, batch);
+    itl_tape_backward(&tape, weights, batch, network->layer_count);
+    itl_copy(device, found, tape.weight_gradient, network->weight_count);
+    OK(itl_device_check(device, &error));
+    return found;
+}
+
+START_TEST(gradients_agree_with_the_cpu)
+{
+    const itl_network network = network_number(_i);
+    const int32_t batch = _i == WIDE ? 70 : _i ? 37 : 13;
+    itl_arena arena = itl_arena_on(context);
+    const float *expected = weight_gradient(&network, batch, &arena);
+    use_device();
+    const float *found = weight_gradient(&network, batch, &arena);
+    for (int32_t layer = 0; layer < network.layer_count; layer++) {
+        double difference = 0, size = 0;
+        for (int32_t i = itl_weights_before(&network, layer);
+             i < itl_weights_before(&network, layer + 1); i++) {
+            difference += itl_square(found[i] - expected[i]);
+            size += itl_square(expected[i]);
+        }
+        ck_assert_msg(sqrt(difference) <= (_i == WIDE ? 3e-3 : 3e-4) * sqrt(size),
+                      "layer %d is off by %g", layer, sqrt(difference / size));
+    }
+    itl_arena_free(&arena);
+}
+END_TEST
+
+enum {
+    ROWS = 5,
+    STEPS = 14 /* more than the graphs in flight hold, and no whole number of them */
 };
 
 /* Trains for a few steps, and then gives the outputs. */
-static float *train(const itl_network *network, int32_t trainable, double *loss, itl_arena *arena)
+static float *train(int index, double *loss, itl_arena *arena)
 {
-    itl_rows rows = {.input_size = itl_tensor_size(network, 0),
-                     .target_size = itl_output_size(network)};
-    const size_t count = ROWS * (rows.input_size + rows.target_size);
-    float *data = itl_allocate(arena, count, sizeof(float)),
-          *weights = itl_allocate(arena, network->weight_count, sizeof(float));
+    const itl_network network = network_number(index);
     itl_random random = {1};
-    for (size_t i = 0; i < count; i++)
-        data[i] = (float)itl_random_between(&random, 0, 1);
-    itl_weights_initialise(network, &random, weights);
-    rows.inputs = data;
-    float *outputs = data + ROWS * rows.input_size;
+    itl_rows rows = {.input_size = itl_tensor_size(&network, 0),
+                     .target_size = itl_output_size(&network)};
+    float *weights = random_weights(&network, &random, arena);
+    float *outputs = random_floats(ROWS * rows.target_size, &random, arena);
+    rows.inputs = random_floats(ROWS * rows.input_size, &random, arena);
     rows.targets = outputs;
-    const itl_fit fit = {"test",           network, weights, trainable,
-                         itl_rows_example, &rows,   ROWS,    .schedule = {4, 3, 1e-3, 0.01}};
+    const itl_fit fit = {"test",
+                         &network,
+                         weights,
+                         index == FROZEN ? ITL_EMBEDDING_LAYERS : network.layer_count,
+                         itl_rows_example,
+                         &rows,
+                         ROWS,
+                         .schedule = {STEPS, 3, 3e-4, 0.01}};
     OK(itl_fit_run(context, &fit, loss, &error));
-    OK(itl_network_apply(context, network, weights, data, ROWS, outputs, &error));
+    OK(itl_network_apply(context, &network, weights, rows.inputs, ROWS, outputs, &error));
     return outputs;
 }
 
-START_TEST(training_follows_the_cpu)
+/* The last case is a device as a host would write it, with only the public slots. */
+START_TEST(training_follows_the_cpu_and_repeats_exactly)
 {
-    const itl_network networks[] = {itl_autoencoder(0.02f), itl_paper_network(2),
-                                    itl_nested_network(3, 6), itl_depth_compact_network(32),
-                                    itl_depth_paper_network(32, (itl_convolutions){{0}})};
-    const itl_network *network = &networks[_i];
-    const int32_t trainable = _i == 1 ? ITL_EMBEDDING_LAYERS : network->layer_count;
+    const int index = _i < NETWORKS ? _i : 5;
+    const itl_network network = network_number(index);
+    const size_t count = ROWS * itl_output_size(&network);
     OK(isitl_context_set_threads(context, 2, &error));
     itl_arena arena = itl_arena_on(context);
     double losses[2];
-    const float *expected = train(network, trainable, &losses[0], &arena);
+    const float *expected = train(index, &losses[0], &arena);
     use_device();
-    const float *found = train(network, trainable, &losses[1], &arena);
+    if (_i == NETWORKS)
+        eager_gpu.device.query = nullptr;
+    const float *found = train(index, &losses[1], &arena);
     CLOSE(losses[1], losses[0], 1e-3);
-    for (size_t i = 0; i < ROWS * itl_output_size(network); i++)
+    for (size_t i = 0; i < count; i++)
         NEAR(found[i], expected[i], 2e-3 * (1 + fabsf(expected[i])));
+    ck_assert_mem_eq(found, train(index, &losses[1], &arena), count * sizeof(float));
     itl_arena_free(&arena);
+}
+END_TEST
+
+START_TEST(many_batches_agree_with_the_cpu)
+{
+    constexpr int32_t COUNT = 4 * ITL_DEVICE_BATCH + 3;
+    const itl_network network = network_number(3 + _i);
+    const size_t size = COUNT * itl_output_size(&network);
+    itl_arena arena = itl_arena_on(context);
+    itl_random random = {1};
+    const float *weights = random_weights(&network, &random, &arena);
+    const float *inputs = random_floats(COUNT * itl_tensor_size(&network, 0), &random, &arena);
+    float *outputs = itl_allocate(&arena, 2 * size, sizeof(float));
+    OK(itl_network_apply(context, &network, weights, inputs, COUNT, outputs, &error));
+    use_device();
+    OK(itl_network_apply(context, &network, weights, inputs, COUNT, outputs + size, &error));
+    double worst = 0;
+    for (size_t i = 0; i < size; i++)
+        worst += isnan(outputs[size + i]) ? INFINITY
+                                          : fmax(fabsf(outputs[size + i] - outputs[i]) - worst, 0);
+    NEAR(worst, 0, 2e-5);
+    itl_arena_free(&arena);
+}
+END_TEST
+
+START_TEST(only_long_jobs_go_to_the_gpu)
+{
+    OK(isitl_context_choose_backend(context, device_name(), &error));
+    isitl_context on_cpu;
+    const itl_network large = itl_depth_paper_network(64, (itl_convolutions){}),
+                      small = itl_embedding(2);
+    itl_fit fit = {.network = &large, .trainable = large.layer_count, .schedule = {1000, 70}};
+    ck_assert_ptr_nonnull(itl_device(itl_context_for_training(context, &fit, &on_cpu)));
+    fit.schedule.steps = 2;
+    ck_assert_ptr_null(itl_device(itl_context_for_training(context, &fit, &on_cpu)));
+    ck_assert_ptr_nonnull(itl_device(itl_context_for_inference(context, &large, 1e4, &on_cpu)));
+    ck_assert_ptr_null(itl_device(itl_context_for_inference(context, &large, 100, &on_cpu)));
+    ck_assert_ptr_null(itl_device(itl_context_for_inference(context, &small, 1e9, &on_cpu)));
 }
 END_TEST
 
@@ -140,6 +311,7 @@ START_TEST(points_on_the_device_get_what_the_cpu_gives)
     device->copy(there = device->allocate(sizeof cpu), &cpu, sizeof cpu.points);
     OK(isitl_pool_temperature_device(pool, ISITL_FLOAT64, there->points, COUNT, there->temperatures,
                                      there->regions, NULL, &error));
+    OK(isitl_pool_wait_for_stream(pool, nullptr, nullptr, &error));
     device->copy(&back, there, sizeof back);
     device->release(there);
     ck_assert(isnan(back.temperatures[0]));
@@ -180,7 +352,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, kernels_agree_with_reference, 0, kernel_case_count);
-    tcase_add_loop_test(tests, training_follows_the_cpu, 0, 5);
+    tcase_add_loop_test(tests, gradients_agree_with_the_cpu, 0, NETWORKS);
+    tcase_add_loop_test(tests, training_follows_the_cpu_and_repeats_exactly, 0, NETWORKS + 1);
+    tcase_add_loop_test(tests, many_batches_agree_with_the_cpu, 0, 2);
+    tcase_add_test(tests, only_long_jobs_go_to_the_gpu);
     tcase_add_loop_test(tests, a_model_from_the_device_loads_without_it_and_batches_agree, 0, 2);
     tcase_add_loop_test(tests, points_on_the_device_get_what_the_cpu_gives, 0, 3);
     tcase_add_test(tests, what_is_missing_or_fails_is_named);

@@ -2,6 +2,7 @@
 package_sources = files(
   '__init__.py',
   '_c.py',
+  '_cuda.py',
   'context.py',
   'dataset.py',
   'depth.py',

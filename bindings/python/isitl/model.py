@@ -33,6 +33,7 @@ from ._c import (
     view,
     wrap,
 )
+from ._cuda import DeviceArray
 from ._declarations import (
     MESH_TRIANGLES,
     MESH_VERTICES,
@@ -403,18 +404,25 @@ class Pool(Handle):
         return result, regions
 
     def temperature_on_device(self, points: Any, out: Any, stream: int | None = None) -> None:
-        """For dense arrays of one type with a `__cuda_array_interface__`, such as CuPy's."""
-        source, target = points.__cuda_array_interface__, out.__cuda_array_interface__
-        if (
-            (source["shape"], source["typestr"]) != ((*target["shape"], 3), target["typestr"])
-            or len(target["shape"]) != 1
-            or source.get("strides")
-            or target.get("strides")
-        ):
-            raise ValueError("give dense arrays of one type, of shapes (count, 3) and (count,)")
-        kind, count = SCALARS.get(np.dtype(source["typestr"]), 0), target["shape"][0]
-        arrays = (source["data"][0], count, target["data"][0], None)
-        call(c.isitl_pool_temperature_device, self, kind, *arrays, stream)
+        """Fills `out`, of shape (count,), from `points`, of shape (count, 3), on the GPU.
+
+        Both are dense arrays of one type with a `__cuda_array_interface__`, such as CuPy's or
+        PyTorch's. The query is queued on `stream`, or else on the stream that an array names. It
+        follows the work on the arrays' streams, and their later work follows it.
+        """
+        source, target = DeviceArray.of(points), DeviceArray.of(out)
+        if (source.shape, source.dtype) != ((*target.shape, 3), target.dtype) or source.shape[2:]:
+            raise ValueError("give arrays of one type, of shapes (count, 3) and (count,)")
+        if target.read_only:
+            raise ValueError("the array for the temperatures is read-only")
+        stream = (target.stream or source.stream) if stream is None else stream
+        others = {source.stream, target.stream} - {None, stream}
+        for other in others:
+            call(c.isitl_pool_wait_for_stream, self, stream, other)
+        arrays = (source.address, math.prod(target.shape), target.address, None)
+        call(c.isitl_pool_temperature_device, self, SCALARS.get(source.dtype, 0), *arrays, stream)
+        for other in others:
+            call(c.isitl_pool_wait_for_stream, self, other, stream)
 
     def gradient(self, points: ArrayLike) -> Array:
         array = dense(points, -1, 3)

@@ -26,7 +26,7 @@ isitl_status itl_tape_init(itl_tape *tape, const itl_network *network, int32_t c
         const size_t size = capacity * itl_shape_size(layer->shape);
         ITL_NEW_ON(device, tape->tensor_gradients[index + 1], size, arena, error);
         merged = ITL_MAX(merged, size);
-        if (itl_is_random(layer))
+        if (itl_is_random(layer) && !itl_plan_gpu(&tape->plan))
             ITL_TRY(itl_stage(device, tape->plan.slopes[index], size, &tape->draws[index], arena,
                               error));
     }
@@ -46,11 +46,27 @@ void itl_tape_draw(const itl_tape *tape, int32_t sample, itl_random *random)
         const size_t size = itl_shape_size(layer->shape);
         float *numbers = tape->draws[index] + sample * size;
         for (size_t i = 0; i < size; i++)
-            if (layer->kind == ITL_NOISE)
-                numbers[i] = layer->amount * (float)itl_random_normal(random);
-            else
-                numbers[i] =
-                    itl_random_between(random, 0, 1) < layer->amount ? 0 : 1 / (1 - layer->amount);
+            numbers[i] = itl_draw_value(layer->kind == ITL_NOISE, layer->amount, random);
+    }
+}
+
+void itl_tape_draw_on_gpu(const itl_tape *tape, int32_t batch, const itl_random *streams)
+{
+    const itl_plan *plan = &tape->plan;
+    uint64_t used = 0;
+    for (int32_t index = 0; index < plan->network->layer_count; index++) {
+        const itl_layer *layer = &plan->network->layers[index];
+        if (!itl_is_random(layer))
+            continue;
+        const itl_draw draw = {layer->kind == ITL_NOISE,
+                               layer->amount,
+                               batch,
+                               (int32_t)itl_shape_size(layer->shape),
+                               streams,
+                               used,
+                               plan->slopes[index]};
+        itl_plan_gpu(plan)->draw(&draw);
+        used += (uint64_t)draw.size * (draw.noise ? 2 : 1);
     }
 }
 
@@ -73,43 +89,63 @@ typedef struct {
     float *weight_gradient; /* NULL if frozen */
     float *input_gradient;  /* NULL for the network's input */
     isitl_epilogue merge;   /* adds what other readers of the input have already sent back */
+    float *input_slopes;    /* on the GPU: NULL, or slopes to multiply by the input's gradient */
 } step;
 
+/* With Y = X W, the gradients are dW = X^T dY and dX = dY W^T. A convolution's X is its input's
+ * patches, and a transposed convolution's dY is its gradient's patches. */
 static void backward_product(const step *s)
 {
     const itl_plan *plan = &s->tape->plan;
-    const itl_layer *layer = s->layer;
-    const isitl_window window = itl_layer_window(plan->network, layer, s->batch);
-    const isitl_matmul forward = itl_layer_product(plan->network, layer, s->batch);
-    const bool unfolded = layer->kind == ITL_CONVOLUTION && !itl_is_pointwise(layer);
-    const float *gradient = s->gradient;
-    if (layer->kind == ITL_TRANSPOSED) {
-        plan->backend.unfold(&window, gradient, plan->patches);
-        gradient = plan->patches;
-    }
-    if (s->weight_gradient) {
-        if (unfolded)
-            plan->backend.unfold(&window, s->input, plan->patches);
-        plan->backend.matmul(&(isitl_matmul){.m = forward.k,
-                                             .n = forward.n,
-                                             .k = forward.m,
-                                             .a_transposed = true,
-                                             .a = unfolded ? plan->patches : s->input,
-                                             .b = gradient,
-                                             .c = s->weight_gradient,
-                                             .epilogue.addend = s->weight_gradient});
-    }
-    if (!s->input_gradient)
+    const itl_gpu *gpu = itl_plan_gpu(plan);
+    const isitl_window window = itl_layer_window(plan->network, s->layer, s->batch);
+    const isitl_matmul forward = itl_layer_product(plan->network, s->layer, s->batch);
+    const bool unfolded = itl_is_unfolded(s->layer), transposed = s->layer->kind == ITL_TRANSPOSED;
+    isitl_matmul of_weights = {.m = forward.k,
+                               .n = forward.n,
+                               .k = forward.m,
+                               .a_transposed = true,
+                               .a = s->input,
+                               .b = s->gradient,
+                               .c = s->weight_gradient};
+    isitl_matmul of_input = {.m = forward.m,
+                             .n = forward.k,
+                             .k = forward.n,
+                             .b_transposed = true,
+                             .a = s->gradient,
+                             .b = s->weights,
+                             .c = s->input_gradient,
+                             .epilogue = s->merge};
+    if (gpu) {
+        if (s->input_gradient)
+            gpu->product(&(itl_fused_product){of_input,
+                                              unfolded     ? ITL_PATCHES_IN_C
+                                              : transposed ? ITL_PATCHES_IN_A
+                                                           : ITL_NO_PATCHES,
+                                              window, s->input_slopes});
+        if (s->weight_gradient)
+            gpu->product(&(itl_fused_product){of_weights,
+                                              unfolded     ? ITL_PATCHES_IN_A
+                                              : transposed ? ITL_PATCHES_IN_B
+                                                           : ITL_NO_PATCHES,
+                                              window});
         return;
-    plan->backend.matmul(&(isitl_matmul){.m = forward.m,
-                                         .n = forward.k,
-                                         .k = forward.n,
-                                         .b_transposed = true,
-                                         .a = gradient,
-                                         .b = s->weights,
-                                         .c = unfolded ? plan->patches : s->input_gradient,
-                                         .epilogue = unfolded ? (isitl_epilogue){0} : s->merge});
-    if (unfolded)
+    }
+    if (transposed) {
+        plan->backend.unfold(&window, s->gradient, plan->patches);
+        of_weights.b = of_input.a = plan->patches;
+    } else if (unfolded) {
+        if (s->weight_gradient)
+            plan->backend.unfold(&window, s->input, plan->patches);
+        of_weights.a = of_input.c = plan->patches;
+        of_input.epilogue = (isitl_epilogue){};
+    }
+    of_weights.epilogue.addend = s->weight_gradient;
+    if (s->weight_gradient)
+        plan->backend.matmul(&of_weights);
+    if (s->input_gradient)
+        plan->backend.matmul(&of_input);
+    if (s->input_gradient && unfolded)
         plan->backend.fold(&window, plan->patches, &s->merge, s->input_gradient);
 }
 
@@ -133,9 +169,9 @@ static void backward_pooling(const step *s, int32_t pooling)
     if (s->layer->kind == ITL_CONVOLUTION && (target || s->weight_gradient))
         plan->backend.pooled_gradient(&(isitl_pooled_gradient){
             itl_layer_window(plan->network, s->layer, s->batch), window, s->input, s->weights,
-            s->gradient, plan->winners[pooling], s->weight_gradient, target, s->tape->patches});
+            s->gradient, plan->argmax[pooling], s->weight_gradient, target, s->tape->patches});
     else if (target)
-        plan->backend.max_pool_gradient(&window, plan->winners[pooling], s->gradient, target);
+        plan->backend.max_pool_gradient(&window, plan->argmax[pooling], s->gradient, target);
     if (s->merge.addend)
         plan->backend.add(s->batch * itl_tensor_size(plan->network, s->layer->input), target,
                           s->merge.addend, s->input_gradient);
@@ -158,6 +194,28 @@ static void pass_on(const itl_tape *tape, gradients known, int32_t tensor, int32
     known[tensor] = gradient;
 }
 
+/* The slopes that the gradient of a tensor is multiplied by, on its way into the layer that made
+ * it. NULL if there are none. */
+static float *slopes_of(const itl_plan *plan, int32_t tensor)
+{
+    return tensor && plan->network->layers[tensor - 1].kind != ITL_NOISE ? plan->slopes[tensor - 1]
+                                                                         : NULL;
+}
+
+/* On the GPU, that multiplication is part of the product that completes the tensor's gradient,
+ * which belongs to the first layer that reads the tensor. Returns that layer, or NULL if there is
+ * none. */
+static const itl_layer *layer_applying_slopes(const itl_plan *plan, int32_t tensor)
+{
+    const itl_network *network = plan->network;
+    for (int32_t index = tensor; itl_plan_gpu(plan) && index < network->layer_count; index++) {
+        const itl_layer *reader = &network->layers[index];
+        if (reader->input == tensor || reader->addend == tensor)
+            return reader->input == tensor && itl_is_product(reader) ? reader : NULL;
+    }
+    return NULL;
+}
+
 static void backward_layer(const itl_tape *tape, gradients known, int32_t index,
                            const float *weights, int32_t batch, int32_t trainable)
 {
@@ -170,8 +228,9 @@ static void backward_layer(const itl_tape *tape, gradients known, int32_t index,
     const bool frozen = first >= trainable;
     const float *gradient = known[index + 1];
     pass_on(tape, known, layer->addend, batch, gradient);
-    if (plan->slopes[index] && layer->kind != ITL_NOISE) {
-        plan->backend.multiply(count, gradient, plan->slopes[index], plan->slopes[index]);
+    if (slopes_of(plan, index + 1)) {
+        if (!layer_applying_slopes(plan, index + 1))
+            plan->backend.multiply(count, gradient, plan->slopes[index], plan->slopes[index]);
         gradient = plan->slopes[index];
     }
     if (itl_is_random(layer)) {
@@ -193,8 +252,11 @@ static void backward_layer(const itl_tape *tape, gradients known, int32_t index,
               .gradient = gradient,
               .weight_gradient = frozen ? NULL : tape->weight_gradient + layer->weights,
               .input_gradient = tape->tensor_gradients[layer->input],
-              .merge.addend = known[layer->input]};
-    if (plan->winners[index])
+              .merge.addend = known[layer->input],
+              .input_slopes = layer_applying_slopes(plan, layer->input) == layer
+                                  ? slopes_of(plan, layer->input)
+                                  : NULL};
+    if (plan->argmax[index])
         backward_pooling(&s, index);
     else if (layer->kind == ITL_DEPTHWISE)
         backward_depthwise(&s);

@@ -10,8 +10,10 @@ typedef struct {
     float *tensor_gradients[ITL_MAX_LAYERS + 1];
     float *draws[ITL_MAX_LAYERS]; /* staged random numbers */
     float *scratch;
-    float *patches;         /* the scratch of pooled convolutions */
-    float *weight_gradient; /* laid out as the weights; each backward pass adds to it */
+    float *patches; /* the scratch of pooled convolutions */
+    /* Laid out as the weights. Each backward pass adds to it, but the GPU's products replace their
+     * parts of it. */
+    float *weight_gradient;
 } itl_tape;
 
 /* Where the host writes what is meant for a buffer: with no device, the buffer itself. */
@@ -25,6 +27,9 @@ isitl_status itl_tape_init(itl_tape *tape, const itl_network *network, int32_t c
  * a batch of them must then be sent. */
 void itl_tape_draw(const itl_tape *tape, int32_t sample, itl_random *random);
 void itl_tape_send(const itl_tape *tape, int32_t batch);
+
+/* The GPU draws the same numbers itself, from each sample's stream, which is in its memory. */
+void itl_tape_draw_on_gpu(const itl_tape *tape, int32_t batch, const itl_random *streams);
 
 /* After a forward pass, and with the output's gradient in the last of `tensor_gradients`.
  * Layers from `trainable` on are frozen: they only pass the gradient back. */

@@ -1,4 +1,8 @@
-#include "numerics/training/training_loop.h"
+/* Training on the CPU's threads, each with a shard of every batch, or kernel by kernel on a device
+ * that the host wrote. */
+#include "numerics/training/gpu_choice.h"
+#include "numerics/training/gpu_training.h"
+#include "numerics/training/steps.h"
 
 enum {
     /* A shard takes as many samples at once as keep its tensors about this small. */
@@ -6,14 +10,13 @@ enum {
     /* Less work than this in a step does not repay waking another thread. */
     FLOATS_PER_SHARD = 8 * 1024,
     WEIGHTS_PER_UPDATE = 16 * 1024,
-    PROGRESS_STEPS = 16,
 };
 
 /* One thread's share of each batch. A device has all of it. */
 typedef struct {
     itl_tape tape;
-    float *target, *weight;
-    itl_example staged; /* those two and the input, where the host writes them */
+    itl_example arrays,
+        staged;      /* where the kernels read examples, and where the host writes them */
     float *gradient; /* of the weights as they are trained: the tape's own, unless it is folded */
     double loss;
 } shard;
@@ -24,7 +27,7 @@ typedef struct {
     const isitl_device *device;
     shard *shards;
     int32_t shard_count, step;
-    int32_t *order, next; /* this epoch's permutation, and the place in it */
+    itl_sampler sampler;
     int32_t *batch;
     size_t trained; /* weights */
     /* What is run. If every layer is trained on the CPU, it is folded anew at each step. */
@@ -63,12 +66,12 @@ static isitl_status shard_init(const session *s, shard *part, int32_t capacity, 
     part->gradient = part->tape.weight_gradient;
     if (is_folded(s))
         ITL_NEW(part->gradient, s->trained, arena, error);
-    ITL_NEW_ON(s->device, part->target, outputs, arena, error);
-    ITL_NEW_ON(s->device, part->weight, outputs, arena, error);
+    ITL_NEW_ON(s->device, part->arrays.target, outputs, arena, error);
+    ITL_NEW_ON(s->device, part->arrays.weight, outputs, arena, error);
     ITL_TRY(itl_stage(s->device, part->tape.plan.tensors[0], capacity * itl_tensor_size(network, 0),
                       &part->staged.input, arena, error));
-    ITL_TRY(itl_stage(s->device, part->target, outputs, &part->staged.target, arena, error));
-    ITL_TRY(itl_stage(s->device, part->weight, outputs, &part->staged.weight, arena, error));
+    ITL_TRY(itl_stage(s->device, part->arrays.target, outputs, &part->staged.target, arena, error));
+    ITL_TRY(itl_stage(s->device, part->arrays.weight, outputs, &part->staged.weight, arena, error));
     for (size_t i = 0; i < outputs; i++)
         part->staged.weight[i] = 1;
     return ISITL_OK;
@@ -83,17 +86,12 @@ static isitl_status session_init(session *s, const itl_fit *fit, itl_arena *aren
     for (int32_t tensor = 0; tensor <= network->layer_count; tensor++)
         floats += itl_tensor_size(network, tensor);
 
-    *s = (session){
-        .fit = fit,
-        .context = arena->context,
-        .device = itl_device(arena->context),
-        .next = fit->example_count,
-        .trained = itl_weights_before(network, fit->trainable),
-        .adamw = {.decay = (float)fit->schedule.decay,
-                  .beta1 = 0.9f,
-                  .beta2 = fit->schedule.memory ? 1 - 1 / (float)fit->schedule.memory : 0.999f,
-                  .epsilon = 1e-8f,
-                  .weights = fit->weights}};
+    *s = (session){.fit = fit,
+                   .context = arena->context,
+                   .device = itl_device(arena->context),
+                   .trained = itl_weights_before(network, fit->trainable),
+                   .adamw = itl_optimiser_of(fit)};
+    s->adamw.weights = fit->weights;
     s->shard_count = (int32_t)itl_clamp((double)floats * batch / FLOATS_PER_SHARD, 1,
                                         s->device ? 1 : ITL_MIN(arena->context->threads, batch));
     const int32_t largest_share = (batch + s->shard_count - 1) / s->shard_count;
@@ -106,25 +104,10 @@ static isitl_status session_init(session *s, const itl_fit *fit, itl_arena *aren
     ITL_NEW(s->shards, s->shard_count, arena, error);
     for (int32_t i = 0; i < s->shard_count; i++)
         ITL_TRY(shard_init(s, &s->shards[i], capacity, arena, error));
-    ITL_NEW(s->order, fit->example_count, arena, error);
     ITL_NEW(s->batch, batch, arena, error);
     ITL_NEW_ON(s->device, s->adamw.mean, s->trained, arena, error);
     ITL_NEW_ON(s->device, s->adamw.square, s->trained, arena, error);
-    for (int32_t i = 0; i < fit->example_count; i++)
-        s->order[i] = i;
-    return ISITL_OK;
-}
-
-static void draw_batch(session *s)
-{
-    for (int32_t slot = 0; slot < s->fit->schedule.batch; slot++) {
-        if (s->next == s->fit->example_count) {
-            itl_random random = itl_random_stream(~s->fit->seed, s->step, slot);
-            itl_random_shuffle(&random, s->order, s->fit->example_count);
-            s->next = 0;
-        }
-        s->batch[slot] = s->order[s->next++];
-    }
+    return itl_sampler_init(&s->sampler, fit, arena, error);
 }
 
 typedef struct {
@@ -136,13 +119,9 @@ typedef struct {
 static void draw_example(void *job, int32_t i)
 {
     const drawing *d = job;
-    const itl_fit *fit = d->s->fit;
-    const itl_example *staged = &d->part->staged;
-    const size_t inputs = itl_tensor_size(fit->network, 0), outputs = itl_output_size(fit->network);
-    itl_random random = itl_random_stream(fit->seed, d->s->step, (uint64_t)d->first_slot + i);
-    fit->example(fit->source, d->s->batch[d->first_slot + i], &random,
-                 &(itl_example){staged->input + i * inputs, staged->target + i * outputs,
-                                staged->weight + i * outputs});
+    const int32_t slot = d->first_slot + i;
+    itl_random random =
+        itl_make_example(d->s->fit, d->s->step, slot, d->s->batch[slot], &d->part->staged, i);
     itl_tape_draw(&d->part->tape, i, &random);
 }
 
@@ -158,18 +137,11 @@ static void learn_from(const session *s, shard *part, int32_t first_slot, int32_
         draw_example(&d, i);
     itl_copy(s->device, plan->tensors[0], part->staged.input,
              count * itl_tensor_size(fit->network, 0));
-    itl_copy(s->device, part->target, part->staged.target, count * outputs);
-    itl_copy(s->device, part->weight, part->staged.weight, count * outputs);
+    itl_copy(s->device, part->arrays.target, part->staged.target, count * outputs);
+    itl_copy(s->device, part->arrays.weight, part->staged.weight, count * outputs);
     itl_tape_send(&part->tape, count);
-    const double mean = 1 / ((double)outputs * fit->schedule.batch);
-    const isitl_loss loss = {.output = itl_plan_forward(plan, s->weights, count),
-                             .target = part->target,
-                             .weight = part->weight,
-                             .gradient = part->tape.tensor_gradients[fit->network->layer_count],
-                             .scale = (float)(2 * mean),
-                             .knee = fit->knee,
-                             .rectified = fit->rectified};
-    part->loss += mean * plan->backend.loss(count * outputs, &loss);
+    const isitl_loss loss = itl_forward_to_loss(fit, &part->tape, s->weights, count, &part->arrays);
+    part->loss += itl_output_share(fit) * plan->backend.loss(count * outputs, &loss);
     itl_tape_backward(&part->tape, s->weights, count, fit->trainable);
 }
 
@@ -221,12 +193,10 @@ static double update(session *s)
     double loss = 0;
     for (const shard *part = s->shards; part < s->shards + s->shard_count; part++)
         loss += part->loss;
-    const itl_schedule *schedule = &s->fit->schedule;
-    const double warm = fmin(1, (s->step + 1) / (0.03 * schedule->steps));
-    const double cool = (1 + cos(ITL_PI * s->step / schedule->steps)) / 2;
-    s->adamw.rate = (float)(schedule->rate * warm * cool);
-    s->adamw.correction1 = (float)(1 / (1 - pow(s->adamw.beta1, s->step + 1)));
-    s->adamw.correction2 = (float)(1 / (1 - pow(s->adamw.beta2, s->step + 1)));
+    const itl_step_factors factors = itl_factors_of_step(s->fit, s->step);
+    s->adamw.rate = factors.rate;
+    s->adamw.correction1 = factors.correction1;
+    s->adamw.correction2 = factors.correction2;
     itl_parallel_for(s->context, (int32_t)((s->trained + piece_size(s) - 1) / piece_size(s)),
                      update_piece, s);
     if (is_folded(s))
@@ -238,36 +208,29 @@ static isitl_status run(const itl_fit *fit, itl_arena *arena, double *loss, isit
 {
     session s;
     ITL_TRY(session_init(&s, fit, arena, error));
-    const int32_t steps = fit->schedule.steps, tail = steps / 20 + 1;
-    for (s.step = 0; s.step < steps; s.step++) {
-        if (s.step % PROGRESS_STEPS == 0)
-            ITL_TRY(itl_progress(arena->context, fit->stage, (double)s.step / steps, error));
-        draw_batch(&s);
+    for (s.step = 0; s.step < fit->schedule.steps; s.step++) {
+        itl_sampler_draw(&s.sampler, s.step, s.batch);
         itl_parallel_for(arena->context, s.shard_count, run_shard, &s);
         const double batch_loss = update(&s);
         ITL_TRY(itl_device_check(s.device, error));
-        if (!isfinite(batch_loss))
-            return ITL_FAIL(error, ISITL_ERROR_DATA, "%s diverged at step %d: try another seed",
-                            fit->stage, s.step);
-        if (arena->context->monitor)
-            arena->context->monitor(arena->context->monitor_user, fit->stage, s.step, batch_loss);
-        if (s.step >= steps - tail)
-            *loss += batch_loss / tail;
+        ITL_TRY(itl_report_step(arena->context, fit, s.step, batch_loss, loss, error));
     }
     itl_copy(s.device, fit->weights, s.adamw.weights, s.trained);
-    ITL_TRY(itl_device_check(s.device, error));
-    return itl_progress(arena->context, fit->stage, 1, error);
+    return itl_device_check(s.device, error);
 }
 
 isitl_status itl_fit_run(const isitl_context *context, const itl_fit *fit, double *loss,
                          isitl_error *error)
 {
-    itl_arena arena = itl_arena_on(context);
+    ITL_TRY(itl_progress(context, fit->stage, 0, error));
+    isitl_context on_cpu;
+    itl_arena arena = itl_arena_on(itl_context_for_training(context, fit, &on_cpu));
+    const bool on_gpu = itl_gpu_of(itl_device(arena.context));
     double mean_loss = 0;
-    const isitl_status status = itl_arena_end(&arena, run(fit, &arena, &mean_loss, error));
+    ITL_TRY(itl_arena_end(&arena, (on_gpu ? itl_fit_on_gpu : run)(fit, &arena, &mean_loss, error)));
     if (loss)
         *loss = mean_loss;
-    return status;
+    return itl_progress(context, fit->stage, 1, error);
 }
 
 void itl_rows_example(const void *source, int32_t index, itl_random *random,

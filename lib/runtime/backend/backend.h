@@ -2,9 +2,8 @@
 #ifndef ITL_RUNTIME_BACKEND_BACKEND_H
 #define ITL_RUNTIME_BACKEND_BACKEND_H
 
+#include "runtime/backend/gpu.h"
 #include "runtime/core/context.h"
-
-#include <isitl/backend.h>
 
 #include <stdbool.h>
 

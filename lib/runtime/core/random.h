@@ -9,9 +9,15 @@ typedef struct {
     uint64_t state;
 } itl_random;
 
-static inline uint64_t itl_random_bits(itl_random *random)
+ITL_ANYWHERE static inline void itl_random_skip(itl_random *random, uint64_t count)
 {
-    uint64_t bits = random->state += 0x9e3779b97f4a7c15u;
+    random->state += count * 0x9e3779b97f4a7c15u;
+}
+
+ITL_ANYWHERE static inline uint64_t itl_random_bits(itl_random *random)
+{
+    itl_random_skip(random, 1);
+    uint64_t bits = random->state;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
     return bits ^ bits >> 31;
@@ -27,12 +33,12 @@ static inline itl_random itl_random_stream(uint64_t seed, uint64_t major, uint64
 }
 
 /* Uniform in [low, high). */
-static inline double itl_random_between(itl_random *random, double low, double high)
+ITL_ANYWHERE static inline double itl_random_between(itl_random *random, double low, double high)
 {
     return low + (high - low) * (double)(itl_random_bits(random) >> 11) * 0x1p-53;
 }
 
-static inline double itl_random_normal(itl_random *random)
+ITL_ANYWHERE static inline double itl_random_normal(itl_random *random)
 {
     const double radius = sqrt(-2 * log(1 - itl_random_between(random, 0, 1)));
     return radius * cos(itl_random_between(random, 0, 2 * ITL_PI));

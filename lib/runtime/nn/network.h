@@ -71,6 +71,18 @@ static inline bool itl_is_pointwise(const itl_layer *layer)
     return layer->kind == ITL_CONVOLUTION && layer->kernel == 1 && layer->stride == 1;
 }
 
+static inline bool itl_is_product(const itl_layer *layer)
+{
+    return layer->kind == ITL_DENSE || layer->kind == ITL_CONVOLUTION ||
+           layer->kind == ITL_TRANSPOSED;
+}
+
+/* A convolution that is the product of its input's patches with the weights (im2col). */
+static inline bool itl_is_unfolded(const itl_layer *layer)
+{
+    return layer->kind == ITL_CONVOLUTION && !itl_is_pointwise(layer);
+}
+
 static inline bool itl_is_random(const itl_layer *layer)
 {
     return layer->kind == ITL_DROPOUT || layer->kind == ITL_NOISE;

@@ -39,6 +39,13 @@ static bool read_from(const itl_network *network, int32_t tensor, int32_t first_
     return false;
 }
 
+static bool gpu_pools(const itl_plan *plan, const itl_layer *convolution)
+{
+    const isitl_window window = itl_layer_window(plan->network, convolution, 1),
+                       pooling = itl_layer_window(plan->network, convolution + 1, 1);
+    return itl_plan_gpu(plan) && convolution->input == 0 && itl_gpu_pools(&window, &pooling);
+}
+
 static itl_fusion fusion_of(const itl_plan *plan, int32_t index)
 {
     const itl_network *network = plan->network;
@@ -49,16 +56,16 @@ static itl_fusion fusion_of(const itl_plan *plan, int32_t index)
         return ITL_ALONE;
     if (second->kind == ITL_MAX_POOL && first->activation == ISITL_IDENTITY &&
         first->addend == ITL_NONE)
-        return ITL_POOLED;
-    return !plan->training && index + 2 == network->layer_count && itl_is_pointwise(first) &&
-                   itl_is_pointwise(second)
+        return !plan->backend.device || gpu_pools(plan, first) ? ITL_POOLED : ITL_ALONE;
+    return !plan->backend.device && !plan->training && index + 2 == network->layer_count &&
+                   itl_is_pointwise(first) && itl_is_pointwise(second)
                ? ITL_CHAINED
                : ITL_ALONE;
 }
 
 static bool is_tiled(const itl_plan *plan, int32_t index)
 {
-    return plan->fusions[index] == ITL_POOLED &&
+    return plan->fusions[index] == ITL_POOLED && !plan->backend.device &&
            itl_winograd_suits(plan->network, &plan->network->layers[index]);
 }
 
@@ -67,7 +74,7 @@ static size_t patch_floats(const itl_plan *plan, int32_t index)
     const itl_layer *layer = &plan->network->layers[index];
     const bool pooled = plan->fusions[index] == ITL_POOLED;
     if ((layer->kind != ITL_CONVOLUTION && layer->kind != ITL_TRANSPOSED) ||
-        (itl_is_pointwise(layer) && !pooled) || is_tiled(plan, index))
+        (itl_is_pointwise(layer) && !pooled) || is_tiled(plan, index) || itl_plan_gpu(plan))
         return 0;
     const isitl_matmul product =
         itl_layer_product(plan->network, layer, pooled ? 1 : plan->capacity);
@@ -124,7 +131,7 @@ static isitl_status layer_init(itl_plan *plan, int32_t index, itl_arena *arena, 
     if (plan->training && (layer->activation != ISITL_IDENTITY || itl_is_random(layer)))
         ITL_NEW_ON(plan->backend.device, plan->slopes[index], count, arena, error);
     if (plan->training && layer->kind == ITL_MAX_POOL)
-        ITL_NEW_ON(plan->backend.device, plan->winners[index], count, arena, error);
+        ITL_NEW_ON(plan->backend.device, plan->argmax[index], count, arena, error);
     return ISITL_OK;
 }
 
@@ -142,7 +149,7 @@ isitl_status itl_plan_init(itl_plan *plan, const itl_network *network, int32_t c
                        .training = purpose == ITL_TRAINING};
     size_t offsets[ITL_MAX_LAYERS + 1] = {0}, patches = 0;
     for (int32_t index = 0; index < network->layer_count; index++) {
-        plan->fusions[index] = device ? ITL_ALONE : fusion_of(plan, index);
+        plan->fusions[index] = fusion_of(plan, index);
         patches = ITL_MAX(patches, patch_floats(plan, index));
         ITL_TRY(layer_init(plan, index, arena, error));
     }
@@ -171,18 +178,26 @@ static void forward_product(const itl_plan *plan, const itl_layer *layer, int32_
     isitl_matmul product = itl_layer_product(plan->network, layer, batch);
     product.a = plan->tensors[layer->input];
     product.b = weights;
+    product.c = output;
+    product.epilogue = *epilogue;
+    if (itl_plan_gpu(plan)) {
+        const itl_patch_operand patches = layer->kind == ITL_TRANSPOSED ? ITL_PATCHES_IN_C
+                                          : itl_is_unfolded(layer)      ? ITL_PATCHES_IN_A
+                                                                        : ITL_NO_PATCHES;
+        itl_plan_gpu(plan)->product(&(itl_fused_product){product, patches, window});
+        return;
+    }
     if (layer->kind == ITL_TRANSPOSED) {
         product.c = plan->patches;
+        product.epilogue = (isitl_epilogue){0};
         plan->backend.matmul(&product);
         plan->backend.fold(&window, plan->patches, epilogue, output);
         return;
     }
-    if (layer->kind == ITL_CONVOLUTION && !itl_is_pointwise(layer)) {
+    if (itl_is_unfolded(layer)) {
         plan->backend.unfold(&window, product.a, plan->patches);
         product.a = plan->patches;
     }
-    product.c = output;
-    product.epilogue = *epilogue;
     plan->backend.matmul(&product);
 }
 
@@ -198,7 +213,7 @@ static void forward_layer(const itl_plan *plan, int32_t index, const float *weig
     if (layer->kind == ITL_DEPTHWISE)
         plan->backend.depthwise(&window, input, weights + layer->weights, false, &epilogue, output);
     else if (layer->kind == ITL_MAX_POOL) {
-        plan->backend.max_pool(&window, input, output, plan->winners[index]);
+        plan->backend.max_pool(&window, input, output, plan->argmax[index]);
         plan->backend.finish(count / layer->shape.channels, layer->shape.channels, &epilogue,
                              output);
     } else if (!itl_is_random(layer))
@@ -236,7 +251,7 @@ static void pool_piece(const itl_plan *plan, int32_t index, const isitl_window *
 {
     const size_t offset = row * window->columns * window->channels;
     plan->backend.max_pool(window, plan->tensors[index], plan->tensors[index + 1] + offset,
-                           plan->winners[index] ? plan->winners[index] + offset : NULL);
+                           plan->argmax[index] ? plan->argmax[index] + offset : NULL);
 }
 
 static void pool_tiles(const itl_plan *plan, int32_t index, const float *weights, int32_t batch)
@@ -286,9 +301,16 @@ static void forward_pooled(const itl_plan *plan, int32_t index, const float *wei
 {
     const itl_layer *layer = &plan->network->layers[index];
     const itl_shape shape = layer[1].shape;
-    (plan->tiled[index] ? pool_tiles : pool_bands)(plan, index, weights + layer->weights, batch);
     isitl_epilogue epilogue = epilogue_of(plan, index + 1, weights);
     epilogue.bias = weights + layer->bias;
+    if (itl_plan_gpu(plan)) {
+        itl_plan_gpu(plan)->pooled_convolution(&(itl_pooled_convolution){
+            itl_layer_window(plan->network, layer, batch),
+            itl_layer_window(plan->network, layer + 1, batch), plan->tensors[layer->input],
+            weights + layer->weights, epilogue, plan->tensors[index + 2], plan->argmax[index + 1]});
+        return;
+    }
+    (plan->tiled[index] ? pool_tiles : pool_bands)(plan, index, weights + layer->weights, batch);
     plan->backend.finish((size_t)batch * shape.height * shape.width, shape.channels, &epilogue,
                          plan->tensors[index + 2]);
 }

@@ -31,11 +31,22 @@ typedef struct {
     float *tensors[ITL_MAX_LAYERS + 1];
     /* In training, a layer's activation slopes, or the random numbers that it applies. */
     float *slopes[ITL_MAX_LAYERS];
-    int32_t *winners[ITL_MAX_LAYERS]; /* in training, of a pooling */
+    int32_t *argmax[ITL_MAX_LAYERS]; /* in training, where each maximum of a pooling lay */
     itl_fusion fusions[ITL_MAX_LAYERS];
     float *patches;
     itl_winograd *tiled[ITL_MAX_LAYERS]; /* NULL for a layer that is unfolded */
 } itl_plan;
+
+/* NULL unless the plan runs on the library's own GPU module. */
+static inline const itl_gpu *itl_plan_gpu(const itl_plan *plan)
+{
+#if defined(__unix__) || defined(__APPLE__)
+    return itl_gpu_of(plan->backend.device);
+#else
+    (void)plan; /* firmware loads no modules, and has no room for the code */
+    return NULL;
+#endif
+}
 
 /* For inference, tensors share memory once they are spent. Training keeps them all.
  * The network is borrowed, and the plan must not move. */

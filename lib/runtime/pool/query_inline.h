@@ -7,14 +7,28 @@
 #include "runtime/backend/simd/vector.h"
 #include "runtime/pool/query.h"
 
+/* The lookup reads a group of channels at once. The GPU has its own layout of the image, so
+ * query_cuda.cu defines these for it. */
+#ifndef __cplusplus
 enum {
-    GROUP = LANES < 8 ? LANES : 8 /* channels looked up together */
+    GROUP = LANES < 8 ? LANES : 8
 };
 
 #if LANES == 1
 typedef float group;
 #else
 typedef float group __attribute__((vector_size(4 * GROUP)));
+#endif
+
+/* A pixel's channels from `first` on, or with `surface` its last channel. */
+INLINE group read_pixel(const float *image, size_t channels, size_t pixel, int32_t first,
+                        bool surface)
+{
+    group values;
+    memcpy(&values, image + pixel * channels + (surface ? channels - 1 : (size_t)first),
+           sizeof values);
+    return values;
+}
 #endif
 
 /* Where each point of a batch reads an image: its first pixel, and Lagrange weights for four rows
@@ -42,24 +56,25 @@ INLINE void set_stencil(stencils *s, int32_t point, vec row, vec column)
     memcpy(s->pixel + point, &pixel, sizeof pixel);
 }
 
-/* values[channel][point], for `count` channels from the start of `image`. */
-OUTLINE void look_up(const stencils *s, int32_t points, const float *image, size_t channels,
+/* values[channel][point], for the first `count` channels or for the free surface. */
+OUTLINE void look_up(const stencils *s, int32_t points, const itl_surfaces *surfaces, bool surface,
                      int32_t count, float values[][ITL_BATCH])
 {
+    const float *image = surfaces->image;
+    const size_t channels = itl_channels(surfaces->imaging);
     for (int32_t first = 0; first < count; first += GROUP) {
         ITL_BATCH_ALIGNED float found[ITL_BATCH][GROUP];
         for (int32_t point = 0; point < points; point++) {
-            const float *corner = image + s->pixel[point] * channels + first;
+            const size_t corner = s->pixel[point];
             group sum = {0};
             UNROLL
             for (size_t row = 0; row < 4; row++) {
                 group across = {0};
                 UNROLL
-                for (size_t column = 0; column < 4; column++) {
-                    group pixel;
-                    memcpy(&pixel, corner + (row * ITL_SIDE + column) * channels, sizeof pixel);
-                    across += s->weights[1][column][point] * pixel;
-                }
+                for (size_t column = 0; column < 4; column++)
+                    across += s->weights[1][column][point] *
+                              read_pixel(image, channels, corner + row * ITL_SIDE + column, first,
+                                         surface);
                 sum += s->weights[0][row][point] * across;
             }
             memcpy(found[point], &sum, sizeof sum);
@@ -172,7 +187,6 @@ OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, 
                           float *heights)
 {
     const itl_ray_basis *frame = &surfaces->frame;
-    const int32_t channels = itl_channels(surfaces->imaging);
     const float top = (float)frame->centre[2], deep = (float)frame->semi_axes[2];
     const float middle = (ITL_SIDE - 1) / 2.0f;
     stencils s;
@@ -184,7 +198,7 @@ OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, 
                     (load(batch->at[1] + i) - (float)frame->centre[1]) *
                             (middle / (float)frame->semi_axes[1]) +
                         middle);
-    look_up(&s, points, surfaces->image + channels - 1, channels, 1, (per_point *)heights);
+    look_up(&s, points, surfaces, true, 1, (per_point *)heights);
     EACH_VECTOR (i) {
         const vec height = top - deep * vmax(load(heights + i), splat(0));
         /* A flat plate must stay flat, or noise would make gas of points on its surface. */
@@ -256,8 +270,7 @@ OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
     aim(&surfaces->frame, batch, points, &s, inward);
-    look_up(&s, points, surfaces->image, itl_channels(imaging), ITL_MAX(surfaces->reached, 1),
-            values);
+    look_up(&s, points, surfaces, false, ITL_MAX(surfaces->reached, 1), values);
     EACH_VECTOR (i) {
         const vec distance = load(values[0] + i) - load(inward + i);
         store(inward + i, distance);
@@ -304,7 +317,7 @@ OUTLINE void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
         set_stencil(&s, i, place[0], place[1]);
         store(beyond + i, vmin(outside, splat(1e6f)) * deep * deep);
     }
-    look_up(&s, points, surfaces->image, count, count, values);
+    look_up(&s, points, surfaces, false, count, values);
 
     EACH_VECTOR (i) {
         const vec z = vclamp(load(batch->at[2] + i), -1, 1), offset = z * z + load(beyond + i);

@@ -158,6 +158,14 @@ isitl_status isitl_pool_temperature_grid(const isitl_pool *pool, const int64_t c
                error);
 }
 
+static isitl_status find_gpu(const isitl_pool *pool, const itl_gpu **gpu, isitl_error *error)
+{
+    *gpu = itl_gpu_of(itl_device(pool->arena.context));
+    return *gpu ? ISITL_OK
+                : ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                           "points on a device need a context whose backend is cuda");
+}
+
 isitl_status isitl_pool_temperature_device(const isitl_pool *pool, isitl_scalar type,
                                            const void *points, int64_t count, void *temperatures,
                                            uint8_t *regions, void *stream, isitl_error *error)
@@ -166,13 +174,21 @@ isitl_status isitl_pool_temperature_device(const isitl_pool *pool, isitl_scalar 
     ITL_REQUIRE(type == ISITL_FLOAT32 || type == ISITL_FLOAT64, error);
     ITL_REQUIRE(count >= 0 && count < ITL_MAX_POINTS && (!count || (points && temperatures)),
                 error);
-    const isitl_device *device = itl_device(pool->arena.context);
-    if (!device || !device->query)
-        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
-                        "points on a device need a context whose backend is cuda");
-    device->query(&(isitl_query){&pool->surfaces, pool->place, pool->clamping, type, points, count,
-                                 temperatures, regions, stream});
-    return itl_device_check(device, error);
+    const itl_gpu *gpu;
+    ITL_TRY(find_gpu(pool, &gpu, error));
+    gpu->device.query(&(isitl_query){&pool->surfaces, pool->place, pool->clamping, type, points,
+                                     count, temperatures, regions, stream});
+    return itl_device_check(&gpu->device, error);
+}
+
+isitl_status isitl_pool_wait_for_stream(const isitl_pool *pool, void *stream, void *awaited,
+                                        isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    const itl_gpu *gpu;
+    ITL_TRY(find_gpu(pool, &gpu, error));
+    gpu->wait_for_stream(stream, awaited);
+    return itl_device_check(&gpu->device, error);
 }
 
 isitl_status itl_points_check(const double *points, int64_t count, isitl_error *error)

@@ -10,7 +10,7 @@
 
 #define INLINE static inline ON_DEVICE
 #define OUTLINE INLINE
-#define UNROLL
+#define UNROLL UNROLLED
 #define ZEROS(type) type(0)
 
 template <typename Number> struct lane {
@@ -73,5 +73,13 @@ INLINE vec to_floats(ivec value)
 {
     return (float)value.value;
 }
+
+#ifdef __CUDACC__
+#define vmin(a, b) vec(fminf(vec(a).value, vec(b).value))
+#define vmax(a, b) vec(fmaxf(vec(a).value, vec(b).value))
+#define vsqrt(x) vec(sqrtf(vec(x).value))
+#define vexp(x) vec(expf(vec(x).value))
+#define vlog(x) vec(logf(vec(x).value))
+#endif
 
 #endif

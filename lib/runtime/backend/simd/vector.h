@@ -102,7 +102,9 @@ INLINE vec choose(ivec condition, vec if_true, vec if_false)
 }
 
 /* vmin and vmax give `b` if `a` is NaN. */
-#if defined(__AVX512F__) && LANES == 16
+#if defined(__CUDACC__)
+/* lane.h has them, and also vexp and vlog. */
+#elif defined(__AVX512F__) && LANES == 16
 #include <immintrin.h>
 #define vmin _mm512_min_ps
 #define vmax _mm512_max_ps
@@ -165,6 +167,7 @@ INLINE float vsum(vec value)
 #endif
 }
 
+#ifndef __CUDACC__
 /* Relative error under 5e-7 for |x| < 5. The argument is held within 40, so that products of
  * results stay clear of denormals, which we may not switch off. */
 INLINE vec vexp(vec x)
@@ -188,5 +191,6 @@ INLINE vec vlog(vec x)
     return to_floats(exponent) * 0.69314718f +
            s * (2 + t * (0.66666817f + t * (0.39973587f + t * 0.29961712f)));
 }
+#endif
 
 #endif

@@ -4,12 +4,26 @@
 #ifndef ITL_RUNTIME_BACKEND_CUDA_DEVICE_H
 #define ITL_RUNTIME_BACKEND_CUDA_DEVICE_H
 
-#include <cblas.h>
+#include "runtime/backend/cuda/dependencies.h"
+#include "runtime/backend/gpu.h"
+
+#include <algorithm>
+#include <functional>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define ON_DEVICE
+#define ANYWHERE
+#define UNROLLED
+
+struct itl_graph {
+    device::dependencies order;
+    std::vector<std::function<void()>> kernels;
+    std::vector<std::vector<size_t>> parents;
+    std::vector<void *> workspaces;
+    itl_transfer download;
+};
 
 namespace device
 {
@@ -51,7 +65,7 @@ inline const char *missing()
     return getenv("DEVICE_MISSING");
 }
 
-inline void copy(void *target, const void *source, size_t size, void * = nullptr)
+inline void copy(void *target, const void *source, size_t size)
 {
     const unlocked access;
     if (source)
@@ -81,21 +95,103 @@ inline void release(void *memory, void * = nullptr)
     used = blocks ? ends[blocks - 1] : 0;
 }
 
-/* Backwards, since a kernel may not count on any order. */
-template <typename Body> void each(size_t count, Body body, void * = nullptr)
+inline void *allocate_pinned(size_t size)
 {
-    const unlocked access;
-    while (count)
-        body(--count);
+    return calloc(size, 1);
 }
 
-inline void product(bool a_transposed, bool b_transposed, int m, int n, int k, const float *a,
-                    int a_stride, const float *b, int b_stride, float beta, float *c)
+inline void release_pinned(void *memory)
 {
+    free(memory);
+}
+
+inline void wait_for_stream(void *, void *)
+{
+}
+
+inline itl_graph *recording;
+
+inline void begin_graph()
+{
+    recording = new itl_graph();
+}
+
+inline itl_graph *end_graph()
+{
+    itl_graph *made = recording;
+    recording = nullptr;
+    return made;
+}
+
+/* Always runs the latest kernel whose parents have run, so that a missing dependency shows. The
+ * download is put off until it is waited for. */
+inline void launch_graph(itl_graph *graph, const itl_transfer *upload, const itl_transfer *download)
+{
+    copy(upload->target, upload->source, upload->size);
     const unlocked access;
-    cblas_sgemm(CblasColMajor, a_transposed ? CblasTrans : CblasNoTrans,
-                b_transposed ? CblasTrans : CblasNoTrans, m, n, k, 1, a, a_stride, b, b_stride,
-                beta, c, m);
+    std::vector<bool> done(graph->kernels.size());
+    for (size_t i = done.size(); i-- > 0;)
+        if (!done[i] &&
+            std::ranges::all_of(graph->parents[i], [&](size_t p) -> bool { return done[p]; })) {
+            graph->kernels[i]();
+            done[i] = true;
+            i = done.size();
+        }
+    graph->download = *download;
+}
+
+inline void wait_for_graph(itl_graph *graph)
+{
+    copy(graph->download.target, graph->download.source, graph->download.size);
+}
+
+inline void destroy_graph(itl_graph *graph)
+{
+    for (void *memory : graph->workspaces)
+        release(memory);
+    delete graph;
+}
+
+struct workspace {
+    char *memory;
+
+    workspace(const void *, size_t size, size_t) : memory(static_cast<char *>(allocate(size)))
+    {
+    }
+    ~workspace()
+    {
+        if (recording)
+            recording->workspaces.push_back(memory);
+        else
+            release(memory);
+    }
+};
+
+inline void launch(const accesses &memory, std::function<void()> kernel)
+{
+    if (recording) {
+        recording->parents.push_back(recording->order.add(memory));
+        recording->kernels.push_back(kernel);
+        return;
+    }
+    const unlocked access;
+    kernel();
+}
+
+/* Backwards, since a kernel may not count on any order. */
+template <typename Body>
+void each(size_t count, const accesses &memory, Body body, void * = nullptr)
+{
+    launch(memory, [=] {
+        for (int i = count; i-- > 0;)
+            body(i);
+    });
+}
+
+template <typename Body>
+void each_with_table(int64_t, const float *table, size_t, Body body, void *)
+{
+    each(7, {}, [=](int thread) { body(table, thread, 7); });
 }
 
 } // namespace device

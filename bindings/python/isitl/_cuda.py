@@ -1,0 +1,31 @@
+"""Reading the CUDA Array Interface, version 3."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class DeviceArray(NamedTuple):
+    """A dense array on the GPU. `stream` is where work on it may still be queued."""
+
+    address: int
+    read_only: bool
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    stream: int | None
+
+    @classmethod
+    def of(cls, array: Any) -> "DeviceArray":
+        entries = array.__cuda_array_interface__
+        shape, dtype = tuple(entries["shape"]), np.dtype(entries["typestr"])
+        dense_stride = dtype.itemsize
+        for size, stride in zip(shape[::-1], (entries.get("strides") or ())[::-1], strict=False):
+            if size > 1 and stride != dense_stride:
+                raise ValueError("give dense arrays, in row-major order")
+            dense_stride *= size
+        if entries.get("mask") is not None:
+            raise ValueError("masked arrays are not supported")
+        if entries.get("stream") == 0:
+            raise ValueError("the array names stream 0, which its interface forbids as ambiguous")
+        address, read_only = entries["data"]
+        return cls(address, read_only, shape, dtype, entries.get("stream"))
