@@ -146,7 +146,7 @@ def time_queries() -> None:
     copying = timer_of(partial(torch.empty_like(source).copy_, source), 10)
     bandwidth = 2 * source.nbytes / min(copying(), copying())
     print(f"\nTemperatures at 10^8 points. A copy moves {bandwidth / 1e9:.0f} GB/s.")
-    model = isitl.load("316L", context=isitl.Context(backend="cuda"))
+    model = isitl.Model("316L", isitl.Context(backend="cuda"))
     pool = model.predict(power=200, speed=0.8, spot=80e-6, powder=0)
     tight = ([-7.6e-4, -9e-5, -7e-5], [5e-5, 9e-5, 0])
     for name, (low, high), ordered in (

@@ -22,6 +22,13 @@ typedef struct {
     int32_t count;
 } itl_batch;
 
+/* For a batch of one it is a constant, so that the GPU's compiler removes every loop over points.
+ */
+ITL_ANYWHERE static inline int32_t itl_batch_count(const itl_batch *batch)
+{
+    return ITL_BATCH == 1 ? 1 : batch->count;
+}
+
 typedef struct itl_surfaces itl_surfaces;
 
 typedef struct {
@@ -72,7 +79,7 @@ ITL_ANYWHERE static inline bool itl_batch_enter(const itl_place *place, double p
     const double x0 = place->position[0], y0 = place->position[1], z0 = place->position[2];
     const double cosine = place->cosine, sine = place->sine;
     int32_t finite = 1;
-    for (int32_t i = 0; i < batch->count; i++) {
+    for (int32_t i = 0; i < itl_batch_count(batch); i++) {
         const double x = points[0][i] - x0, y = points[1][i] - y0;
         batch->at[0][i] = (float)(cosine * x + sine * y);
         batch->at[1][i] = (float)(cosine * y - sine * x);
@@ -90,7 +97,7 @@ ITL_ANYWHERE static inline void itl_batch_report(const itl_imaging *imaging, boo
     const float hottest = (float)imaging->levels[imaging->level_count - 1];
     const float below = clamping ? coldest : NAN;
     const float above = clamping ? hottest : NAN;
-    const int32_t count = batch->count;
+    const int32_t count = itl_batch_count(batch);
     for (int32_t i = 0; i < count; i++) {
         const float inside = ITL_MIN(ITL_MAX(batch->temperature[i], coldest), hottest);
         const float outside = batch->region[i] == ISITL_HOTTER ? above : below;

@@ -10,6 +10,8 @@
 /* The lookup reads a group of channels at once. The GPU has its own layout of the image, so
  * query_cuda.cu defines these for it. */
 #ifndef __cplusplus
+#define UNROLLED /* marks loops over levels, whose number is a constant only on the GPU */
+
 enum {
     GROUP = LANES < 8 ? LANES : 8
 };
@@ -62,6 +64,7 @@ OUTLINE void look_up(const stencils *s, int32_t points, const itl_surfaces *surf
 {
     const float *image = surfaces->image;
     const size_t channels = itl_channels(surfaces->imaging);
+    UNROLLED
     for (int32_t first = 0; first < count; first += GROUP) {
         ITL_BATCH_ALIGNED float found[ITL_BATCH][GROUP];
         for (int32_t point = 0; point < points; point++) {
@@ -79,6 +82,7 @@ OUTLINE void look_up(const stencils *s, int32_t points, const itl_surfaces *surf
             }
             memcpy(found[point], &sum, sizeof sum);
         }
+        UNROLLED
         for (int32_t channel = 0; channel < ITL_MIN(count - first, GROUP); channel++)
             for (int32_t point = 0; point < points; point++)
                 values[first + channel][point] = found[point][channel];
@@ -108,10 +112,9 @@ INLINE void set_regions(itl_batch *batch, int32_t point, ivec colder, ivec hotte
 
 typedef float per_point[ITL_BATCH];
 
-/* For a batch of one it is a constant, and every loop over the points goes. */
 INLINE int32_t in_whole_vectors(const itl_batch *batch)
 {
-    return ITL_BATCH == 1 ? 1 : (int32_t)itl_round_up(batch->count, LANES);
+    return (int32_t)itl_round_up(itl_batch_count(batch), LANES);
 }
 
 /* Each step below is a short loop over the batch, because one long loop would wait on its own chain
@@ -129,6 +132,7 @@ typedef struct {
 OUTLINE void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t points, curves *c)
 {
     const int32_t last = surfaces->reached - 1;
+    UNROLLED
     for (int32_t k = 0; k < last; k++) {
         const float gain = surfaces->gains[k + 1],
                     drop = surfaces->knots[k] - surfaces->knots[k + 1];
@@ -138,6 +142,7 @@ OUTLINE void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t
         EACH_VECTOR (i)
             store(c->secants[k] + i, drop / load(c->widths[k] + i));
     }
+    UNROLLED
     for (int32_t k = 1; k < last; k++)
         EACH_VECTOR (i) {
             const vec outer = load(c->secants[k - 1] + i), inner = load(c->secants[k] + i);
@@ -145,11 +150,11 @@ OUTLINE void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t
             store(c->slopes[k] + i, vmin((outer * after + inner * before) / (before + after),
                                          3 * vmin(outer, inner)));
         }
-    for (int32_t end = 0; end <= last; end += last)
+    for (int32_t end = 0; end < 2; end++)
         EACH_VECTOR (i) {
             const vec secant = load(c->secants[end ? last - 1 : 0] + i);
             const vec next = last > 1 ? load(c->slopes[end ? last - 1 : 1] + i) : secant;
-            store(c->slopes[end] + i, vmax(2 * secant - next, secant / 4));
+            store(c->slopes[end ? last : 0] + i, vmax(2 * secant - next, secant / 4));
         }
 }
 
@@ -164,6 +169,7 @@ OUTLINE void follow_curves(const itl_surfaces *surfaces, const curves *c, int32_
         vec width = load(c->widths[0] + i), secant = load(c->secants[0] + i),
             value = splat(surfaces->knots[0]);
         vec outer = load(c->slopes[0] + i), inner = load(c->slopes[1] + i);
+        UNROLLED
         for (int32_t k = 1; k < last; k++) {
             const ivec inside = rest > 0;
             inward = choose(inside, rest, inward);
