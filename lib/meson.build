@@ -1,4 +1,5 @@
 private_headers = include_directories('.', '../include')
+version_argument = '-DITL_VERSION="@0@"'.format(meson.project_version())
 
 # Each folder lists its own sources. It includes only from those before it.
 subdir('runtime')
@@ -52,7 +53,7 @@ configure_file(
 runtime_core = static_library(
   'runtime_core',
   runtime_sources,
-  c_args: '-DITL_VERSION="@0@"'.format(meson.project_version()),
+  c_args: version_argument,
   include_directories: private_headers,
   gnu_symbol_visibility: 'hidden',
   build_by_default: false,
