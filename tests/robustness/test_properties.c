@@ -163,7 +163,7 @@ START_TEST(levels_never_cross)
                 NEAR(sizes[i], colder[i] / 2, colder[i] / 2);
             memcpy(colder, sizes, sizeof sizes);
         }
-        const itl_ray_basis *frame = &pool->surfaces.frame;
+        const itl_ray_basis *frame = &pool->surfaces.basis;
         itl_batch ray = {.count = ITL_BATCH};
         for (int axis = 0; axis < 3; axis++) {
             const double reach = between(&random, -2, axis < 2 ? 2 : 0) * frame->semi_axes[axis];

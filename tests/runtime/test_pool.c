@@ -285,7 +285,7 @@ START_TEST(surfaces_cannot_cross)
     itl_random random = itl_random_stream(2, 0, 0);
     for (int i = 0; i < 5 * ITL_PIXELS; i++)
         image[i] = (float)itl_random_between(&random, -0.5, i % 5 ? 2 : 0.5);
-    const itl_ray_basis frame = pool->surfaces.frame;
+    const itl_ray_basis frame = pool->surfaces.basis;
     itl_surfaces_from_rays(&pool->surfaces, &frame, image);
     for (int ray = 0; ray < 500; ray++) {
         double direction[3];

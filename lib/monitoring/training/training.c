@@ -17,9 +17,9 @@ enum {
 typedef struct {
     double steps, rate;
     bool fresh; /* starts from random weights, or from the parent's */
-} stint;
+} phase;
 
-static const stint whole = {1, 1, true}, before_test = {0.7, 1, true}, after_test = {0.3, 0.3},
+static const phase whole = {1, 1, true}, before_test = {0.7, 1, true}, after_test = {0.3, 0.3},
                    trial = {0.15, 1, true};
 
 typedef struct {
@@ -34,9 +34,9 @@ typedef struct {
     int32_t *rows, count;
     bool *held_out;
     itl_depth_errors *marks;
-} job;
+} training;
 
-static void split(job *j, int32_t fold, int32_t folds)
+static void split(training *j, int32_t fold, int32_t folds)
 {
     j->count = 0;
     for (int32_t frame = 0; frame < j->set.count; frame++) {
@@ -46,7 +46,7 @@ static void split(job *j, int32_t fold, int32_t folds)
     }
 }
 
-static itl_schedule schedule_of(const job *j, stint part)
+static itl_schedule schedule_of(const training *j, phase part)
 {
     const bool paper = j->description.architecture == ISITL_ARCHITECTURE_PAPER;
     itl_schedule schedule = paper ? (itl_schedule){1000, 70, 1.5e-3, 0}
@@ -59,7 +59,7 @@ static itl_schedule schedule_of(const job *j, stint part)
     return schedule;
 }
 
-static isitl_status learn(job *j, stint part, const char *stage, isitl_error *error)
+static isitl_status learn(training *j, phase part, const char *stage, isitl_error *error)
 {
     const itl_depth_description *d = &j->description;
     const isitl_depth_trainer *trainer = j->trainer;
@@ -92,20 +92,21 @@ static isitl_status learn(job *j, stint part, const char *stage, isitl_error *er
     return ISITL_OK;
 }
 
-static isitl_status assemble(job *j, isitl_depth_model **model, isitl_error *error)
+static isitl_status assemble(training *j, isitl_depth_model **model, isitl_error *error)
 {
     itl_arena arena = itl_arena_on(j->arena->context);
-    itl_reference_set gallery;
-    isitl_status status = itl_reference_set_learn(&gallery, j->trainer->parent, &j->examples,
+    itl_reference_set references;
+    isitl_status status = itl_reference_set_learn(&references, j->trainer->parent, &j->examples,
                                                   j->count, &j->description, &arena, error);
     if (status == ISITL_OK)
-        status = itl_depth_model_assemble(arena.context, &j->description, j->weights, &gallery,
+        status = itl_depth_model_assemble(arena.context, &j->description, j->weights, &references,
                                           model, error);
     return itl_arena_end(&arena, status);
 }
 
 /* Marks the present weights on the chosen frames, with none refused for being unfamiliar. */
-static isitl_status test(job *j, const isitl_frames *frames, const bool *chosen, isitl_error *error)
+static isitl_status test(training *j, const isitl_frames *frames, const bool *chosen,
+                         isitl_error *error)
 {
     isitl_depth_model *model;
     ITL_TRY(assemble(j, &model, error));
@@ -117,15 +118,15 @@ static isitl_status test(job *j, const isitl_frames *frames, const bool *chosen,
     return status;
 }
 
-static isitl_status learn_fold(job *j, int32_t fold, int32_t folds, stint part, const char *stage,
-                               isitl_error *error)
+static isitl_status learn_fold(training *j, int32_t fold, int32_t folds, phase part,
+                               const char *stage, isitl_error *error)
 {
     split(j, fold, folds);
     ITL_TRY(learn(j, part, stage, error));
     return test(j, j->frames, j->held_out, error);
 }
 
-static isitl_status use_network(job *j, itl_network network, isitl_error *error)
+static isitl_status use_network(training *j, itl_network network, isitl_error *error)
 {
     j->description.network = network;
     itl_release(j->arena, j->weights);
@@ -134,7 +135,7 @@ static isitl_status use_network(job *j, itl_network network, isitl_error *error)
     return ISITL_OK;
 }
 
-static itl_network network_of(const job *j, const itl_trial *choice)
+static itl_network network_of(const training *j, const itl_trial *choice)
 {
     const int32_t *c = choice->choices;
     return itl_depth_paper_network(
@@ -142,7 +143,7 @@ static itl_network network_of(const job *j, const itl_trial *choice)
         (itl_convolutions){{3 + 2 * c[0], 3 + 2 * c[1]}, {16 << c[2], 16 << c[3]}});
 }
 
-static isitl_status search_convolutions(job *j, isitl_error *error)
+static isitl_status search_convolutions(training *j, isitl_error *error)
 {
     itl_search *search;
     ITL_NEW(search, 1, j->arena, error);
@@ -162,7 +163,7 @@ static isitl_status search_convolutions(job *j, isitl_error *error)
     return use_network(j, network_of(j, &search->trials[0]), error);
 }
 
-static isitl_status learn_and_test(job *j, isitl_error *error)
+static isitl_status learn_and_test(training *j, isitl_error *error)
 {
     const isitl_depth_trainer *trainer = j->trainer;
     const bool holding = !trainer->validation && !trainer->folds && j->set.run_count > TEST_FOLD;
@@ -178,7 +179,7 @@ static isitl_status learn_and_test(job *j, isitl_error *error)
     return trainer->validation ? test(j, trainer->validation, NULL, error) : ISITL_OK;
 }
 
-static void describe(job *j)
+static void describe(training *j)
 {
     const isitl_depth_trainer *trainer = j->trainer;
     itl_depth_description *d = &j->description;
@@ -210,7 +211,7 @@ static isitl_status check_request(const isitl_depth_trainer *trainer, const isit
                                : ISITL_OK;
 }
 
-static isitl_status prepare(job *j, isitl_error *error)
+static isitl_status prepare(training *j, isitl_error *error)
 {
     const isitl_depth_trainer *trainer = j->trainer;
     itl_optics optics = trainer->optics;
@@ -241,7 +242,7 @@ static isitl_status prepare(job *j, isitl_error *error)
     return itl_depth_examples_init(&j->examples, j->arena, error);
 }
 
-static isitl_status train(job *j, isitl_depth_model **model, isitl_error *error)
+static isitl_status train(training *j, isitl_depth_model **model, isitl_error *error)
 {
     const isitl_depth_trainer *trainer = j->trainer;
     ITL_TRY(prepare(j, error));
@@ -265,6 +266,6 @@ isitl_status isitl_depth_trainer_train(const isitl_depth_trainer *trainer,
     *model = NULL;
     ITL_REQUIRE(trainer && frames, error);
     itl_arena arena = itl_arena_on(trainer->arena.context);
-    job j = {trainer, frames, &arena};
+    training j = {trainer, frames, &arena};
     return itl_arena_end(&arena, train(&j, model, error));
 }

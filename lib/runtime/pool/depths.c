@@ -145,11 +145,11 @@ void itl_surfaces_from_depths(itl_surfaces *surfaces, float *image)
 
     const itl_extent inner = itl_surfaces_extent(surfaces, ITL_MAX(surfaces->reached - 1, 0));
     const itl_extent outer = itl_surfaces_extent(surfaces, 0);
-    surfaces->frame =
+    surfaces->basis =
         (itl_ray_basis){.semi_axes[2] = fmax(deepest[0], 1e-9), .peak = NAN, .keyhole_depth = NAN};
     for (int axis = 0; axis < 2; axis++) {
-        surfaces->frame.centre[axis] = (inner.low[axis] + inner.high[axis]) / 2;
-        surfaces->frame.semi_axes[axis] = fmax((outer.high[axis] - outer.low[axis]) / 2, 1e-9);
+        surfaces->basis.centre[axis] = (inner.low[axis] + inner.high[axis]) / 2;
+        surfaces->basis.semi_axes[axis] = fmax((outer.high[axis] - outer.low[axis]) / 2, 1e-9);
     }
 }
 

@@ -58,7 +58,7 @@ isitl_status isitl_pool_mesh(const isitl_pool *pool, int32_t level, double *vert
         rays.count = ITL_MIN(ISITL_MESH_VERTICES - first, ITL_BATCH);
         for (int32_t i = 0; i < rays.count; i++) {
             const int32_t ring = (first + i + AROUND - 1) / AROUND;
-            aim(&surfaces->frame, ring / (RINGS + 1.0),
+            aim(&surfaces->basis, ring / (RINGS + 1.0),
                 (first + i + AROUND - 1) % AROUND / (AROUND - 1.0), i, &rays);
         }
         itl_surfaces_cast(surfaces, level, reach, &rays);
@@ -100,7 +100,7 @@ isitl_status isitl_pool_volume(const isitl_pool *pool, int32_t level, double *vo
 {
     ITL_REQUIRE(volume, error);
     ITL_TRY(itl_pool_check(pool, level, error));
-    const itl_ray_basis *ray_basis = &pool->surfaces.frame;
+    const itl_ray_basis *ray_basis = &pool->surfaces.basis;
     const int32_t columns = 24;
     itl_rays rays = {.count = ITL_BATCH};
     double sum = 0, shares[ITL_BATCH];

@@ -127,13 +127,13 @@ int32_t isitl_pool_extrapolated(const isitl_pool *pool)
 
 double isitl_pool_peak(const isitl_pool *pool)
 {
-    return pool && pool->predicted ? pool->surfaces.frame.peak : NAN;
+    return pool && pool->predicted ? pool->surfaces.basis.peak : NAN;
 }
 
 double isitl_pool_keyhole_depth(const isitl_pool *pool)
 {
     return pool && pool->predicted && pool->surfaces.imaging->has_surface
-               ? pool->surfaces.frame.keyhole_depth
+               ? pool->surfaces.basis.keyhole_depth
                : NAN;
 }
 

@@ -41,7 +41,7 @@ struct itl_surfaces {
     const itl_query_kernels *kernels;
     const float *image;  /* with ITL_OUTPUT_SLACK floats after it */
     int32_t reached;     /* levels that exist, from the coldest */
-    itl_ray_basis frame; /* for depth images, only a centre and semi-axes to cast rays in */
+    itl_ray_basis basis; /* for depth images, only a centre and semi-axes to cast rays in */
     double penetration;
 
     /* Ray images: a channel times its gain is the ratio of radii. Temperature is interpolated as
@@ -53,7 +53,7 @@ struct itl_surfaces {
 #define ITL_LEAST_RATIO 0.01f
 #define ITL_GREATEST_RATIO 0.99999f
 
-/* The pool's origin and heading, in the host's frame. */
+/* The pool's origin and heading, in the host's coordinates. */
 typedef struct {
     double position[3], cosine, sine;
 } itl_place;

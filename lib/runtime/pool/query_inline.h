@@ -192,17 +192,17 @@ OUTLINE void follow_curves(const itl_surfaces *surfaces, const curves *c, int32_
 OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, int32_t points,
                           float *heights)
 {
-    const itl_ray_basis *frame = &surfaces->frame;
-    const float top = (float)frame->centre[2], deep = (float)frame->semi_axes[2];
+    const itl_ray_basis *basis = &surfaces->basis;
+    const float top = (float)basis->centre[2], deep = (float)basis->semi_axes[2];
     const float middle = (ITL_SIDE - 1) / 2.0f;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
     EACH_VECTOR (i)
         set_stencil(&s, i,
-                    ((float)frame->front - load(batch->at[0] + i)) *
-                        (middle / (float)frame->semi_axes[0]),
-                    (load(batch->at[1] + i) - (float)frame->centre[1]) *
-                            (middle / (float)frame->semi_axes[1]) +
+                    ((float)basis->front - load(batch->at[0] + i)) *
+                        (middle / (float)basis->semi_axes[0]),
+                    (load(batch->at[1] + i) - (float)basis->centre[1]) *
+                            (middle / (float)basis->semi_axes[1]) +
                         middle);
     look_up(&s, points, surfaces, true, 1, (per_point *)heights);
     EACH_VECTOR (i) {
@@ -217,9 +217,9 @@ OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, 
 OUTLINE bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, int32_t points,
                               float top)
 {
-    const itl_ray_basis *frame = &surfaces->frame;
-    const float middle[3] = {(float)(frame->front - frame->semi_axes[0]), (float)frame->centre[1],
-                             (float)frame->centre[2]};
+    const itl_ray_basis *basis = &surfaces->basis;
+    const float middle[3] = {(float)(basis->front - basis->semi_axes[0]), (float)basis->centre[1],
+                             (float)basis->centre[2]};
     vec near = {0};
     EACH_VECTOR (i) {
         ivec inside = load(batch->at[2] + i) > 0;
@@ -227,7 +227,7 @@ OUTLINE bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, in
         ivec in_box = ~ZEROS(ivec);
         for (int axis = 0; axis < 3; axis++)
             in_box &= vabs(load(batch->at[axis] + i) - middle[axis]) <
-                      (axis == 1 ? 2.0f : 1.33f) * (float)frame->semi_axes[axis];
+                      (axis == 1 ? 2.0f : 1.33f) * (float)basis->semi_axes[axis];
         near += choose(inside | in_box, splat(1), splat(0));
     }
     if (vsum(near) > 0)
@@ -239,13 +239,13 @@ OUTLINE bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, in
     return true;
 }
 
-OUTLINE void aim(const itl_ray_basis *frame, const itl_batch *batch, int32_t points, stencils *s,
+OUTLINE void aim(const itl_ray_basis *basis, const itl_batch *batch, int32_t points, stencils *s,
                  float *log_radii)
 {
     ITL_BATCH_ALIGNED per_point scaled[3], off_axis, rows, columns;
     for (int axis = 0; axis < 3; axis++) {
-        const float centre = (float)frame->centre[axis],
-                    inverse = (float)(1 / frame->semi_axes[axis]);
+        const float centre = (float)basis->centre[axis],
+                    inverse = (float)(1 / basis->semi_axes[axis]);
         EACH_VECTOR (i)
             store(scaled[axis] + i,
                   vclamp((load(batch->at[axis] + i) - centre) * inverse, -1e6f, 1e6f));
@@ -267,15 +267,15 @@ OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
 {
     const itl_imaging *imaging = surfaces->imaging;
     const int32_t points = in_whole_vectors(batch);
-    const float rounding = 1e-4f * (float)surfaces->frame.semi_axes[2],
-                top = (float)surfaces->frame.centre[2];
+    const float rounding = 1e-4f * (float)surfaces->basis.semi_axes[2],
+                top = (float)surfaces->basis.centre[2];
     if (answer_far_batch(surfaces, batch, points, top + rounding))
         return;
     ITL_BATCH_ALIGNED per_point inward, beyond, heights, values[ISITL_MAX_LEVELS];
     float *knots = batch->temperature;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
-    aim(&surfaces->frame, batch, points, &s, inward);
+    aim(&surfaces->basis, batch, points, &s, inward);
     look_up(&s, points, surfaces, false, ITL_MAX(surfaces->reached, 1), values);
     EACH_VECTOR (i) {
         const vec distance = load(values[0] + i) - load(inward + i);
@@ -295,7 +295,7 @@ OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
     EACH_VECTOR (i)
         store(knots + i, -vexp(load(knots + i)));
     EACH_VECTOR (i) {
-        store(batch->temperature + i, (float)surfaces->frame.peak * vexp(load(knots + i)));
+        store(batch->temperature + i, (float)surfaces->basis.peak * vexp(load(knots + i)));
         set_regions(batch, i, (load(inward + i) < 0) | -!surfaces->reached,
                     (load(beyond + i) > 0) & -(surfaces->reached == imaging->level_count),
                     load(batch->at[2] + i) > load(heights + i) + rounding);
@@ -307,7 +307,7 @@ OUTLINE void query_depths(const itl_surfaces *surfaces, itl_batch *batch)
 {
     const itl_imaging *imaging = surfaces->imaging;
     const int32_t points = in_whole_vectors(batch), count = imaging->level_count;
-    const float deep = (float)surfaces->frame.semi_axes[2], least = 1e-5f * deep * deep;
+    const float deep = (float)surfaces->basis.semi_axes[2], least = 1e-5f * deep * deep;
     ITL_BATCH_ALIGNED float beyond[ITL_BATCH], values[ISITL_MAX_LEVELS][ITL_BATCH];
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */

@@ -13,7 +13,7 @@ void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *ray_bas
 {
     const itl_imaging *imaging = surfaces->imaging;
     surfaces->image = image;
-    surfaces->frame = *ray_basis;
+    surfaces->basis = *ray_basis;
     surfaces->penetration = 0;
     surfaces->knots[0] = 0;
     double colder = 1;
@@ -31,7 +31,7 @@ void itl_surfaces_from_rays(itl_surfaces *surfaces, const itl_ray_basis *ray_bas
  * the regression instead. */
 itl_extent itl_ray_extent(const itl_surfaces *surfaces, int32_t level)
 {
-    const itl_ray_basis *ray_basis = &surfaces->frame;
+    const itl_ray_basis *ray_basis = &surfaces->basis;
     const size_t stride = itl_channels(surfaces->imaging);
     itl_extent extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, NAN};
     for (int32_t row = 0; row < ITL_SIDE; row++)

@@ -7,12 +7,13 @@ enum {
     POINTS_PER_THREAD = 4096 /* fewer do not repay waking one */
 };
 
-typedef struct job job;
+typedef struct request request;
 
 /* Puts a batch's coordinates in `points`, [3][ITL_BATCH], starting from number `first`. */
-typedef void (*fetch_fn)(const job *work, int64_t first, int32_t count, double points[][ITL_BATCH]);
+typedef void (*fetch_fn)(const request *work, int64_t first, int32_t count,
+                         double points[][ITL_BATCH]);
 
-struct job {
+struct request {
     const isitl_pool *pool;
     fetch_fn fetch;
     isitl_scalar type;
@@ -25,7 +26,8 @@ struct job {
     atomic_bool not_finite;
 };
 
-static void fetch_strided(const job *work, int64_t first, int32_t count, double points[][ITL_BATCH])
+static void fetch_strided(const request *work, int64_t first, int32_t count,
+                          double points[][ITL_BATCH])
 {
     const ptrdiff_t stride = work->point_stride;
     for (int axis = 0; axis < 3; axis++) {
@@ -39,7 +41,8 @@ static void fetch_strided(const job *work, int64_t first, int32_t count, double 
     }
 }
 
-static void fetch_grid(const job *work, int64_t first, int32_t count, double points[][ITL_BATCH])
+static void fetch_grid(const request *work, int64_t first, int32_t count,
+                       double points[][ITL_BATCH])
 {
     const int64_t *counts = work->counts, row = first / counts[0];
     int64_t index[3] = {first % counts[0], row % counts[1], row / counts[1]};
@@ -52,7 +55,7 @@ static void fetch_grid(const job *work, int64_t first, int32_t count, double poi
     }
 }
 
-static void deliver(const job *work, int64_t first, itl_batch *batch)
+static void deliver(const request *work, int64_t first, itl_batch *batch)
 {
     const int32_t count = batch->count;
     itl_batch_report(work->pool->surfaces.imaging, work->pool->clamping, batch);
@@ -71,7 +74,7 @@ static void deliver(const job *work, int64_t first, itl_batch *batch)
 
 static void run_part(void *argument, int32_t part)
 {
-    job *work = argument;
+    request *work = argument;
     const int64_t end = (int64_t)itl_share(work->count, work->parts, part + 1);
     itl_batch batch = {0};
     double points[3][ITL_BATCH];
@@ -94,7 +97,7 @@ static isitl_status refuse_point(int64_t index, double x, double y, double z, is
                     (long long)index, x, y, z);
 }
 
-static isitl_status run(job *work, isitl_error *error)
+static isitl_status run(request *work, isitl_error *error)
 {
     ITL_TRY(itl_pool_check(work->pool, 0, error));
     const isitl_context *context = work->pool->arena.context;
@@ -119,15 +122,15 @@ isitl_status isitl_pool_temperature_strided(const isitl_pool *pool, isitl_scalar
         return itl_pool_check(pool, 0, error);
     ITL_REQUIRE(coordinates && coordinates[0] && coordinates[1] && coordinates[2], error);
     ITL_REQUIRE(temperatures, error);
-    return run(&(job){.pool = pool,
-                      .fetch = fetch_strided,
-                      .type = type,
-                      .coordinates = {coordinates[0], coordinates[1], coordinates[2]},
-                      .point_stride = (ptrdiff_t)point_stride,
-                      .stride = (ptrdiff_t)stride,
-                      .count = count,
-                      .temperatures = temperatures,
-                      .regions = regions},
+    return run(&(request){.pool = pool,
+                          .fetch = fetch_strided,
+                          .type = type,
+                          .coordinates = {coordinates[0], coordinates[1], coordinates[2]},
+                          .point_stride = (ptrdiff_t)point_stride,
+                          .stride = (ptrdiff_t)stride,
+                          .count = count,
+                          .temperatures = temperatures,
+                          .regions = regions},
                error);
 }
 
@@ -146,15 +149,15 @@ isitl_status isitl_pool_temperature_grid(const isitl_pool *pool, const int64_t c
     ITL_REQUIRE(counts && x && y && z && temperatures, error);
     ITL_REQUIRE(counts[0] > 0 && counts[1] > 0 && counts[2] > 0, error);
     ITL_REQUIRE((double)counts[0] * (double)counts[1] * (double)counts[2] < ITL_MAX_POINTS, error);
-    return run(&(job){.pool = pool,
-                      .fetch = fetch_grid,
-                      .type = ISITL_FLOAT64,
-                      .coordinates = {(const char *)x, (const char *)y, (const char *)z},
-                      .stride = sizeof(double),
-                      .count = counts[0] * counts[1] * counts[2],
-                      .counts = {counts[0], counts[1], counts[2]},
-                      .temperatures = (char *)temperatures,
-                      .regions = regions},
+    return run(&(request){.pool = pool,
+                          .fetch = fetch_grid,
+                          .type = ISITL_FLOAT64,
+                          .coordinates = {(const char *)x, (const char *)y, (const char *)z},
+                          .stride = sizeof(double),
+                          .count = counts[0] * counts[1] * counts[2],
+                          .counts = {counts[0], counts[1], counts[2]},
+                          .temperatures = (char *)temperatures,
+                          .regions = regions},
                error);
 }
 
@@ -213,14 +216,14 @@ void itl_pool_query(const isitl_pool *pool, const double *points, int64_t count,
  * which leaves about 1e-4 of the gradient. */
 void itl_pool_slopes(const isitl_pool *pool, const itl_batch *batch, double slopes[][3])
 {
-    const itl_ray_basis *frame = &pool->surfaces.frame;
+    const itl_ray_basis *basis = &pool->surfaces.basis;
     for (int axis = 0; axis < 3; axis++) {
-        const float step = 1e-3f * (float)frame->semi_axes[axis];
+        const float step = 1e-3f * (float)basis->semi_axes[axis];
         itl_batch ahead = *batch, behind = *batch;
         for (int32_t i = 0; i < batch->count; i++) {
             ahead.at[axis][i] += step;
-            if (axis == 2 && batch->at[2][i] < (float)frame->centre[2] + step)
-                ahead.at[2][i] = ITL_MIN(ahead.at[2][i], (float)frame->centre[2]);
+            if (axis == 2 && batch->at[2][i] < (float)basis->centre[2] + step)
+                ahead.at[2][i] = ITL_MIN(ahead.at[2][i], (float)basis->centre[2]);
             behind.at[axis][i] = ahead.at[axis][i] - 2 * step;
         }
         itl_surfaces_query(&pool->surfaces, &ahead);

@@ -140,11 +140,11 @@ static void record(const cudaKernelNodeParams &kernel, const accesses &memory)
     const std::vector<size_t> parents = recording->order.add(memory);
     cudaFuncAttributes compiled = {};
     check(cudaFuncGetAttributes(&compiled, kernel.func));
-    const int mode = getenv("PDL") ? atoi(getenv("PDL")) : 1; // TUNE
     for (const size_t parent : parents) {
         cudaGraphEdgeData edge = {};
-        /* Only code built for compute capability 9.0 or later awaits earlier kernels by itself. */
-        if (compiled.ptxVersion >= 90 && (mode == 1 || (mode == 2 && parents.size() == 1))) {
+        /* Only code built for compute capability 9.0 or later awaits earlier kernels by itself. An
+         * early start pays only along a chain. */
+        if (compiled.ptxVersion >= 90 && parents.size() == 1) {
             edge.from_port = cudaGraphKernelNodePortProgrammatic;
             edge.type = cudaGraphDependencyTypeProgrammatic;
         }
