@@ -15,7 +15,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -54,19 +53,21 @@ TEN_SETTINGS = [
 
 
 def simulate(settings: str) -> Run:
-    """The solver's report, with lengths in um and the seconds that it took. NaN if it failed."""
+    """The solver's report, with lengths in um and the seconds of CPU time. NaN if it failed."""
     line = f"simulate --physics fluid --threads 1 --json {settings} {OPTIONS}"
     kept = WORK / f"{hashlib.sha256(line.encode()).hexdigest()[:16]}.json"
     if not kept.exists():
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
-            start = time.perf_counter()
             command = [PROGRAM, *line.split(), "-o", folder]
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            if done.returncode:
-                print(f"{settings}: {done.stderr.splitlines()[-1]}", file=sys.stderr)
+            printed, errors = Path(folder, "printed"), Path(folder, "errors")
+            with printed.open("w") as stdout, errors.open("w") as stderr:
+                child = subprocess.Popen(command, stdout=stdout, stderr=stderr)
+                _, child.returncode, usage = os.wait4(child.pid, 0)
+            if child.returncode:
+                print(f"{settings}: {errors.read_text().splitlines()[-1]}", file=sys.stderr)
                 return defaultdict(lambda: math.nan)
-            reports = json.loads(done.stdout)["snapshots"]
-            kept.write_text(json.dumps(reports[-1] | {"seconds": time.perf_counter() - start}))
+            report = json.loads(printed.read_text())["snapshots"][-1]
+            kept.write_text(json.dumps(report | {"seconds": usage.ru_utime + usage.ru_stime}))
     return {
         key.removesuffix("_m"): value * (1e6 if key.endswith("_m") else 1)
         for key, value in json.loads(kept.read_text()).items()

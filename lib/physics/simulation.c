@@ -53,6 +53,51 @@ isitl_status isitl_simulation_set_physics(isitl_simulation *simulation, isitl_ph
     return ISITL_OK;
 }
 
+static const struct {
+    isitl_parameter id;
+    double usual;
+} ring_parameters[] = {{ISITL_PARAMETER_CORE_SHARE, 0},
+                       {ISITL_PARAMETER_RING_WIDTH, 0.25},
+                       {ISITL_PARAMETER_CORE_WIDTH, 0.35}};
+
+const char *itl_beam_shape_name(itl_beam_shape shape)
+{
+    return (const char *const[]){"gaussian", "top-hat", "ring", "measured"}[shape];
+}
+
+/* The value of one of a ring's parameters, or its default. NaN for any other parameter or shape. */
+static double ring_parameter(const isitl_simulation *s, isitl_parameter parameter)
+{
+    for (size_t i = 0; s->shape == ITL_RING && i < ITL_LENGTH(ring_parameters); i++)
+        if (ring_parameters[i].id == parameter)
+            return isnan(s->values[parameter]) ? ring_parameters[i].usual : s->values[parameter];
+    return NAN;
+}
+
+void itl_simulation_profile(const isitl_simulation *s, itl_beam_profile *profile)
+{
+    if (s->shape == ITL_GAUSSIAN)
+        itl_profile_gaussian(profile);
+    else if (s->shape == ITL_TOP_HAT)
+        itl_profile_top_hat(profile);
+    else if (s->shape == ITL_RING)
+        itl_profile_ring(profile, ring_parameter(s, ISITL_PARAMETER_RING_WIDTH),
+                         ring_parameter(s, ISITL_PARAMETER_CORE_SHARE),
+                         ring_parameter(s, ISITL_PARAMETER_CORE_WIDTH));
+    else
+        *profile = s->measured;
+}
+
+static isitl_status check_beam(const isitl_simulation *s, isitl_error *error)
+{
+    for (size_t i = 0; s->shape != ITL_RING && i < ITL_LENGTH(ring_parameters); i++)
+        if (!isnan(s->values[ring_parameters[i].id]))
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%s is for a ring, and the beam is %s",
+                            isitl_parameter_name(ring_parameters[i].id),
+                            itl_beam_shape_name(s->shape));
+    return ISITL_OK;
+}
+
 static double heat_capacity(const isitl_simulation *s)
 {
     const itl_properties *m = &s->material;
@@ -146,7 +191,7 @@ double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter 
         return ITL_DEFAULT_WAVELENGTH;
     return parameter == ISITL_ABSORPTIVITY && !traces_rays(simulation)
                ? scaled_absorptivity(simulation)
-               : itl_ring_parameter(simulation, parameter);
+               : ring_parameter(simulation, parameter);
 }
 
 /* A melt_absorptivity is taken to be for whatever wavelength is given. */
@@ -183,7 +228,7 @@ isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
                         "%s has only one absorptivity: for another wavelength, add its resistivity "
                         "or its spectral_absorptivity, or leave the wavelength out",
                         s->material.alloy.name);
-    return itl_beam_check(s, error);
+    return check_beam(s, error);
 }
 
 isitl_status itl_source_of(const isitl_simulation *s, itl_heat_source *source,

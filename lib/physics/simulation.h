@@ -29,21 +29,10 @@ struct isitl_simulation {
 /* Fails if a parameter is missing, or is set but means nothing to the physics. */
 isitl_status itl_simulation_check(const isitl_simulation *simulation, isitl_error *error);
 
-/* ---- simulation_beam.c ---- */
-
 const char *itl_beam_shape_name(itl_beam_shape shape);
-
-/* The value of one of a ring's parameters, or its default. NaN for any other parameter or shape. */
-double itl_ring_parameter(const isitl_simulation *simulation, isitl_parameter parameter);
-
 void itl_simulation_profile(const isitl_simulation *simulation, itl_beam_profile *profile);
 
-/* Fails if a ring's parameter is set for another shape. */
-isitl_status itl_beam_check(const isitl_simulation *simulation, isitl_error *error);
-
-/* ---- recording.c has the runs. It takes the solvers' settings from these. ---- */
-
-/* `profile` is the storage that the source then points to. */
+/* Each solver's settings. `profile` is the storage that the source then points to. */
 isitl_status itl_source_of(const isitl_simulation *simulation, itl_heat_source *source,
                            itl_beam_profile *profile, isitl_error *error);
 itl_track_settings itl_track_of(const isitl_simulation *simulation);

@@ -1,4 +1,4 @@
-/* A simulation's beam: its shape by name, or from a table. */
+/* Setting a simulation's beam: its shape by name, or from a table. */
 #include "formats/files/files.h"
 #include "formats/table/columns.h"
 #include "physics/simulation.h"
@@ -7,50 +7,6 @@
 #include <isitl/units.h>
 
 #include <stdio.h>
-
-static const struct {
-    isitl_parameter id;
-    double usual;
-} ring_parameters[] = {{ISITL_PARAMETER_CORE_SHARE, 0},
-                       {ISITL_PARAMETER_RING_WIDTH, 0.25},
-                       {ISITL_PARAMETER_CORE_WIDTH, 0.35}};
-
-const char *itl_beam_shape_name(itl_beam_shape shape)
-{
-    return (const char *const[]){"gaussian", "top-hat", "ring", "measured"}[shape];
-}
-
-double itl_ring_parameter(const isitl_simulation *s, isitl_parameter parameter)
-{
-    for (size_t i = 0; s->shape == ITL_RING && i < ITL_LENGTH(ring_parameters); i++)
-        if (ring_parameters[i].id == parameter)
-            return isnan(s->values[parameter]) ? ring_parameters[i].usual : s->values[parameter];
-    return NAN;
-}
-
-void itl_simulation_profile(const isitl_simulation *s, itl_beam_profile *profile)
-{
-    if (s->shape == ITL_GAUSSIAN)
-        itl_profile_gaussian(profile);
-    else if (s->shape == ITL_TOP_HAT)
-        itl_profile_top_hat(profile);
-    else if (s->shape == ITL_RING)
-        itl_profile_ring(profile, itl_ring_parameter(s, ISITL_PARAMETER_RING_WIDTH),
-                         itl_ring_parameter(s, ISITL_PARAMETER_CORE_SHARE),
-                         itl_ring_parameter(s, ISITL_PARAMETER_CORE_WIDTH));
-    else
-        *profile = s->measured;
-}
-
-isitl_status itl_beam_check(const isitl_simulation *s, isitl_error *error)
-{
-    for (size_t i = 0; s->shape != ITL_RING && i < ITL_LENGTH(ring_parameters); i++)
-        if (!isnan(s->values[ring_parameters[i].id]))
-            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%s is for a ring, and the beam is %s",
-                            isitl_parameter_name(ring_parameters[i].id),
-                            itl_beam_shape_name(s->shape));
-    return ISITL_OK;
-}
 
 isitl_status isitl_simulation_set_profile(isitl_simulation *simulation, const double *radii,
                                           const double *intensities, int32_t count,
@@ -89,19 +45,21 @@ static isitl_status read_profile(isitl_simulation *simulation, isitl_table *tabl
 /* `values` is empty, or has a colon before each. */
 static isitl_status set_ring(isitl_simulation *simulation, const char *values, isitl_error *error)
 {
+    static const isitl_parameter in_order[] = {
+        ISITL_PARAMETER_CORE_SHARE, ISITL_PARAMETER_RING_WIDTH, ISITL_PARAMETER_CORE_WIDTH};
     isitl_simulation changed = *simulation;
     for (size_t i = 0; *values; i++) {
         const size_t length = strcspn(++values, ":");
         char text[64];
         double value;
-        if (i == ITL_LENGTH(ring_parameters) || length >= sizeof text)
+        if (i == ITL_LENGTH(in_order) || length >= sizeof text)
             return ITL_FAIL(
                 error, ISITL_ERROR_ARGUMENT,
                 "a ring is ring:CORE_SHARE:RING_WIDTH:CORE_WIDTH, or the start of that");
         snprintf(text, sizeof text, "%.*s", (int)length, values);
         ITL_TRY_IN(isitl_quantity_parse(text, "", &value, error), error, "the ring's %s",
-                   isitl_parameter_name(ring_parameters[i].id));
-        ITL_TRY(isitl_simulation_set(&changed, ring_parameters[i].id, value, error));
+                   isitl_parameter_name(in_order[i]));
+        ITL_TRY(isitl_simulation_set(&changed, in_order[i], value, error));
         values += length;
     }
     memcpy(simulation->values, changed.values, sizeof changed.values);

@@ -54,7 +54,7 @@ class Fluid(ProgramTest):
         law = self.result("simulate --material 316L --speed 0.8 --spot 70um --power 220 -o law")
         self.assertAlmostEqual(shares[0], 0.3, delta=0.002)
         self.assertAlmostEqual(shares[1], law["snapshots"][0]["absorptivity"], delta=0.002)
-        self.assertGreater(shares[2], 0.37)  # a flat melt takes 0.32
+        self.assertGreater(shares[2], 0.42)  # a flat melt takes 0.37
 
     def test_an_interrupted_sweep_resumes(self):
         command = [PROGRAM, *f"{SWEEP} -o again --threads 1".split()]
@@ -72,7 +72,7 @@ class Fluid(ProgramTest):
 
     def test_a_run_that_diverges_leaves_nothing(self):
         line = f"{FLUID} --spot 50um --duration 20us --snapshots 40"
-        self.refused(f"{line} --power 100000 -o blown", 1, "stopped at", " us: ")
+        self.refused(f"{line} --power 100000 -o blown", 1, "diverged at", " us: ")
         self.assertEqual(self.names("blown"), [])
         self.refused(f"{line} --power 100000,100 -o half", 1, "run 1, at 100000 W", "1 of the 2")
         self.assertEqual({row["run"] for row in self.rows("half/runs.csv")}, {"2"})

@@ -88,15 +88,22 @@ static void conduct(itl_track *t, double next_step)
     t->unconducted = 0;
 }
 
+/* The recoil can set in from one step to the next, before any speed shows it. So steps start short
+ * enough for the fastest melt, and lengthen gradually. */
+static double longest_step(const itl_track *t)
+{
+    const itl_melt *m = &t->melt;
+    const double gradual = t->steps ? 1.05 * t->longest_step : m->cell / (8 * ITL_SPEED_LIMIT);
+    const double conduction = (m->molten > 0 ? 2 : 1) * itl_melt_conduction_limit(m);
+    return fmin(fmin(gradual, conduction),
+                fmin(itl_melt_flow_limit(m), 0.25 * m->cell / t->settings.speed));
+}
+
 static isitl_status step(itl_track *t, double until, isitl_error *error)
 {
     itl_melt *m = &t->melt;
     const itl_track_settings *s = &t->settings;
-    const double conduction = itl_melt_conduction_limit(m), left = until - t->time;
-    const double longest =
-        fmin(0.25 * s->cell / s->speed, s->frozen || m->molten == 0
-                                            ? fmin(conduction, itl_melt_flow_limit(m))
-                                            : fmin(2 * conduction, itl_melt_flow_limit(m)));
+    const double left = until - t->time, longest = t->longest_step = longest_step(t);
     const double dt = left < 2 * longest ? left / ceil(left / longest) : longest;
     if (!s->frozen)
         itl_melt_find_surface(m, dt);

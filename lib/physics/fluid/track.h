@@ -23,7 +23,8 @@ typedef struct {
     itl_melt melt;
     itl_gauges gauges;
     double time;
-    double unconducted; /* the time that conduction is behind */
+    double unconducted;  /* the time that conduction is behind */
+    double longest_step; /* that the last step was allowed */
     int64_t steps;
     double largest_pool; /* in cells */
 } itl_track;

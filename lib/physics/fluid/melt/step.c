@@ -59,14 +59,15 @@ static itl_pass_result run_pass(const itl_melt *m, itl_blocks blocks, itl_pass_k
     return total;
 }
 
-/* A jet beyond half again the speed limit does not shorten the step: transport divides its own. */
+/* For a jet beyond half again the speed limit, transport takes two steps within one of the flow. */
 double itl_melt_flow_limit(const itl_melt *m)
 {
     const itl_melt_properties *p = &m->metal->given.melt;
     const double h = m->cell, density = m->metal->density;
     const double capillary = capillary_share * sqrt(density * h * h * h / p->tension),
                  viscous = density * h * h / (10 * p->viscosity);
-    return fmin(fmin(capillary, viscous), courant * h / fmin(m->fastest, 1.5 * ITL_SPEED_LIMIT));
+    return fmin(fmin(capillary, viscous),
+                courant * h / itl_clamp(1.5 * ITL_SPEED_LIMIT, m->fastest / 1.8, m->fastest));
 }
 
 double itl_melt_conduction_limit(const itl_melt *m)
