@@ -12,7 +12,7 @@ from pathlib import Path
 
 from accuracy import FIELD, FIVE_LEVELS, Bench
 
-FLUID = "simulate --physics fluid"
+FLUID = "simulate --physics fluid --cell coarse"
 
 
 def write(bench: Bench, name: str, rows: Iterable[dict[str, str]]) -> None:

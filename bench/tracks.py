@@ -1,6 +1,6 @@
 """The fluid solver's figures in docs/accuracy.md: tracks.py PROGRAM WORK_FOLDER STUDY... [OPTION...]
 
-The studies are those of STUDIES. All but `cells` and `settling` need the measured tracks, in the
+The studies are those of STUDIES. Those against measurements need the tracks in the
 folder that the variable MEASURED names. Options, from the first `--`, go to `isitl simulate`. Each
 run is kept in WORK_FOLDER, so a study can be resumed.
 """
@@ -20,6 +20,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import linear_regression, mean, median
+
+from race import Timer, race, repeated
 
 Row = dict[str, str]
 Run = dict[str, float]
@@ -125,7 +127,9 @@ def score_sets(fitting: bool) -> None:
         for size, figures in totals.items():
             if found := ratios(rows, own, size):
                 figures.append((median_error(found), median(found)))
-                line += f"  {size} {figures[-1][0]:5.1%} (" + " ".join(f"{r:.2f}" for r in found) + ")"
+                line += (
+                    f"  {size} {figures[-1][0]:5.1%} (" + " ".join(f"{r:.2f}" for r in found) + ")"
+                )
         print(line)
     for size, figures in totals.items():
         error, ratio = (median(column) for column in zip(*figures, strict=True))
@@ -152,11 +156,16 @@ def absorptance() -> None:
         powers, true = ([float(row[key]) for row in rows] for key in ("power (W)", "absorptance"))
         runs = simulate_all(map(settings_of, rows))
         found = [run["net_absorptance"] for run in runs]
-        print(f"{speed} mm/s: mean error {mean(abs(a - b) for a, b in zip(found, true, strict=True)):.3f};",
-              f"rises at {rising_power(powers, found):.0f} W, measured {rising_power(powers, true):.0f}")
+        print(
+            f"{speed} mm/s: mean error {mean(abs(a - b) for a, b in zip(found, true, strict=True)):.3f};",
+            f"rises at {rising_power(powers, found):.0f} W, measured {rising_power(powers, true):.0f}",
+        )
         for power, measured, run in zip(powers, true, runs, strict=True):
-            print(f"  {power:4.0f} W: {run['net_absorptance']:.2f}, measured {measured:.2f};",
-                  f"width {run['width']:.0f} +- {run['width_fluctuation']:.0f}, depth {run['depth']:.0f}", flush=True)
+            print(
+                f"  {power:4.0f} W: {run['net_absorptance']:.2f}, measured {measured:.2f};",
+                f"width {run['width']:.0f} +- {run['width_fluctuation']:.0f}, depth {run['depth']:.0f}",
+                flush=True,
+            )
 
 
 def keyholes() -> None:
@@ -164,7 +173,11 @@ def keyholes() -> None:
     for alloy in ("Ti-6Al-4V", "316", "Al6061"):
         rows = random.Random(1).sample([row for row in every if row["alloy"] == alloy], 5)
         found = ratios(rows, simulate_all(map(settings_of, rows)), "keyhole_depth")
-        print(f"{alloy}: median error {median_error(found):.0%};", *(f"{r:.2f}" for r in found), flush=True)
+        print(
+            f"{alloy}: median error {median_error(found):.0%};",
+            *(f"{r:.2f}" for r in found),
+            flush=True,
+        )
 
 
 def preheat() -> None:
@@ -178,7 +191,11 @@ def preheat() -> None:
         kelvins = [float(row["preheat (K)"]) for row in rows]
         return 100 * linear_regression(kelvins, list(map(math.log, depths))).slope
 
-    measured = {key: slope(rows, [float(r["depth (um)"]) for r in rows]) for key, rows in series.items() if len(rows) > 2}
+    measured = {
+        key: slope(rows, [float(r["depth (um)"]) for r in rows])
+        for key, rows in series.items()
+        if len(rows) > 2
+    }
     for key in random.Random(1).sample(sorted(measured), 3):
         rows = sorted(series[key], key=lambda row: float(row["preheat (K)"]))
         ends = [rows[0], rows[-1]]
@@ -192,7 +209,9 @@ def ten_settings() -> list[str]:
 
 
 def compare(settings: str, first: Run, second: Run, sizes: tuple[str, ...]) -> None:
-    changes = (f"{size} {first[size]:.1f} ({first[size] / second[size] - 1:+.1%})" for size in sizes)
+    changes = (
+        f"{size} {first[size]:.1f} ({first[size] / second[size] - 1:+.1%})" for size in sizes
+    )
     print(f"{settings:60} {first['cell']:4.1f} um:", *changes, flush=True)
 
 
@@ -201,7 +220,9 @@ def cells() -> None:
     defaults = simulate_all(ten_settings())
     lines = [
         f"{settings} --snapshots 2 --duration {max(5 * spot, 1.2 * run['length']) * 1e-6 / speed:.3g} --cell {run['cell'] / factor:.4g}um"
-        for settings, run, (*_, speed, spot) in zip(ten_settings(), defaults, TEN_SETTINGS, strict=True)
+        for settings, run, (*_, speed, spot) in zip(
+            ten_settings(), defaults, TEN_SETTINGS, strict=True
+        )
         for factor in (1, 2)
     ]
     runs = simulate_all(lines)
@@ -224,7 +245,39 @@ def widths() -> None:
     powers = range(100, 351, 50)
     runs = simulate_all(f"--material 316L --power {p} --speed 0.8 --spot 80um" for p in powers)
     for power, run in zip(powers, runs, strict=True):
-        print(f"{power} W: width {run['width']:.1f} +- {run['width_fluctuation']:.1f}, depth {run['depth']:.0f}")
+        print(
+            f"{power} W: width {run['width']:.1f} +- {run['width_fluctuation']:.1f}, depth {run['depth']:.0f}"
+        )
+
+
+def papers_case() -> None:
+    """The case of the paper on isothermal surface imaging, at its last instant."""
+    case = "--material 316L --power 200 --speed 0.8 --spot 70um --powder 30um --absorptivity 0.38"
+    for run in simulate_all(
+        f"{case} --duration 0.75ms --snapshots 10 {cell}" for cell in ("--cell 4um", "")
+    ):
+        print(
+            *(
+                f"{key} {run[key]:.1f}"
+                for key in ("cell", "length", "width", "depth", "keyhole_depth", "seconds")
+            )
+        )
+
+
+def speed() -> None:
+    """One keyhole run, in turns with the program that the variable RELEASED names."""
+    line = "simulate --physics fluid --material 316L --power 250 --speed 0.8 --spot 70um --cell 5um --duration 0.6ms"
+
+    def timer(program: str, threads: int) -> Timer:
+        def run() -> None:
+            with tempfile.TemporaryDirectory(dir=WORK) as folder:
+                command = [program, *line.split(), "--threads", str(threads), "-o", folder]
+                subprocess.run(command, capture_output=True, check=True)
+
+        return repeated(run, 1)
+
+    ours = {"one thread": timer(PROGRAM, 1), "two threads": timer(PROGRAM, 2)}
+    race("a keyhole run", "s", ours, {"0.1.0, one thread": timer(os.environ["RELEASED"], 1)}, 1)
 
 
 STUDIES: dict[str, Callable[[], None]] = {
@@ -236,6 +289,8 @@ STUDIES: dict[str, Callable[[], None]] = {
     "cells": cells,
     "settling": settling,
     "widths": widths,
+    "paper": papers_case,
+    "speed": speed,
 }
 
 if __name__ == "__main__":

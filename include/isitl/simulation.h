@@ -41,8 +41,8 @@ typedef enum isitl_parameter {
     ISITL_PARAMETER_CORE_SHARE = 13, /* of the power; default 0 */
     ISITL_PARAMETER_RING_WIDTH = 14, /* default 0.25 */
     ISITL_PARAMETER_CORE_WIDTH = 15, /* default 0.35 */
-    ISITL_PARAMETER_COARSENING =
-        16 /* fluid: multiplies the default cell; default 1, and 2 for trials */
+    /* Fluid: multiplies the default cell. The default is 1, and 2 suits trials. */
+    ISITL_PARAMETER_COARSENING = 16
 } isitl_parameter;
 
 typedef enum isitl_parameter_flag {

@@ -56,6 +56,36 @@ class Fluid(ProgramTest):
         self.assertAlmostEqual(shares[1], law["snapshots"][0]["absorptivity"], delta=0.002)
         self.assertGreater(shares[2], 0.42)  # a flat melt takes 0.37
 
+    def test_a_steady_run_reports_its_section(self):
+        line = "simulate --physics fluid --material 316L --power 150 --speed 1 --spot 80um"
+        (run,) = self.result(f"{line} --cell coarse -o steady")["snapshots"]
+        measured = self.result("measure steady/run0001.h5")
+        for size in ("length_m", "width_m", "depth_m"):
+            self.assertAlmostEqual(measured[size] / run[size], 1, delta=0.1)
+        self.assertGreater(run["net_absorptance"], run["optical_absorptivity"])
+        self.assertIn("net absorptance", self.run_ok(f"{line} --cell coarse -o shown").stdout)
+
+    def test_a_rings_core_share_is_swept_and_learnt(self):
+        line = "simulate --material 316L --speed 0.8 --spot 120um --power 150:250:3 --beam ring"
+        self.run_ok(f"{line} --core-share 0:0.6:4 --absorptivity 0.4 --cell 8um -o rings")
+        self.assertIn("beam=ring", self.rows("rings/runs.csv")[0]["solver"])
+        self.run_ok("train rings/runs.csv --effort 0.02 -o rings.h5")
+        hollow, cored = (
+            self.result(f"predict rings.h5 --power 200 --core-share {share}") for share in (0, 0.5)
+        )
+        self.assertGreater(cored["depth_m"], 1.1 * hollow["depth_m"])
+        self.assertLess(cored["width_m"], hollow["width_m"])
+
+    def test_a_measured_profile_gives_the_spot(self):
+        self.write("beam.csv", "radius (um),intensity\n0,1\n50,1\n")
+        line = "simulate --material 316L --speed 0.8 --power 150 --absorptivity 0.4"
+        self.run_ok(f"{line} --beam beam.csv -o table")
+        self.run_ok(f"{line} --beam top-hat --spot 100um -o hat")
+        table, hat = (self.result(f"measure {name}/run0001.h5") for name in ("table", "hat"))
+        self.assertAlmostEqual(table["depth_m"] / hat["depth_m"], 1, delta=0.005)
+        self.refused(f"{line} --spot 100um --core-share 0.3 -o none", 1, "is for a ring")
+        self.refused(f"{line} --spot 100um --wavelength 515nm -o none", 1, "no effect")
+
     def test_an_interrupted_sweep_resumes(self):
         command = [PROGRAM, *f"{SWEEP} -o again --threads 1".split()]
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as child:

@@ -47,7 +47,8 @@ class Process(ProgramTest):
         self.run_ok("depth frames unseen/runs.csv -o frames.h5")
         self.assertIn("real camera", self.run_ok("depth predict 316L frames.h5 -o out.h5").stderr)
         score = self.result("depth evaluate 316L frames.h5")["melt"]
-        self.assertLess(score["footprint_mae_m"], 8e-6)
+        depth = self.result("measure unseen/run0001-003.h5")["depth_m"]
+        self.assertLess(score["footprint_mae_m"], depth / 7)
 
     def test_calibration_moves_a_prediction_and_may_replace_its_parent(self):
         before = self.result(f"predict 316L {TRACK}")

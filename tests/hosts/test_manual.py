@@ -24,7 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = re.compile(r"^(scripts/|pip install|meson setup).*$", re.MULTILINE)
 
 # What makes the slowest commands quick.
-SHORTCUTS = {"--runs 24": "--cell 22um", "isitl transfer": "--effort 0.02"}
+SHORTCUTS = {"isitl transfer": "--effort 0.02"}
 
 FRAMES = {
     "c-api": """

@@ -102,7 +102,7 @@ void itl_add_pointwise(itl_network *network, int32_t channels, isitl_activation 
 void itl_add_max_pool(itl_network *network, int32_t kernel, isitl_activation activation);
 void itl_add_random(itl_network *network, itl_layer_kind kind, float amount);
 
-/* Swish(pointwise(depthwise(x))) + pointwise(x): the first paper's Eq. 14 to 16. */
+/* Swish(pointwise(depthwise(x))) + pointwise(x): Eq. 14 to 16 of doi 10.32604/cmes.2026.078312. */
 void itl_add_separable_block(itl_network *network, int32_t channels);
 
 /* Appends layers `first` up to `end` of `source`, which may read no tensor before `first`. Their
@@ -117,7 +117,7 @@ int32_t itl_weights_before(const itl_network *network, int32_t layer);
 bool itl_network_valid(const itl_network *network);
 
 /* If the network ends in a residual block and a linear pointwise head, merges the block's skip
- * connection into the head. That saves a third of the first paper's arithmetic. Both weight arrays
+ * connection into the head. That saves a third of the PHPG-NN's arithmetic. Both weight arrays
  * have room for the original's. */
 bool itl_network_foldable(const itl_network *network);
 void itl_network_fold(const itl_network *network, const float *weights, itl_network *folded,

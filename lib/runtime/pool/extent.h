@@ -1,4 +1,4 @@
-/* How far an isotherm reaches, in the pool's frame. */
+/* How far an isotherm reaches, in pool coordinates. */
 #ifndef ITL_RUNTIME_POOL_EXTENT_H
 #define ITL_RUNTIME_POOL_EXTENT_H
 

@@ -29,16 +29,16 @@ isitl_status itl_check_level(const itl_imaging *imaging, int32_t level, isitl_er
 /* Fails unless the pool holds a prediction and has this level. */
 isitl_status itl_pool_check(const isitl_pool *pool, int32_t level, isitl_error *error);
 
-/* Moves up to a batch of the host's points into the pool's frame, and queries them. */
+/* Moves up to a batch of the host's points into pool coordinates, and queries them. */
 void itl_pool_query(const isitl_pool *pool, const double *points, int64_t count, itl_batch *batch);
 
 /* Refuses a point that is not finite. */
 isitl_status itl_points_check(const double *points, int64_t count, isitl_error *error);
 
-/* The gradient of the continued temperature at the points of a batch, in the pool's frame. */
+/* The gradient of the continued temperature at the points of a batch, in pool coordinates. */
 void itl_pool_slopes(const isitl_pool *pool, const itl_batch *batch, double slopes[][3]);
 
-/* Rotates a vector from the pool's frame to the host's, in place. */
+/* Rotates a vector from pool coordinates to the host's, in place. */
 static inline void itl_pool_turn(const isitl_pool *pool, double vector[3])
 {
     const double x = vector[0], y = vector[1];

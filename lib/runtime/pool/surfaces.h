@@ -1,4 +1,4 @@
-/* Images back to nested surfaces, and the temperature between them, in the pool's frame. */
+/* Images back to nested surfaces, and the temperature between them, in pool coordinates. */
 #ifndef ITL_RUNTIME_POOL_SURFACES_H
 #define ITL_RUNTIME_POOL_SURFACES_H
 

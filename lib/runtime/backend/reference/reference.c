@@ -146,7 +146,7 @@ static void depthwise_gradient(const isitl_window *window, const float *input,
 }
 
 static void max_pool(const isitl_window *window, const float *input, float *output,
-                     int32_t *winners)
+                     int32_t *argmax)
 {
     for (size_t position = 0; position < position_count(window); position++) {
         int32_t best = 0;
@@ -154,17 +154,17 @@ static void max_pool(const isitl_window *window, const float *input, float *outp
             if (tap_value(window, input, position, tap) > tap_value(window, input, position, best))
                 best = tap;
         output[position] = tap_value(window, input, position, best);
-        if (winners)
-            winners[position] = best;
+        if (argmax)
+            argmax[position] = best;
     }
 }
 
-static void max_pool_gradient(const isitl_window *window, const int32_t *winners,
+static void max_pool_gradient(const isitl_window *window, const int32_t *argmax,
                               const float *output_gradient, float *input_gradient)
 {
     memset(input_gradient, 0, itl_window_pixels(window) * window->channels * sizeof(float));
     for (size_t position = 0; position < position_count(window); position++)
-        input_gradient[under_tap(window, position, winners[position])] = output_gradient[position];
+        input_gradient[under_tap(window, position, argmax[position])] = output_gradient[position];
 }
 
 static void pooled_gradient(const isitl_pooled_gradient *g)

@@ -15,8 +15,8 @@ void VARIANT(itl_depthwise)(const isitl_window *window, const float *input, cons
 void VARIANT(itl_depthwise_gradient)(const isitl_window *window, const float *input,
                                      const float *output_gradient, float *weight_gradient);
 void VARIANT(itl_max_pool)(const isitl_window *window, const float *input, float *output,
-                           int32_t *winners);
-void VARIANT(itl_max_pool_gradient)(const isitl_window *window, const int32_t *winners,
+                           int32_t *argmax);
+void VARIANT(itl_max_pool_gradient)(const isitl_window *window, const int32_t *argmax,
                                     const float *output_gradient, float *input_gradient);
 void VARIANT(itl_pooled_gradient)(const isitl_pooled_gradient *gradient);
 void VARIANT(itl_add)(size_t count, const float *a, const float *b, float *output);

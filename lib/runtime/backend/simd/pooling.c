@@ -7,31 +7,31 @@ enum {
 };
 
 INLINE void pool_vector(const isitl_window *window, const int kernel, const float *input,
-                        size_t some, float *output, int32_t *winners)
+                        size_t some, float *output, int32_t *argmax)
 {
     vec best = load_some(input, some);
-    ivec winner = {0};
+    ivec largest_at = {0};
     for (int32_t ky = 0; ky < kernel; ky++)
         for (int32_t kx = ky == 0; kx < kernel; kx++) {
             const vec value = load_some(input + itl_pixel_at(window, 0, ky, kx), some);
             const ivec wins = value > best;
-            winner = (wins & (ky * kernel + kx)) | (~wins & winner);
+            largest_at = (wins & (ky * kernel + kx)) | (~wins & largest_at);
             best = vmax(best, value);
         }
     store_some(output, best, some);
-    if (winners)
-        store_some((float *)(void *)winners, (vec)winner, some);
+    if (argmax)
+        store_some((float *)(void *)argmax, (vec)largest_at, some);
 }
 
 INLINE void route_vector(const isitl_window *window, const int kernel, const float *gradient,
-                         const int32_t *winners, size_t some, float *target)
+                         const int32_t *argmax, size_t some, float *target)
 {
     const vec value = load_some(gradient, some);
-    const ivec winner = (ivec)load_some((const float *)(const void *)winners, some);
+    const ivec largest_at = (ivec)load_some((const float *)(const void *)argmax, some);
     for (int32_t ky = 0; ky < kernel; ky++)
         for (int32_t kx = 0; kx < kernel; kx++)
             store_some(target + itl_pixel_at(window, 0, ky, kx),
-                       choose(winner == ky * kernel + kx, value, splat(0)), some);
+                       choose(largest_at == ky * kernel + kx, value, splat(0)), some);
 }
 
 /* Runs `body` on each vector of each window: at `corner` in the image, and `at` in the result. */
@@ -54,43 +54,43 @@ INLINE void route_vector(const isitl_window *window, const int kernel, const flo
     } while (0)
 
 INLINE void pool(const isitl_window window, const int kernel, const float *input, float *output,
-                 int32_t *winners)
+                 int32_t *argmax)
 {
-    if (winners)
+    if (argmax)
         EACH_WINDOW(window, kernel,
-                    pool_vector(&window, kernel, input + corner, some, output + at, winners + at));
+                    pool_vector(&window, kernel, input + corner, some, output + at, argmax + at));
     else
         EACH_WINDOW(window, kernel,
                     pool_vector(&window, kernel, input + corner, some, output + at, NULL));
 }
 
 void VARIANT(itl_max_pool)(const isitl_window *window, const float *input, float *output,
-                           int32_t *winners)
+                           int32_t *argmax)
 {
     if (window->kernel == 2)
-        pool(*window, 2, input, output, winners);
+        pool(*window, 2, input, output, argmax);
     else if (window->kernel == 3)
-        pool(*window, 3, input, output, winners);
+        pool(*window, 3, input, output, argmax);
     else
-        pool(*window, window->kernel, input, output, winners);
+        pool(*window, window->kernel, input, output, argmax);
 }
 
-INLINE void route(const isitl_window window, const int kernel, const int32_t *winners,
+INLINE void route(const isitl_window window, const int kernel, const int32_t *argmax,
                   const float *gradient, float *target)
 {
     EACH_WINDOW(window, kernel,
-                route_vector(&window, kernel, gradient + at, winners + at, some, target + corner));
+                route_vector(&window, kernel, gradient + at, argmax + at, some, target + corner));
 }
 
-void VARIANT(itl_max_pool_gradient)(const isitl_window *window, const int32_t *winners,
+void VARIANT(itl_max_pool_gradient)(const isitl_window *window, const int32_t *argmax,
                                     const float *output_gradient, float *input_gradient)
 {
     if (window->height % window->kernel || window->width % window->kernel)
         memset(input_gradient, 0, itl_window_pixels(window) * window->channels * sizeof(float));
     if (window->kernel == 2)
-        route(*window, 2, winners, output_gradient, input_gradient);
+        route(*window, 2, argmax, output_gradient, input_gradient);
     else
-        route(*window, window->kernel, winners, output_gradient, input_gradient);
+        route(*window, window->kernel, argmax, output_gradient, input_gradient);
 }
 
 /* The part of a convolution's window that lies on the image, as runs of floats. */
@@ -166,10 +166,10 @@ INLINE void narrow_image(const isitl_pooled_gradient *g, const by_output *rows, 
         }
         const size_t at = ((size_t)image * positions + position) * outputs;
         const float *gradient = g->gradient + at;
-        const int32_t *winners = g->winners + at;
+        const int32_t *argmax = g->winners + at;
         float *sums = rows->sums;
         for (size_t output = 0; output < outputs; output++, sums += stride)
-            add_scaled(stride, gradient[output], patches + winners[output] * stride, sums);
+            add_scaled(stride, gradient[output], patches + argmax[output] * stride, sums);
     }
 }
 
