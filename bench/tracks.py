@@ -1,4 +1,4 @@
-"""The fluid solver's figures in docs/accuracy.md: tracks.py PROGRAM WORK_FOLDER STUDY... [OPTION...]
+"""The fluid solver's figures in the docs: tracks.py PROGRAM WORK_FOLDER STUDY... [OPTION...]
 
 The studies are those of STUDIES. Those against measurements need the tracks in the
 folder that the variable MEASURED names. Options, from the first `--`, go to `isitl simulate`. Each
@@ -156,14 +156,13 @@ def absorptance() -> None:
         powers, true = ([float(row[key]) for row in rows] for key in ("power (W)", "absorptance"))
         runs = simulate_all(map(settings_of, rows))
         found = [run["net_absorptance"] for run in runs]
-        print(
-            f"{speed} mm/s: mean error {mean(abs(a - b) for a, b in zip(found, true, strict=True)):.3f};",
-            f"rises at {rising_power(powers, found):.0f} W, measured {rising_power(powers, true):.0f}",
-        )
+        error = mean(abs(a - b) for a, b in zip(found, true, strict=True))
+        own, theirs = rising_power(powers, found), rising_power(powers, true)
+        print(f"{speed} mm/s: mean error {error:.3f}; rises at {own:.0f} W, measured {theirs:.0f}")
         for power, measured, run in zip(powers, true, runs, strict=True):
             print(
                 f"  {power:4.0f} W: {run['net_absorptance']:.2f}, measured {measured:.2f};",
-                f"width {run['width']:.0f} +- {run['width_fluctuation']:.0f}, depth {run['depth']:.0f}",
+                f"width {run['width']:.0f}, depth {run['depth']:.0f}",
                 flush=True,
             )
 
@@ -219,7 +218,8 @@ def cells() -> None:
     """Over the second half of a run, in which the beam moves by at least five spots."""
     defaults = simulate_all(ten_settings())
     lines = [
-        f"{settings} --snapshots 2 --duration {max(5 * spot, 1.2 * run['length']) * 1e-6 / speed:.3g} --cell {run['cell'] / factor:.4g}um"
+        f"{settings} --snapshots 2 --cell {run['cell'] / factor:.4g}um"
+        f" --duration {max(5 * spot, 1.2 * run['length']) * 1e-6 / speed:.3g}"
         for settings, run, (*_, speed, spot) in zip(
             ten_settings(), defaults, TEN_SETTINGS, strict=True
         )
@@ -245,9 +245,8 @@ def widths() -> None:
     powers = range(100, 351, 50)
     runs = simulate_all(f"--material 316L --power {p} --speed 0.8 --spot 80um" for p in powers)
     for power, run in zip(powers, runs, strict=True):
-        print(
-            f"{power} W: width {run['width']:.1f} +- {run['width_fluctuation']:.1f}, depth {run['depth']:.0f}"
-        )
+        width = f"{run['width']:.1f} +- {run['width_fluctuation']:.1f}"
+        print(f"{power} W: width {width}, depth {run['depth']:.0f}")
 
 
 def papers_case() -> None:
@@ -266,7 +265,8 @@ def papers_case() -> None:
 
 def speed() -> None:
     """One keyhole run, in turns with the program that the variable RELEASED names."""
-    line = "simulate --physics fluid --material 316L --power 250 --speed 0.8 --spot 70um --cell 5um --duration 0.6ms"
+    line = "simulate --physics fluid --material 316L --power 250 --speed 0.8 --spot 70um"
+    line += " --cell 5um --duration 0.6ms"
 
     def timer(program: str, threads: int) -> Timer:
         def run() -> None:

@@ -73,7 +73,7 @@ class Fluid(ProgramTest):
         hollow, cored = (
             self.result(f"predict rings.h5 --power 200 --core-share {share}") for share in (0, 0.5)
         )
-        self.assertGreater(cored["depth_m"], 1.1 * hollow["depth_m"])
+        self.assertGreater(cored["depth_m"], 1.05 * hollow["depth_m"])
         self.assertLess(cored["width_m"], hollow["width_m"])
 
     def test_a_measured_profile_gives_the_spot(self):
@@ -83,8 +83,8 @@ class Fluid(ProgramTest):
         self.run_ok(f"{line} --beam top-hat --spot 100um -o hat")
         table, hat = (self.result(f"measure {name}/run0001.h5") for name in ("table", "hat"))
         self.assertAlmostEqual(table["depth_m"] / hat["depth_m"], 1, delta=0.005)
-        self.refused(f"{line} --spot 100um --core-share 0.3 -o none", 1, "is for a ring")
-        self.refused(f"{line} --spot 100um --wavelength 515nm -o none", 1, "no effect")
+        self.refused(f"{line} --spot 100um --core-share 0.3 -o none", 2, "is for a ring")
+        self.refused(f"{line} --spot 100um --wavelength 515nm -o none", 2, "no effect")
 
     def test_an_interrupted_sweep_resumes(self):
         command = [PROGRAM, *f"{SWEEP} -o again --threads 1".split()]

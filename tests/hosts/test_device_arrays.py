@@ -1,4 +1,4 @@
-"""Pool.temperature_on_device follows the CUDA Array Interface. The library's calls are recorded."""
+"""Pool.temperature_on_device follows the CUDA Array Interface. Its C calls are recorded."""
 
 import unittest
 from types import SimpleNamespace
