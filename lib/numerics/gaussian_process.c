@@ -173,9 +173,9 @@ double itl_gp_conformal_factor(const itl_gp *gp, const double *coefficients, int
     }
     if (!scored)
         return NAN;
-    /* The 90% quantile, at the rank that conformal prediction gives. With only a few runs for each
-     * term of the trend, leaving one out says too little about the gaps between them, so the factor
-     * is enlarged. */
+    /* The conformal 90% quantile of the leave-one-run-out errors. With under four errors for each
+     * coefficient of the trend they are too optimistic, so the quantile is multiplied by (4
+     * coefficients / errors)^3. */
     itl_sort(errors, scored);
     const int32_t rank = ITL_MIN((int32_t)ceil(0.9 * (scored + 1)), scored);
     return errors[rank - 1] * pow(fmax(4.0 * (gp->inputs + 1) / scored, 1), 3);

@@ -548,7 +548,7 @@ START_TEST(a_run_that_diverges_says_when_and_why)
     for (int32_t i = 0; _i && i < m->size; i++)
         m->cells.pressure[i] *= m->cells.pressure[i] != 0 ? NAN : 1;
     FAILS(itl_track_advance(&track, 2e-4, &error), ISITL_ERROR_DATA,
-          _i ? "no pressure" : "mass is out");
+          _i ? "pressure solver" : "mass is out");
     ck_assert(strstr(error.message, " us: "));
     itl_melt_free(m);
     itl_arena_free(&arena);

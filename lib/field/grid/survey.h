@@ -12,8 +12,8 @@ typedef struct {
     double ceiling;   /* the top of the data */
     /* Beyond the low and high face of each axis, the plane that mirrors the data, or NaN. */
     double mirrors[3][2];
-    /* The hottest temperature on a face that is no symmetry plane. Only isotherms above it close
-     * inside the data. */
+    /* The highest temperature where the data ends: on a side or bottom face that is not a symmetry
+     * plane, or at `cut_by`. Only hotter isotherms are closed. */
     double cut_temperature;
     int cut_axis, cut_side;
     const char *cut_by;    /* what cuts instead of a face, or NULL */

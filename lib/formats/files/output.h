@@ -8,7 +8,8 @@
 void itl_put(isitl_output *output, const void *data, size_t size);
 void itl_put_text(isitl_output *output, const char *text);
 
-/* Up to 1,000 bytes. Not for floating point, which would follow the host's locale. */
+/* Like printf, but cut off at 1,023 bytes. Use itl_put_number for floats, since %g follows the
+ * host's locale. */
 __attribute__((format(printf, 2, 3))) void itl_put_format(isitl_output *output, const char *format,
                                                           ...);
 

@@ -10,7 +10,8 @@ enum {
     MAX_AXES = 8
 };
 
-/* The axes along which the pages lie, slowest first. 'C' and 'S' name channels. */
+/* The stack's dimensions other than x and y, slowest first. 'C' (channel) and 'S' (sample) both
+ * count as channels. */
 typedef struct {
     int count;
     char names[MAX_AXES];

@@ -17,8 +17,8 @@ float itl_track_enthalpy(const itl_track *t, double share)
                               preheat + share * (t->metal.given.alloy.solidus - preheat));
 }
 
-/* The first and the last cell of a row along x that is above an enthalpy, from the origin. They
- * widen what `span` already holds. */
+/* Extends `span`, in cells from the origin along x, to hold the row's metal that is above `least`.
+ */
 static void widen_span(const itl_melt *m, int32_t j, int32_t k, float least, int32_t span[2])
 {
     const ptrdiff_t row = itl_melt_index(m, 0, j, k);

@@ -115,8 +115,7 @@ static void read_section(itl_gauges *g, const itl_melt *m, int32_t i)
                 break;
             }
         }
-    /* From the centres of the top two layers to the surface, by the squares, which is exact for a
-     * parabola. */
+    /* The square of the width is extrapolated linearly from the top two layers to the surface. */
     const double upper = fused_half_width(m, i, top), lower = fused_half_width(m, i, top - 1);
     const double half_width =
         lower > 0 ? sqrt(fmax(1.5 * upper * upper - 0.5 * lower * lower, 0)) : upper;

@@ -1,6 +1,6 @@
 /* The track is run in stretches. It has settled when the mean length, width and depth of one
- * stretch agree with those of the last. The average starts with that stretch, and goes on for more
- * of them while the sizes fluctuate too much for their means to be known. */
+ * stretch agree with those of the previous one. The average starts with the later of the two, and
+ * goes on for more stretches while the sizes fluctuate too much for their means to be known. */
 #include "physics/fluid/steady.h"
 
 constexpr double STRETCH_IN_LENGTHS = 0.45;
@@ -23,7 +23,7 @@ static double standard_error(const itl_track *t, const itl_totals *from, const i
            sqrt(travel / (CORRELATION_IN_SPOTS * t->settings.spot));
 }
 
-/* Of the stretches from `earlier` to `later`, and from there to now. */
+/* Compares the stretch from `earlier` to `later` with that from `later` to now. */
 static bool stretches_agree(const itl_track *t, const itl_totals *earlier, const itl_totals *later)
 {
     const itl_totals *now = &t->gauges.totals;

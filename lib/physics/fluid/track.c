@@ -1,7 +1,7 @@
 /* The fluid solver's time loop. */
 #include "physics/fluid/track.h"
 
-constexpr int STEPS_PER_READING = 6;   /* in which melt moves less than the window's margin */
+constexpr int STEPS_PER_READING = 6;   /* too few for melt to cross the margin */
 constexpr int READINGS_PER_ROUND = 32; /* between reports of progress, and checks of the balance */
 constexpr double LARGEST_ERROR = 0.1;  /* of the mass or the energy, past which it has diverged */
 
@@ -39,8 +39,8 @@ double itl_track_default_cell(const itl_properties *m, const itl_track_settings 
 }
 
 /* The grid blurs what the beam does to a flowing surface by about a cell, which makes keyholes too
- * shallow. So the beam is narrowed by that variance, and the two together have the true beam's.
- * This removes the leading error in the cell's size. */
+ * shallow. So the beam's variance is reduced by the grid's, by at most half. This removes the
+ * leading error in the cell's size. */
 static double sharpened_spot(const itl_track_settings *s)
 {
     const double blur = s->frozen ? 0 : BLUR * itl_square(s->cell); /* along each axis */
@@ -75,8 +75,8 @@ isitl_status itl_track_start(itl_track *t, const itl_properties *material,
     return itl_laser_init(&t->laser, s->cell, arena, error);
 }
 
-/* Conduction has its own stable step. It is put off for as long as that allows, or takes several
- * steps where it is the shorter. */
+/* Conduction is put off until its stability limit is reached, and takes several steps if the flow's
+ * step is longer than that limit. */
 static void conduct(itl_track *t, double next_step)
 {
     const double limit = itl_melt_conduction_limit(&t->melt);

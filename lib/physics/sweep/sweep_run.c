@@ -32,7 +32,7 @@ typedef struct {
     isitl_error cause; /* of a failure to save */
 } sweep_run;
 
-/* Until its whole run has ended, a snapshot has the `ending` ".part", and is no result. */
+/* Builds a snapshot's path. `ending` is ".part" until its run has finished, and "" afterwards. */
 static const char *locate(const sweep_job *job, int32_t run, int32_t snapshot, const char *ending,
                           char path[PATH_MAX])
 {

@@ -41,7 +41,8 @@ typedef struct {
     double test_error[3], misrepresented;
     char origin[256];
 
-    /* Paper recipe: images are in units of `depth_scale`, and `losses` are those of training. */
+    /* For the paper recipe only. The network's output times `depth_scale` is a depth, and losses[i]
+     * is the training loss of level i. */
     double depth_scale, losses[ISITL_MAX_LEVELS];
 
     /* Nested recipe: the stages' predictions add up. The half-width of a scalar's 90% interval is

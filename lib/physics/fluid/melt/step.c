@@ -4,7 +4,7 @@
 
 enum {
     MAX_ITERATIONS = 5000,
-    LEAST_SHARED_BLOCKS = 128 /* fewer are done sooner than another core learns of them */
+    LEAST_SHARED_BLOCKS = 128 /* for fewer, threads cost more than they save */
 };
 
 /* The step's shares of a cell's crossing time, and of the shortest capillary wave's time scale. */
@@ -59,7 +59,8 @@ static itl_pass_result run_pass(const itl_melt *m, itl_blocks blocks, itl_pass_k
     return total;
 }
 
-/* For a jet beyond half again the speed limit, transport takes two steps within one of the flow. */
+/* Above 1.5 times the speed limit, the step may be up to 1.8 times the Courant limit, and transport
+ * then divides it. */
 double itl_melt_flow_limit(const itl_melt *m)
 {
     const itl_melt_properties *p = &m->metal->given.melt;
@@ -79,8 +80,7 @@ void itl_melt_find_surface(itl_melt *m, double dt)
 {
     itl_melt_settle(m);
     itl_melt_activate(m);
-    /* A defect in a cell that does not flow cannot be restored there, so the whole melt takes it.
-     */
+    /* Volume defects from cells that do not flow are spread over the melt, a tenth in each step. */
     const itl_pass_arguments given = {
         (float)dt, .defect_share = (float)(0.1 * m->loose_defect / (m->molten + 100))};
     const itl_pass_result found =
@@ -124,7 +124,7 @@ static isitl_status solve_pressure(itl_melt *m, double dt, isitl_error *error)
         run_pass(m, m->wet, kernels->update_pressure, given);
         last_norm = norm;
     }
-    return ITL_FAIL(error, ISITL_ERROR_DATA, "no pressure keeps the melt's volume");
+    return ITL_FAIL(error, ISITL_ERROR_DATA, "the pressure solver did not converge");
 }
 
 isitl_status itl_melt_accelerate(itl_melt *m, double dt, isitl_error *error)

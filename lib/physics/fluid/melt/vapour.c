@@ -12,7 +12,7 @@ constexpr float DRAG_SHARE = 0.07f;
 
 constexpr float LEAST_OPENING = 12; /* in cells, so that a keyhole that closes does not explode */
 
-/* In cells, on this side of the mirror. */
+/* The area of gas in layer k, in cells, in the half that is simulated. */
 static float opening_of(const itl_melt *m, int32_t k)
 {
     float gas[ITL_BLOCK] = {};
@@ -50,6 +50,7 @@ void itl_melt_find_vapour_forces(itl_melt *m)
         pressures[k] = thrust > 0 ? thrust / ITL_MAX(opening_of(m, k), LEAST_OPENING) : 0;
         thrust += own;
     }
+    /* A narrow place raises the pressure in every layer below it. */
     for (int32_t k = plate - 1; k >= itl_core_first(m, 2); k--) {
         m->vapour_shears[k] = DRAG_SHARE * pressures[k];
         pressures[k] = highest = ITL_MAX(PRESSURE_SHARE * pressures[k], highest);
