@@ -98,6 +98,7 @@ END_TEST
 START_TEST(a_measured_gaussian_is_the_gaussian)
 {
     FILE *file = fopen(scratch_path("beam.csv"), "w");
+    ck_assert_ptr_nonnull(file);
     fputs("radius (um),intensity (MW/cm2)\n", file);
     for (int radius = 90; radius >= 0; radius--)
         fprintf(file, "%d,%g\n", radius, 7 * exp(-2 * itl_square(radius / 40.0)));

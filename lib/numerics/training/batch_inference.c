@@ -111,8 +111,8 @@ isitl_status itl_runner_run(const itl_runner *runner, const float *inputs, int32
                                 drain_batch, &(request){runner, inputs, outputs, count}, error);
     const itl_plan *plan = &runner->plan;
     const isitl_device *device = plan->backend.device;
-    const size_t input_size = itl_tensor_size(plan->network, 0),
-                 output_size = itl_output_size(plan->network);
+    const size_t input_size = itl_tensor_size(&runner->network, 0),
+                 output_size = itl_output_size(&runner->network);
     for (int32_t row = 0; row < count; row += plan->capacity) {
         const int32_t batch = ITL_MIN(count - row, plan->capacity);
         itl_copy(device, plan->tensors[0], inputs + row * input_size, batch * input_size);

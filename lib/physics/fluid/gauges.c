@@ -131,7 +131,7 @@ static void read_bead(itl_gauges *g, const itl_melt *m, int32_t i)
         const ptrdiff_t cell = itl_melt_index(m, i, ITL_GHOSTS, k);
         if (k + m->first[2] >= 0 && !(m->cells.peak[cell] > m->metal->solidus_enthalpy))
             break;
-        height = k + m->first[2] + m->cells.volume[cell];
+        height = k + m->first[2] + (double)m->cells.volume[cell];
         if (k + m->first[2] >= 0 && m->cells.volume[cell] < 0.5f)
             break;
         if (m->cells.volume[cell] < 0.5f && m->cells.volume[cell + m->cells.strides[2]] == 0)

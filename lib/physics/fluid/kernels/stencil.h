@@ -10,7 +10,7 @@
 #endif
 
 #define EACH_BLOCK(block, pass) \
-    for (const itl_block_place *block = (pass)->first; block < (pass)->end; block++)
+    for (const itl_block_place *(block) = (pass)->first; (block) < (pass)->end; (block)++)
 #define EACH_VECTOR(i, block) \
     for (ptrdiff_t i = (block)->start, end = (i) + ITL_BLOCK; (i) < end; (i) += LANES)
 
@@ -50,7 +50,8 @@ INLINE ptrdiff_t step_through(const itl_cells *c, int face)
 /* That face, as `outward` names it. */
 INLINE float outward_code(int face)
 {
-    return (float)((face % 2 * 2 - 1) * (face / 2 + 1));
+    const int axis = face / 2 + 1;
+    return (float)(face % 2 ? axis : -axis);
 }
 
 /* Stores a value that is the same in the mirror. */

@@ -67,7 +67,7 @@ void itl_metal_init(itl_metal *m, const itl_properties *given)
     m->temperature = fit_spline(enthalpies, temperatures);
     m->potential = fit_spline(enthalpies, potentials);
     m->solidus_enthalpy = (float)enthalpies[SAMPLES / 3];
-    m->liquidus_enthalpy = (float)enthalpies[2 * (SAMPLES / 3)];
+    m->liquidus_enthalpy = (float)enthalpies[SAMPLES - 1 - SAMPLES / 3];
     m->density = (float)itl_curve_at(&given->density, liquidus + 1);
     m->conductivity = (float)itl_curve_at(&given->conductivity, given->melt.boiling);
     m->heat_capacity = (float)(itl_curve_at(&given->density, given->melt.boiling) *
