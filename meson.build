@@ -53,6 +53,7 @@ if not runtime_only
   lz4 = dependency('liblz4', required: false)
   lzma = dependency('liblzma', required: false)
   tiff = dependency('libtiff-4', version: '>=4.5', required: false)
+  libzip = dependency('libzip', required: false)
   cairo = dependency('cairo', required: false)
   check = dependency(tests ? 'check' : '', required: false)
   found = {
@@ -70,6 +71,7 @@ if not runtime_only
     'liblz4-dev': lz4.found(),
     'liblzma-dev': lzma.found(),
     'libtiff-dev': tiff.found(),
+    'libzip-dev': libzip.found(),
     'libcairo2-dev': cairo.found(),
     'check': check.found() or not tests,
   }

@@ -4,7 +4,7 @@ version_argument = '-DITL_VERSION="@0@"'.format(meson.project_version())
 # Each folder lists its own sources. It includes only from those before it.
 subdir('runtime')
 if not runtime_only
-  foreach folder : ['numerics', 'formats', 'field', 'physics', 'surrogate', 'monitoring', 'planning']
+  foreach folder : ['numerics', 'formats', 'field', 'physics', 'surrogate', 'monitoring', 'scan', 'planning']
     subdir(folder)
   endforeach
 endif
@@ -99,7 +99,7 @@ if runtime_only
 else
   # For std::to_chars, which libstdc++ has had since GCC 11.
   cpp_library = cc.find_library(host_machine.system() == 'darwin' ? 'c++' : 'stdc++')
-  library_dependencies = [libm, cpp_library, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff]
+  library_dependencies = [libm, cpp_library, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff, libzip]
   libisitl = both_libraries(
     'isitl',
     host_sources,

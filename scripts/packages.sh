@@ -31,7 +31,8 @@ need_packages() {
 need_build_packages() {
     need_packages gcc g++ dpkg-dev meson ninja-build pkg-config python3 check libopenblas-dev \
         libhdf5-dev libqhull-dev libjansson-dev libcsv-dev libfast-float-dev libexpat1-dev \
-        zlib1g-dev liblz4-dev liblzma-dev libtiff-dev libcairo2-dev liblapacke-dev fonts-dejavu-core
+        zlib1g-dev liblz4-dev liblzma-dev libtiff-dev libzip-dev libcairo2-dev liblapacke-dev \
+        fonts-dejavu-core
 }
 
 # Makes a Python environment in the folder $1 with the remaining arguments installed.

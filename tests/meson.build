@@ -36,6 +36,7 @@ foreach folder : [
   'formats',
   'field',
   'physics',
+  'scan',
   'planning',
   'hosts',
   'cli',

@@ -21,6 +21,7 @@ LAYERS = [
     "physics",
     "surrogate",
     "monitoring",
+    "scan",
     "planning",
 ]
 # Each library's header, and how many files may include it.
@@ -29,6 +30,7 @@ WRAPPERS = {
     **dict.fromkeys(("libqhull_r/libqhull_r.h", "zlib.h", "lz4.h", "lzma.h", "tiffio.h"), 1),
     "cuda_runtime.h": 1,
     "lapacke.h": 1,
+    "zip.h": 1,
     "dlfcn.h": 2,
     "pthread.h": 3,
     "cblas.h": 3,

@@ -39,7 +39,9 @@ typedef enum isitl_output_kind {
     ISITL_OUTPUT_RESULTS = 8, /* any of the program's tables of results */
     ISITL_OUTPUT_MESH = 9,
     ISITL_OUTPUT_PICTURE = 10,
-    ISITL_OUTPUT_EXPORT = 11
+    ISITL_OUTPUT_EXPORT = 11,
+    ISITL_OUTPUT_LAYER_MAPS = 12,
+    ISITL_OUTPUT_SOLIDIFICATION = 13
 } isitl_output_kind;
 
 /* Fails as saving there would, so that a long job can find out before it starts. */

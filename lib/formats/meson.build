@@ -34,4 +34,5 @@ host_sources += files(
   'vtk/vtk_legacy.c',
   'vtk/vtk_numbers.c',
   'vtk/vtk_xml.c',
+  'zip/archive.c',
 )

@@ -13,6 +13,11 @@ runtime_sources = files(
   'core/error.c',
   'core/heap.c',
   'core/text.c',
+  'history/history.c',
+  'history/step.c',
+  'history/stepper.c',
+  'history/terms.c',
+  'history/vector.c',
   'model/correction.c',
   'model/describe.c',
   'model/estimate.c',
@@ -54,5 +59,6 @@ simd_sources = files(
   'backend/simd/table.c',
   'backend/simd/transform.c',
   'camera/pixels_simd.c',
+  'history/terms_simd.c',
   'pool/query_simd.c',
 )

@@ -13,6 +13,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "support"))
 
 import pools  # noqa: E402
+import scans  # noqa: E402
 import vtk_files  # noqa: E402
 
 AXES = (pools.X[1::7], pools.Y[::5], pools.Z[2::2])
@@ -99,7 +100,16 @@ def models():
         place("blobs").write_bytes(bytes([which]) + random.randbytes(12))
 
 
+def paths():
+    for contents in (scans.ASCII_CLI.encode(), scans.SHORT_CLI, scans.LONG_CLI):
+        place("cli").write_bytes(contents)
+    place("ilt").write_bytes(scans.ilt())
+    for contents in (scans.THESIS, scans.FOAM):
+        place("moves").write_text(contents)
+    place("vectors").write_text(scans.TABLE)
+
+
 if __name__ == "__main__":
     random.seed(1)
-    for write in (text, vtk, tables, materials, frames, models):
+    for write in (text, vtk, tables, materials, frames, models, paths):
         write()

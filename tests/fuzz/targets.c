@@ -189,12 +189,36 @@ static void load_model(const uint8_t *data, size_t size)
         use_depth_model(depth);
 }
 
+static void read_path(const uint8_t *data, size_t size)
+{
+    (void)data, (void)size;
+    isitl_path *vectors;
+    isitl_material *material;
+    isitl_scan *scan = NULL;
+    if (isitl_path_load(context, path, &vectors, &error))
+        return;
+    const bool small =
+        isitl_path_vector_count(vectors) < 16 && isitl_path_marked_length(vectors) < 0.01;
+    if (!isitl_material_load(context, "316L", &material, &error) && small &&
+        !isitl_scan_create_conduction(vectors, material, &scan, &error)) {
+        const double settings[] = {100, 1, 8e-5};
+        for (int i = 0; i <= ISITL_SCAN_OPTION_SPOT; i++)
+            isitl_scan_set(scan, i, settings[i], &error);
+        isitl_scan_set(scan, ISITL_SCAN_OPTION_STEP, 1e-3, &error);
+        isitl_scan_run(scan, NULL, 0, NULL, NULL, &error);
+    }
+    isitl_scan_destroy(scan);
+    isitl_material_destroy(material);
+    isitl_path_destroy(vectors);
+}
+
 static const struct target {
     const char *name;
     void (*run)(const uint8_t *data, size_t size);
 } targets[] = {{"text", read_field},         {"vtk", read_field},     {"tables", read_table},
                {"materials", read_material}, {"frames", read_frames}, {"blobs", open_blob},
-               {"models", load_model}},
+               {"models", load_model},       {"cli", read_path},      {"ilt", read_path},
+               {"moves", read_path},         {"vectors", read_path}},
   *chosen;
 
 int LLVMFuzzerInitialize(int *count, char ***arguments)

@@ -64,6 +64,7 @@ class Package(ProgramTest):
             "context_set_backend",
             "context_set_parallel_for",
             "pool_create_in",
+            "stepper_create_in",
             "depth_create_in",
             "number_format",
         )

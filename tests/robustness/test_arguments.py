@@ -14,6 +14,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import scans
 from program import ProgramTest
 
 import isitl
@@ -56,6 +57,7 @@ def live_handles():
     Path("runs.csv").write_text("file,power,speed,laser_x,laser_y\nfield.vti,80,1,0,0\n")
     Path("points.csv").write_text("x,y,z\n0,0,0\n")
     Path("settings.csv").write_text("power,speed\n80,1\n")
+    path = isitl.Path().add(x0=0, y0=0, x1=1e-4, y1=0, power=80, speed=1, spot=7e-5)
     handles = [
         *(context, model, depth_model, material, simulation, field),
         model.predict(power=80, speed=1),
@@ -68,6 +70,9 @@ def live_handles():
         isitl.Frames.load(STORED / "frames.h5"),
         isitl.Imager(levels=[1658], context=context),
         isitl.Output("output.png", "picture"),
+        path,
+        isitl.Scan(path, material=material, absorptivity=0.4),
+        isitl.Stepper(isitl.Model("warm.h5", context), conductivity=25, heat_capacity=5e6),
         isitl.Planner(model),
         isitl.PointTable("points.csv"),
         isitl.SettingsTable(model, "settings.csv"),
@@ -158,6 +163,7 @@ def try_all(result, parameters, handles, returns_status):
 class Arguments(ProgramTest):
     def test_none_crashes_hangs_or_is_taken(self):
         os.chdir(self.folder)
+        scans.train_with_preheat(self.run_ok)
         handles, faults = live_handles(), []
         functions = Api(sorted((ROOT / "include/isitl").glob("*.h"))).functions
         for result, parameters in functions:

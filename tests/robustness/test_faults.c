@@ -30,6 +30,8 @@ typedef struct {
     isitl_evaluation *evaluation;
     isitl_tracks *tracks;
     isitl_planner *planner;
+    isitl_path *path;
+    isitl_scan *scan;
     isitl_camera *camera;
     isitl_frames *frames;
     isitl_depth_trainer *depth_trainer;
@@ -43,6 +45,8 @@ static void destroy(const handles *h)
     isitl_depth_model_destroy(h->depth_parent);
     isitl_frames_destroy(h->frames);
     isitl_camera_destroy(h->camera);
+    isitl_scan_destroy(h->scan);
+    isitl_path_destroy(h->path);
     isitl_planner_destroy(h->planner);
     isitl_tracks_destroy(h->tracks);
     isitl_evaluation_destroy(h->evaluation);
@@ -119,6 +123,43 @@ static isitl_status measure(handles *h, const char *name, const char *path)
     DO(reader_field, h->reader, scratch_path(name), &h->field);
     DO(field_measure, h->field, (double[]){1658}, 1, sizes, &keyhole, NULL);
     DO(file_replace, path, sizes, sizeof sizes);
+    return ISITL_OK;
+}
+
+static isitl_status set_up_scan(handles *h, const char *name)
+{
+    DO(path_load, h->context, scratch_path(name), &h->path);
+    DO(material_load, h->context, "316L", &h->material);
+    DO(scan_create_conduction, h->path, h->material, &h->scan);
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_SPOT, 80e-6);
+    return ISITL_OK;
+}
+
+static isitl_status scan_pools(handles *h, const char *path)
+{
+    const isitl_status status = set_up_scan(h, "vectors.csv");
+    return status ? status : isitl_scan_save(h->scan, path, &error);
+}
+
+static isitl_status scan_maps(handles *h, const char *path)
+{
+    const isitl_status status = set_up_scan(h, "part.cli");
+    if (status != ISITL_OK)
+        return status;
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_MAP_LAYER, 0);
+    DO(scan_run, h->scan, NULL, 0, NULL, NULL);
+    DO(scan_save_maps, h->scan, scratch_path("maps.vti"));
+    DO(file_replace, path, "mapped", 6);
+    return ISITL_OK;
+}
+
+static isitl_status scan_nodes(handles *h, const char *path)
+{
+    const isitl_status status = set_up_scan(h, "moves.txt");
+    if (status != ISITL_OK)
+        return status;
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_CELL, 20e-6);
+    DO(scan_save_solidification, h->scan, path, 1);
     return ISITL_OK;
 }
 
@@ -381,7 +422,10 @@ static isitl_status (*const jobs[])(handles *, const char *) = {conduct,
                                                                 measure_rows,
                                                                 sweep_and_export,
                                                                 train_on_table,
-                                                                predict_tables};
+                                                                predict_tables,
+                                                                scan_pools,
+                                                                scan_maps,
+                                                                scan_nodes};
 
 static void write_inputs(void)
 {
@@ -406,6 +450,11 @@ static void write_inputs(void)
     scratch_file("runs.csv", "file,power,speed\nfield.h5,80,1\n");
     scratch_file("five.csv",
                  "file,power\nfield.h5,70\nfield.h5,75\nfield.h5,80\nfield.h5,85\nfield.h5,90\n");
+    scratch_file("vectors.csv", "x0,y0,x1,y1,power,speed\n0,0,2e-4,0,200,1\n");
+    scratch_file("part.cli",
+                 "$$HEADERSTART $$UNITS/1 $$HEADEREND $$LAYER/0 $$POWER/200 $$SPEED/1000 "
+                 "$$HATCHES/1,2,0,0,0.2,0,0,0.1,0.2,0.1 $$GEOMETRYEND");
+    scratch_file("moves.txt", "Mode X Y Z Power Param\n0 2e-4 0 0 200 1\n");
     scratch_file("counts.csv", "counts,temperature\n1,900\n99,3000\n");
     scratch_file("depths.csv", "power,speed,depth\n80,1,3e-5\n");
     scratch_file("tracks.csv", "power,speed,spot,width\n200,0.8,8e-5,1.2e-4\n");

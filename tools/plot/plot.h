@@ -38,6 +38,11 @@ typedef struct {
 
 outcome plot_map(app *a, const process_map *m);
 
+/* ---- layer.c ---- */
+
+/* The maps of a->scan, which are of this layer. */
+outcome plot_layer(app *a, int32_t layer);
+
 /* ---- plot_depth.c ---- */
 
 /* One of a->frames, and the `results` of them all; with `truth`, beside the true maps. */

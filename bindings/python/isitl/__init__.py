@@ -47,6 +47,7 @@ from ._declarations import (
     RunState,
     Statistic,
     Status,
+    StepFlag,
     TableKind,
 )
 from .context import Context, backends, default_context
@@ -59,6 +60,7 @@ from .model import Agreement, Model, Pool, Setting, built_in_models
 from .output import Output, check_output, is_same_file
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
+from .scan import Path, Scan, Stepper
 from .simulation import ParameterInfo, Simulation, known_settings, simulation_parameters
 from .sweep import Sweep
 from .tables import (
@@ -114,6 +116,7 @@ __all__ = [
     "Parameter",
     "ParameterFlag",
     "ParameterInfo",
+    "Path",
     "Physics",
     "Plan",
     "Planner",
@@ -133,12 +136,15 @@ __all__ = [
     "Results",
     "RunState",
     "Runs",
+    "Scan",
     "Setting",
     "SettingsTable",
     "Simulation",
     "Sizes",
     "Statistic",
     "Status",
+    "StepFlag",
+    "Stepper",
     "StoredArray",
     "Sweep",
     "Table",

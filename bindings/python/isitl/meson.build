@@ -14,6 +14,7 @@ package_sources = files(
   'process.py',
   'py.typed',
   'reader.py',
+  'scan.py',
   'simulation.py',
   'sweep.py',
   'tables.py',

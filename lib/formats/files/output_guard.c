@@ -5,7 +5,7 @@
 
 /* An isitl_output_kind, or one of these. */
 enum {
-    KINDS = ISITL_OUTPUT_EXPORT + 1,
+    KINDS = ISITL_OUTPUT_SOLIDIFICATION + 1,
     FOREIGN = KINDS,
     UNREADABLE
 };
@@ -23,6 +23,8 @@ static const char *const kind_names[] = {
     [ISITL_OUTPUT_MESH] = "a mesh",
     [ISITL_OUTPUT_PICTURE] = "a picture",
     [ISITL_OUTPUT_EXPORT] = "an exported model",
+    [ISITL_OUTPUT_LAYER_MAPS] = "a layer's maps",
+    [ISITL_OUTPUT_SOLIDIFICATION] = "solidification data",
     [FOREIGN] = "not written by libisitl",
     [UNREADABLE] = "HDF5 that cannot be read",
 };
@@ -74,6 +76,10 @@ static int recognise_bytes(char *head)
          ISITL_OUTPUT_PREDICTED_FIELD},
         {"<?xml version='1.0'?>\n<VTKFile type='ImageData'", "Scalars='temperature'",
          ISITL_OUTPUT_FIELD},
+        {"<?xml version='1.0'?>\n<VTKFile type='ImageData'", "Scalars='melt_depth'",
+         ISITL_OUTPUT_LAYER_MAPS},
+        {"x,y,z,tm,tl,cr\n", "", ISITL_OUTPUT_SOLIDIFICATION},
+        {"x,y,z,tm,tl,cr,G,R\n", "", ISITL_OUTPUT_SOLIDIFICATION},
         {"<?xml version='1.0'?>\n<VTKFile type='PolyData'", "", ISITL_OUTPUT_MESH},
         {"# in the pool's frame, in metres\n", "", ISITL_OUTPUT_MESH},
         {"x (m),y (m),z (m),temperature (K)\n", "", ISITL_OUTPUT_FIELD},
@@ -93,12 +99,23 @@ static int recognise_bytes(char *head)
     /* The other tables of results start with a model's inputs, and are known by their last
      * columns. One to which a user has added a column is that user's data. */
     static const char *const endings[] = {",extrapolated,error", "_per_s,extrapolated",
-                                          ",novelty,flags"};
+                                          ",novelty,flags", ",capped,extrapolated"};
     head[strcspn(head, "\n")] = 0;
     for (size_t i = 0; i < ITL_LENGTH(endings); i++)
         if (itl_path_ends_with(head, endings[i]))
             return ISITL_OUTPUT_RESULTS;
     return FOREIGN;
+}
+
+/* ExaCA's binary format has no header, so it is known by its name and by a plausible first row. */
+static bool is_exaca_binary(const char *path, const char *head, size_t size)
+{
+    double row[6]; /* x, y, z, the times of melting and freezing, and the cooling rate */
+    if (!itl_path_ends_with(path, ".catemp") || size < sizeof row)
+        return false;
+    memcpy(row, head, sizeof row);
+    return itl_is_moderate(fabs(row[0]) + fabs(row[1]) + fabs(row[2])) && row[3] >= 0 &&
+           row[4] >= row[3] && itl_is_moderate(row[4]) && row[5] > 1e-6;
 }
 
 isitl_status isitl_output_check(const char *path, isitl_output_kind kind, isitl_error *error)
@@ -110,9 +127,11 @@ isitl_status isitl_output_check(const char *path, isitl_output_kind kind, isitl_
     char head[4096];
     itl_format format;
     ITL_TRY(itl_file_format(path, &format, error));
-    if (!itl_file_head(path, head, sizeof head))
+    const size_t size = itl_file_head(path, head, sizeof head);
+    if (!size)
         return ISITL_OK;
-    int found = recognise_bytes(head);
+    int found =
+        is_exaca_binary(path, head, size) ? ISITL_OUTPUT_SOLIDIFICATION : recognise_bytes(head);
     if (format == ITL_HDF5 && itl_hdf5_read(path, recognise_hdf5, &found, NULL))
         found = UNREADABLE;
     return found == (int)kind

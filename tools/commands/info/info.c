@@ -1,5 +1,6 @@
 /* isitl info: what a file holds. */
 #include "commands/info/info.h"
+#include "commands/scan/scan.h"
 #include "reading.h"
 
 #include <sys/stat.h>
@@ -135,6 +136,8 @@ static outcome text_info(app *a)
 /* Files that isitl_file_identify does not tell apart. */
 static outcome other_info(app *a)
 {
+    if (isitl_path_recognise(a->operands[0]))
+        return path_info(a);
     struct stat status;
     char head[256] = "";
     FILE *file = !stat(a->operands[0], &status) && S_ISREG(status.st_mode)
@@ -191,7 +194,7 @@ static outcome info(app *a)
 
 const command info_command = {
     "info",
-    "Say what a model, dataset, field, stack, table or material holds",
+    "Say what a model, dataset, field, stack, path, table or material holds",
     "FILE",
     1,
     (const option[]){

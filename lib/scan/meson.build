@@ -1,0 +1,23 @@
+host_sources += files(
+  'files.c',
+  'fusion.c',
+  'hatched_area.c',
+  'paths/cli_file.c',
+  'paths/ilt_file.c',
+  'paths/load.c',
+  'paths/moves_file.c',
+  'paths/path.c',
+  'paths/pattern.c',
+  'paths/table_file.c',
+  'run.c',
+  'scan.c',
+  'sections.c',
+  'solidification/crossing.c',
+  'solidification/marching.c',
+  'solidification/melt.c',
+  'solidification/pending.c',
+  'solidification/solidify.c',
+  'solidification/sweeping.c',
+  'timeline.c',
+)
+simd_sources += files('solidification/tiles_simd.c')

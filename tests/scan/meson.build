@@ -1,0 +1,2 @@
+suites += {'scan': ['history']}
+package_scripts += {'scan': ['paths', 'scan']}
