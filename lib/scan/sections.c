@@ -9,6 +9,10 @@ enum {
     EDGES
 };
 
+/* At a corner the section's plane runs along the adjoining track, whose melt is not this pass's. So
+ * one side counts for at most this many times the other. */
+static constexpr double most_lopsided = 1.5;
+
 /* From a point on the surface, along a unit vector of x, y and depth. */
 typedef struct {
     double from[2], direction[3];
@@ -118,6 +122,15 @@ static double pool_length(const itl_sections *s, const itl_pass *pass, const dou
     return 0;
 }
 
+/* Whether the beam stays on into, or from, another vector close to this place. */
+static bool is_near_joint(const itl_sections *s, const itl_pass *pass, const double place[2])
+{
+    const double reach = 2 * pass->vector.spot;
+    return (pass->stroke.length > 0 && itl_distance(place, pass->vector.from) < reach) ||
+           (s->later_count && itl_segments_join(&pass->segment, s->later) &&
+            itl_distance(place, pass->vector.to) < reach);
+}
+
 static isitl_status move_to(itl_sections *s, double time, const double place[2], isitl_error *error)
 {
     const itl_terms_request request = {time, time, place, s->later, s->later_count};
@@ -154,8 +167,13 @@ isitl_status itl_sections_measure(itl_sections *s, const itl_pass *pass,
         time += step;
         step *= 1.3;
     }
-    results[ISITL_STEP_RESULT_WIDTH] = edges[LEFT].farthest + edges[RIGHT].farthest;
-    results[ISITL_STEP_RESULT_OFFSET] = (edges[LEFT].farthest - edges[RIGHT].farthest) / 2;
+    const double limit = is_near_joint(s, pass, place)
+                             ? most_lopsided * fmin(edges[LEFT].farthest, edges[RIGHT].farthest)
+                             : INFINITY;
+    const double left = fmin(edges[LEFT].farthest, limit),
+                 right = fmin(edges[RIGHT].farthest, limit);
+    results[ISITL_STEP_RESULT_WIDTH] = left + right;
+    results[ISITL_STEP_RESULT_OFFSET] = (left - right) / 2;
     results[ISITL_STEP_RESULT_DEPTH] = edges[BOTTOM].farthest;
     return ISITL_OK;
 }
