@@ -7,9 +7,10 @@ constexpr double GAUSSIAN_REACH = 1.86;
 
 typedef double (*intensity_fn)(double radius, const void *shape);
 
-/* Adds `share` of the power, spread in proportion to the intensity. Returns the intensity's integral
- * over the disc, without its factor of 2 pi. */
-static double add_power(itl_beam_profile *profile, double share, intensity_fn intensity, const void *shape)
+/* Adds `share` of the power, spread in proportion to the intensity. Returns the intensity's
+ * integral over the disc, without its factor of 2 pi. */
+static double add_power(itl_beam_profile *profile, double share, intensity_fn intensity,
+                        const void *shape)
 {
     constexpr int SAMPLES = 8; /* in each ring, by the midpoint rule */
     const double step = profile->reach / (ITL_ANNULI * SAMPLES);
@@ -52,7 +53,8 @@ void itl_profile_ring(itl_beam_profile *profile, double ring_width, double core_
     const bell ring = {0.5 - ring_width / 2, ring_width / 2}, core = {0, core_width / 2};
     /* A little further than for one Gaussian, since a ring's outer side holds more of its power. */
     const double tail = 1.1 * GAUSSIAN_REACH;
-    *profile = (itl_beam_profile){.reach = fmax(ring.centre + tail * ring.half_width, tail * core.half_width)};
+    *profile = (itl_beam_profile){
+        .reach = fmax(ring.centre + tail * ring.half_width, tail * core.half_width)};
     add_power(profile, 1 - core_share, bell_intensity, &ring);
     add_power(profile, core_share, bell_intensity, &core);
 }
@@ -78,9 +80,10 @@ static isitl_status check_samples(const samples *s, isitl_error *error)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "a beam profile needs at least two radii");
     for (int32_t i = 0; i < s->count; i++) {
         if (!(i ? s->radii[i] > s->radii[i - 1] : s->radii[i] >= 0) || !isfinite(s->radii[i]))
-            return ITL_FAIL(error, ISITL_ERROR_DATA,
-                            "the radii of a beam profile must rise from its centre, and number %d is %g m",
-                            i + 1, s->radii[i]);
+            return ITL_FAIL(
+                error, ISITL_ERROR_DATA,
+                "the radii of a beam profile must rise from its centre, and number %d is %g m",
+                i + 1, s->radii[i]);
         if (!(s->intensities[i] >= 0 && s->intensities[i] < 1e100))
             return ITL_FAIL(error, ISITL_ERROR_DATA,
                             "intensity number %d of the beam profile is %g: it must be 0 or more",
@@ -95,7 +98,8 @@ isitl_status itl_profile_measured(itl_beam_profile *profile, const double *radii
 {
     samples given = {radii, intensities, count};
     ITL_TRY(check_samples(&given, error));
-    while (given.count > 2 && intensities[given.count - 2] == 0 && intensities[given.count - 1] == 0)
+    while (given.count > 2 && intensities[given.count - 2] == 0 &&
+           intensities[given.count - 1] == 0)
         given.count--;
     *profile = (itl_beam_profile){.reach = radii[given.count - 1]};
     if (!(add_power(profile, 1, sampled_intensity, &given) > 0))
@@ -128,5 +132,6 @@ float itl_profile_radius(const itl_beam_profile *profile, float share)
         ring += profile->enclosed[ring + step] <= share ? step : 0;
     const float *edges = profile->enclosed + ring;
     const float along = ITL_MIN((share - edges[0]) / (edges[1] - edges[0] + 1e-12f), 1);
-    return (float)profile->reach / ITL_ANNULI * sqrtf((float)(ring * ring) + along * (float)(2 * ring + 1));
+    return (float)profile->reach / ITL_ANNULI *
+           sqrtf((float)(ring * ring) + along * (float)(2 * ring + 1));
 }

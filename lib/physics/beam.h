@@ -6,10 +6,10 @@
 
 constexpr int ITL_ANNULI = 512;
 
-/* The intensity is even within each of ITL_ANNULI rings of equal width. Lengths are in spots, so one
- * profile serves a sweep over the spot. */
+/* The intensity is even within each of ITL_ANNULI rings of equal width. Lengths are in spots, so
+ * one profile serves a sweep over the spot. */
 typedef struct {
-    double reach;                  /* the outermost ring's radius */
+    double reach;                   /* the outermost ring's radius */
     float enclosed[ITL_ANNULI + 1]; /* the share of the power inside each ring's edge */
 } itl_beam_profile;
 

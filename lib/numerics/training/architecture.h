@@ -10,7 +10,8 @@ enum {
     ITL_ENCODER_LAYERS = 14,  /* the first layers of the autoencoder, with the latent noise last */
 };
 
-/* The convolutional autoencoder of doi 10.32604/cmes.2026.078312, 64/32/16/2 down and 2/16/32/64 up. */
+/* The convolutional autoencoder of doi 10.32604/cmes.2026.078312, 64/32/16/2 down and 2/16/32/64
+ * up. */
 itl_network itl_autoencoder(float latent_noise);
 
 /* Its latent autoencoder: the half from latent to settings, and the half back, which is also the
@@ -24,7 +25,8 @@ itl_network itl_paper_network(int32_t inputs);
 /* The same kind of network for ray images, which are smooth enough for a far smaller decoder. */
 itl_network itl_nested_network(int32_t inputs, int32_t channels);
 
-/* The two blocks of the depth network of doi 10.1007/s00170-023-12384-z. What is zero takes the paper's value. */
+/* The two blocks of the depth network of doi 10.1007/s00170-023-12384-z. What is zero takes the
+ * paper's value. */
 typedef struct {
     int32_t kernels[2], channels[2];
 } itl_convolutions;

@@ -54,7 +54,8 @@ static void take_parts(itl_team *team, int32_t member, unsigned loop)
         const int32_t owner = (member + turn) % team->size,
                       first = (int32_t)itl_share(ITL_TEAM_PARTS, team->size, owner),
                       count = (int32_t)itl_share(ITL_TEAM_PARTS, team->size, owner + 1) - first;
-        for (int32_t i = 0; i < count && try_part(team, loop, first + (turn ? count - 1 - i : i)); i++)
+        for (int32_t i = 0; i < count && try_part(team, loop, first + (turn ? count - 1 - i : i));
+             i++)
             done++;
     }
     if (done)

@@ -145,8 +145,7 @@ static void depthwise_gradient(const isitl_window *window, const float *input,
     }
 }
 
-static void max_pool(const isitl_window *window, const float *input, float *output,
-                     int32_t *argmax)
+static void max_pool(const isitl_window *window, const float *input, float *output, int32_t *argmax)
 {
     for (size_t position = 0; position < position_count(window); position++) {
         int32_t best = 0;
