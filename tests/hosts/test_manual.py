@@ -24,7 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = re.compile(r"^(scripts/|pip install|meson setup).*$", re.MULTILINE)
 
 # What makes the slowest commands quick.
-SHORTCUTS = {"isitl transfer": "--effort 0.02"}
+SHORTCUTS = {"--cell coarse": "--cell 20um", "isitl transfer": "isitl transfer --effort 0.02"}
 
 FRAMES = {
     "c-api": """
@@ -134,8 +134,8 @@ class Manual(ProgramTest):
             )
             (self.work / "page.c").write_text(source)
             script += "cc -Werror page.c $(pkg-config --cflags --libs isitl) -lm -o page; ./page\n"
-        for words, options in SHORTCUTS.items():
-            script = script.replace(words, f"{words} {options}")
+        for words, quicker in SHORTCUTS.items():
+            script = script.replace(words, quicker)
         return self.shell(script)
 
     def check_text(self, kind, text):

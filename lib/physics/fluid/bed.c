@@ -72,13 +72,12 @@ static void add_grain(itl_melt *m, const double centre[3], double radius)
 void itl_bed_fill(itl_melt *m, const void *user)
 {
     const itl_bed *bed = user;
-    const float enthalpy = itl_metal_enthalpy(m->metal, m->ambient);
     const ptrdiff_t plate = -m->first[2] * m->cells.strides[2];
     for (ptrdiff_t row = 0; row < m->size; row += m->cells.strides[1])
         for (ptrdiff_t cell = row; cell < row + plate; cell++)
             m->cells.volume[cell] = 1;
     for (ptrdiff_t cell = 0; cell < m->size; cell++)
-        m->cells.enthalpy[cell] = enthalpy;
+        m->cells.enthalpy[cell] = m->ambient_enthalpy;
     int32_t tiles[2][2];
     for (int axis = 0; axis < 2; axis++)
         for (int end = 0; end < 2; end++)

@@ -18,8 +18,7 @@ static void tally(itl_gauges *g, const itl_melt *m, itl_gauge gauge, double weig
  * exponentially. */
 static double distance_to_solidus(const itl_melt *m, const float *enthalpy, ptrdiff_t step)
 {
-    const double cold = itl_metal_enthalpy(m->metal, m->ambient),
-                 solidus = m->metal->solidus_enthalpy - cold;
+    const double cold = m->ambient_enthalpy, solidus = m->metal->solidus_enthalpy - cold;
     const double near = enthalpy[step] - cold, far = enthalpy[2 * step] - cold;
     return near > far && far > 0 && near < solidus
                ? itl_clamp(1 - log(solidus / near) / log(near / far), 0, 1)

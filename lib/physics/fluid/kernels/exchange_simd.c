@@ -178,7 +178,8 @@ static itl_pass_result balance(const itl_pass *pass)
 }
 
 /* The enthalpy that the cells gain from the balance of the surface cells around them. */
-INLINE void heat_cells(const itl_cells *c, const itl_block_place *block, ptrdiff_t i, vec volume)
+INLINE void heat_cells(const itl_melt *m, const itl_cells *c, const itl_block_place *block,
+                       ptrdiff_t i, vec volume)
 {
     vec rise = {0}, gain = only(load(c->area + i) > 0, load(c->own_heating + i));
     UNROLL
@@ -189,7 +190,8 @@ INLINE void heat_cells(const itl_cells *c, const itl_block_place *block, ptrdiff
         gain += only(outward == outward_code(face), load(c->inner_heating + near));
     }
     store_even(c->enthalpy, i, block,
-               load(c->enthalpy + i) + only(volume > 0, rise + gain / vmax(volume, splat(1e-6f))));
+               plausible(m, load(c->enthalpy + i) +
+                                only(volume > 0, rise + gain / vmax(volume, splat(1e-6f)))));
 }
 
 /* Sums over the molten surface cells among the 27 around. */
@@ -287,7 +289,7 @@ static itl_pass_result apply_balance(const itl_pass *pass)
         EACH_VECTOR (i, block) {
             const vec volume = load(c.volume + i), tension = load(c.tension + i);
             vec accelerations[3] = {{0}};
-            heat_cells(&c, block, i, volume);
+            heat_cells(m, &c, block, i, volume);
             if (any(tension > 0)) {
                 const vec jet = share_of_jet(m, &pass->given.beam, i);
                 const moments s = moments_around(&c, i, tension);

@@ -89,6 +89,13 @@ INLINE vec spline_at(const itl_linear_spline *spline, vec x)
     return sums[0] + sums[1];
 }
 
+/* What a nearly empty cell gains is divided by its volume, so rounding could give it any enthalpy.
+ * This holds it between that of the plate and one far above boiling. */
+INLINE vec plausible(const itl_melt *m, vec enthalpy)
+{
+    return vclamp(enthalpy, m->ambient_enthalpy, 8 * m->metal->liquidus_enthalpy);
+}
+
 /* From a full cell's centre to the surface, toward a void neighbour, in cells. It is also the mass
  * that the face between them moves. */
 INLINE vec surface_distance(vec own_volume, vec other_volume)

@@ -140,8 +140,9 @@ static itl_pass_result apply_fluxes(const itl_pass *pass)
                           brought = stretch * load(c.first_enthalpy + i) +
                                     load(c.enthalpy_flux + i) - load(c.enthalpy_flux + i + next),
                           total = volume + gain;
-                enthalpy +=
-                    only(total > trace, (brought - gain * enthalpy) / vmax(total, splat(trace)));
+                enthalpy =
+                    plausible(m, enthalpy + only(total > trace, (brought - gain * enthalpy) /
+                                                                    vmax(total, splat(trace))));
                 volume = choose(total > 1 - trace, splat(1), only(total > trace, total));
                 store(c.volume_defect + i, load(c.volume_defect + i) + (total - volume) - stretch);
                 store_even(c.volume, i, block, volume);

@@ -113,8 +113,9 @@ typedef struct {
     const itl_metal *metal;
     double cell;
     float ambient;
-    bool channel;   /* the far side is a mirror too */
-    itl_team *team; /* while steps are being taken on several threads */
+    float ambient_enthalpy; /* set with the window */
+    bool channel;           /* the far side is a mirror too */
+    itl_team *team;         /* while steps are being taken on several threads */
 
     itl_window_bounds window;
     int32_t counts[3], first[3]; /* with ghosts; a core cell's place is `first` plus its index */

@@ -224,6 +224,7 @@ isitl_status itl_melt_move(itl_melt *m, itl_window_bounds window, itl_fill_fn fi
         window.low[0] - 2 * ITL_GHOSTS +
         (int32_t)itl_round_up(window.high[0] - window.low[0] + 2 * ITL_GHOSTS, ITL_BLOCK);
     moved.window = window;
+    moved.ambient_enthalpy = itl_metal_enthalpy(m->metal, m->ambient);
     double cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         moved.first[axis] = window.low[axis] - ITL_GHOSTS - (axis == 2 ? window.wide_rows : 0);
