@@ -57,12 +57,12 @@ foreach folder, names : suites
       dependencies: [isitl_private_dep, check],
       build_by_default: false,
     )
-    # These two run long for their accuracy, and quicker tests take the sanitizers through their code.
+    # These run long, and the sanitizers leave them out. Quicker tests go through the first two's code.
     test(
       name,
       suite,
       timeout: 900,
-      suite: name in ['recipes', 'fluid'] ? 'long' : [],
+      suite: name in ['recipes', 'fluid', 'device'] ? 'long' : [],
       env: name == 'device' ? {'DEVICE': host_device.full_path()} : {},
       depends: name == 'device' ? host_device : [],
     )
