@@ -1,6 +1,7 @@
 /* Notes, messages and progress, all on standard error. */
 #include "cli.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,7 +12,10 @@ enum {
 
 static bool bar_showing;
 
-/* A note that holds for each of a hundred runs is shown once. Call this with stderr locked. */
+/* The library's notes come from any thread. */
+static pthread_mutex_t showing = PTHREAD_MUTEX_INITIALIZER;
+
+/* A note that holds for each of a hundred runs is shown once. Call this with `showing` locked. */
 static bool was_shown(const char *message)
 {
     static uint64_t hashes[256];
@@ -41,12 +45,12 @@ void note(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     fflush(stdout);
-    flockfile(stderr); /* the library's notes come from any thread */
+    pthread_mutex_lock(&showing);
     if (!was_shown(message)) {
         clear_bar();
         fprintf(stderr, "%s\n", message);
     }
-    funlockfile(stderr);
+    pthread_mutex_unlock(&showing);
 }
 
 void show_note(void *user, isitl_note_kind kind, const char *message)
@@ -79,7 +83,7 @@ int32_t show_progress(void *user, const char *stage, double fraction)
         started = now;
     if (shown == 0)
         shown = now;
-    flockfile(stderr);
+    pthread_mutex_lock(&showing);
     if (fraction >= 1) {
         clear_bar();
     } else if (fraction > 0 && now - shown >= (terminal ? 0.1 : 5)) {
@@ -91,6 +95,6 @@ int32_t show_progress(void *user, const char *stage, double fraction)
                 terminal ? "\033[K" : "\n");
         bar_showing = terminal;
     }
-    funlockfile(stderr);
+    pthread_mutex_unlock(&showing);
     return 0;
 }

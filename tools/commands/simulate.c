@@ -276,7 +276,7 @@ const command simulate_command = {
         {"duration", "TIME", "stop this long after the beam comes on; default: until steady"},
         {"snapshots", "N", "evenly spaced over the duration, which is then 1 ms by default"},
         {"cell", "LENGTH",
-         "default: fine enough for converged sizes; 'coarse' for trials in seconds"},
+         "default: scaled to the spot and the pool; 'coarse' for trials in seconds"},
         {"seed", "N", "of the powder; default 1"},
         {"share", "INDEX/COUNT",
          "this job's share of the runs, from 0; default: its rank's under mpirun"},

@@ -29,8 +29,8 @@ typedef struct {
     double largest_pool; /* in cells */
 } itl_track;
 
-/* The cell on which sizes are within a few percent of their limit, times `coarsening`. It does not
- * depend on the duration. */
+/* The cell on which sizes are usually within a few percent of their limit, times `coarsening`. It
+ * does not depend on the duration. */
 double itl_track_default_cell(const itl_properties *material, const itl_track_settings *settings,
                               double coarsening);
 
