@@ -128,6 +128,7 @@ typedef struct {
     itl_blocks all, active, wet, surface;              /* wet ones hold melt */
 
     float *vapour_pressures, *vapour_shears; /* in each layer of a keyhole, in Pa */
+    float strongest_recoil;                  /* in Pa, as of the last step */
     float fastest;                           /* of any face that moves metal */
     double loose_defect;                     /* volume defect that is in no cell */
     double molten;                           /* in cells */

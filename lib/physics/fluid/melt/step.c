@@ -67,7 +67,9 @@ double itl_melt_flow_limit(const itl_melt *m)
     const double h = m->cell, density = m->metal->density;
     const double capillary = capillary_share * sqrt(density * h * h * h / p->tension),
                  viscous = density * h * h / (10 * p->viscosity);
-    return fmin(fmin(capillary, viscous),
+    /* In a longer step, the recoil could carry melt from rest across a whole cell. */
+    const double recoil = h * sqrt(density / (m->strongest_recoil + 1));
+    return fmin(fmin(fmin(capillary, viscous), recoil),
                 courant * h / itl_clamp(1.5 * ITL_SPEED_LIMIT, m->fastest / 1.8, m->fastest));
 }
 

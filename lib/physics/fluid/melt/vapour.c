@@ -34,16 +34,22 @@ void itl_melt_find_vapour_forces(itl_melt *m)
 {
     float *pressures = m->vapour_pressures;
     const int32_t plate = -m->first[2];
+    float strongest[ITL_BLOCK] = {};
     memset(pressures, 0, m->counts[2] * sizeof *pressures);
     for (const itl_block_place *block = m->surface.items;
          block < m->surface.items + m->surface.count; block++) {
         const float *recoil = m->cells.surface_pressure + block->start,
                     *area = m->cells.area + block->start;
+        for (int i = 0; i < ITL_BLOCK; i++)
+            strongest[i] = ITL_MAX(strongest[i], area[i] > 0 ? recoil[i] : 0);
         float thrusts[4] = {};
         for (int i = 0; block->layer < plate && i < ITL_BLOCK; i++)
             thrusts[i % 4] += recoil[i] * ITL_MAX(area[i], 0);
         pressures[block->layer] += thrusts[0] + thrusts[1] + thrusts[2] + thrusts[3];
     }
+    m->strongest_recoil = 0;
+    for (int i = 0; i < ITL_BLOCK; i++)
+        m->strongest_recoil = ITL_MAX(m->strongest_recoil, strongest[i]);
     float thrust = 0, highest = 0;
     for (int32_t k = itl_core_first(m, 2); k < plate; k++) {
         const float own = pressures[k];
