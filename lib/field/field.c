@@ -283,11 +283,3 @@ int32_t isitl_field_has_metal_fraction(const isitl_field *field)
 {
     return field && (field->grid.metal.data || field->point_kind == ISITL_PARTICLES);
 }
-
-void itl_field_position(const isitl_field *field, int32_t i, int32_t j, int32_t k, double at[3])
-{
-    const int32_t index[3] = {i, j, k};
-    for (int axis = 0; axis < 3; axis++)
-        at[axis] = itl_field_is_grid(field) ? field->grid.axes[axis][index[axis]]
-                                            : itl_array_at(&field->positions[axis], i, 0, 0);
-}

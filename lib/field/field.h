@@ -117,7 +117,14 @@ isitl_status itl_require_volume(const isitl_field *field, isitl_error *error);
 isitl_status itl_require_whole(const isitl_field *field, isitl_error *error);
 
 /* The position of a node, or of point `i`. */
-void itl_field_position(const isitl_field *field, int32_t i, int32_t j, int32_t k, double at[3]);
+static inline void itl_field_position(const isitl_field *field, int32_t i, int32_t j, int32_t k,
+                                      double at[3])
+{
+    const int32_t index[3] = {i, j, k};
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = itl_field_is_grid(field) ? field->grid.axes[axis][index[axis]]
+                                            : itl_array_at(&field->positions[axis], i, 0, 0);
+}
 
 /* A dense array of floats on a grid of these counts. */
 itl_array itl_dense_array(const float *values, const int32_t counts[3]);

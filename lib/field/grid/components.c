@@ -36,6 +36,8 @@ static isitl_status add_row(const itl_grid *grid, const itl_array *values, doubl
 {
     const itl_array own = *values;
     for (int32_t i = row.first; i <= row.last; i++) {
+        while (i < row.last && itl_array_at(&own, i, row.j, row.k) < threshold)
+            i++;
         const int32_t first = i;
         while (i <= row.last && itl_array_at(&own, i, row.j, row.k) >= threshold &&
                !itl_is_gas(grid, i, row.j, row.k))
