@@ -263,9 +263,6 @@ outcome begin_text(app *a, const char *path, isitl_output_kind kind);
 outcome drain_text(app *a);
 outcome end_text(app *a);
 
-/* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
-void write_cell(FILE *stream, const char *value);
-
 /* A cell and its comma. A value that is not finite is an empty cell. */
 void write_significant(FILE *stream, double value, int digits);
 

@@ -98,19 +98,6 @@ outcome end_text(app *a)
     return DONE;
 }
 
-void write_cell(FILE *stream, const char *value)
-{
-    const bool quoted = strpbrk(value, ",\"\r\n");
-    fputs(quoted ? "\"" : "", stream);
-    fputs(*value && strchr("=+-@\t\r", *value) ? "'" : "", stream);
-    for (; *value; value++) {
-        if (*value == '"')
-            fputc('"', stream);
-        fputc(*value, stream);
-    }
-    fputs(quoted ? "\"" : "", stream);
-}
-
 void write_significant(FILE *stream, double value, int digits)
 {
     char cell[32];

@@ -102,10 +102,10 @@ void write_input_names(const app *a)
 {
     for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
         const char *unit = isitl_model_setting_unit(a->model, i);
-        char label[128];
+        char label[128], cell[2 * sizeof label + 4];
         snprintf(label, sizeof label, *unit ? "%s (%s)" : "%s",
                  isitl_model_setting_name(a->model, i), unit);
-        write_cell(a->stream, label);
-        fputc(',', a->stream);
+        isitl_table_format_text(label, cell, sizeof cell);
+        fprintf(a->stream, "%s,", cell);
     }
 }

@@ -58,5 +58,10 @@ ISITL_API int32_t isitl_table_find(const isitl_table *table, const char *name);
 ISITL_API isitl_status isitl_table_number(const isitl_table *table, int64_t row, int32_t column,
                                           const char *unit, double *value, isitl_error *error);
 
+/* Writes text as a cell of CSV: in quotes if need be, and after an apostrophe if a spreadsheet
+ * would take it for a formula. Returns the cell's length, which is 0 if it does not fit. Twice the
+ * text's length and 4 bytes are always enough. */
+ISITL_API size_t isitl_table_format_text(const char *text, char *cell, size_t size);
+
 ISITL_END_DECLS
 #endif

@@ -17,6 +17,7 @@ host_sources += files(
   'numpy/npy.c',
   'table/columns.c',
   'table/columns_report.c',
+  'table/number_columns.c',
   'table/table.c',
   'table/table_header.c',
   'table/table_kind.c',

@@ -1,7 +1,11 @@
 /* Tables as people save them, and what the columns of a table of runs mean. */
 #include "fixtures.h"
 
+#include "formats/table/number_columns.h"
 #include "surrogate/tables/runs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 /* In each, the second row of data has 1250 W and 0.8 m/s. */
 static const char *const spellings[] = {
@@ -120,11 +124,109 @@ START_TEST(a_row_places_its_field)
 }
 END_TEST
 
+/* Long enough to be streamed. `row` takes a whole number twice. */
+static const struct {
+    const char *header, *row, *last, *fault;
+    bool streamed;
+} long_tables[] = {
+    {"x,y\n", "%d.25,-%de-7\n", "1,2", .streamed = true},
+    {"\xef\xbb\xbfProbe 7\r\n\"id\",\"y (um)\",x_mm,note\r\n", "p7, %d.5 ,%d,far away\r\n\r\n", "",
+     .streamed = true},
+    {"x;y\nmm;um\n", "%d,5;%d\n", "1,250;0,0e+00\n", .streamed = true},
+    {"x\ty\r", "%d.5\t%d\r", "", .streamed = true},
+    {"x,y\n", "%d.5,%d\n", "3 mm,\"1,250\"\n# the end\n"},
+    {"n,x,y\n", "a,%d.5,%d\n", "Total,1,2\n"},
+    {"x\ty\n1.250\t1\n", "%d\t%d\n", "0,5\t1\n"}, /* so the first is 1250 */
+    {"x;y;n\n1,250;1;a\n", "%d,5;%d;a\n", "1;1;0.5\n", "row 2, x: in '1,250' the mark"},
+    {"x,y\n", "%d.5,%d\n", "1,2,3\n", "row 40002 has 3 cells"},
+    {"x,y\n", "%d.5,%d\n", "1\n", "row 40002, y: the cell is empty"},
+    {"x,y\n", "%d.5,%d\n", "1,nan\n", "not a finite number"},
+    {"x,y\n", "%d.5,%d\n", "1,1e-999\n", "too small"},
+    {"x,y,n\n", "%d.5,%d,a\n", "1,2,\"a\n1,2,b\n", "never closed"},
+};
+
+START_TEST(a_streamed_table_reads_as_a_loaded_one)
+{
+    const char *path = scratch_file("long.csv", long_tables[_i].header);
+    FILE *file = fopen(path, "a");
+    for (int row = 0; row < 40000; row++)
+        fprintf(file, long_tables[_i].row, row,
+                3 * row); // NOLINT(clang-diagnostic-format-nonliteral)
+    fputs(long_tables[_i].last, file);
+    fclose(file);
+    itl_arena arena = itl_arena_on(context);
+    itl_number_columns columns = {(const char *[]){"x", "y"}, 2, "m"};
+    if (long_tables[_i].fault) {
+        ck_assert(itl_number_columns_read(&columns, path, &arena, &error));
+        ck_assert_msg(strstr(error.message, long_tables[_i].fault), "%s", error.message);
+        itl_arena_free(&arena);
+        return;
+    }
+    OK(itl_number_columns_read(&columns, path, &arena, &error));
+    /* Only the stream has to guess the number of rows. */
+    ck_assert(long_tables[_i].streamed == (columns.row_capacity > columns.row_count));
+    isitl_table *table;
+    OK(isitl_table_load(context, path, "x", &table, &error));
+    ck_assert_int_eq(columns.row_count, isitl_table_row_count(table));
+    const int32_t found[] = {isitl_table_find(table, "x"), isitl_table_find(table, "y")};
+    for (size_t i = 0; i < 2 * columns.row_count; i++) {
+        double value = NAN;
+        isitl_table_number(table, (int64_t)(i / 2), found[i % 2], "m", &value, nullptr);
+        NEAR(columns.values[i], value, 0);
+    }
+    isitl_table_destroy(table);
+    itl_arena_free(&arena);
+}
+END_TEST
+
+static void compare_with_printf(double value, int digits)
+{
+    char ours[32] = {}, expected[32] = {};
+    isitl_number_format(value, digits, ours, sizeof ours);
+    snprintf(expected, sizeof expected, "%.*g", digits, value);
+    if (memcmp(ours, expected, sizeof ours) != 0)
+        ck_abort_msg("%a with %d digits is %s, not %s", value, digits, expected, ours);
+}
+
+START_TEST(numbers_are_written_as_printf_writes_them)
+{
+    unsigned short state[3] = {1, 2, 3};
+    for (int digits = 1; digits <= 17; digits++)
+        for (int exponent = -26; exponent <= 18; exponent++) {
+            const double power = pow(10, exponent), scale = pow(10, digits - 1);
+            for (int i = 0; i < 12; i++) {
+                const double any = 1 + 9 * erand48(state);
+                const double cases[] = {any, round(any * 8) / 8, (floor(any * scale) + 0.5) / scale,
+                                        i ? 10 - 0.1 * i / scale : 1};
+                for (int k = 0; k < 4; k++) {
+                    compare_with_printf(-cases[k] * power, digits);
+                    compare_with_printf(nextafter(cases[k] * power, 0), digits);
+                    compare_with_printf(nextafter(cases[k] * power, INFINITY), digits);
+                }
+            }
+        }
+}
+END_TEST
+
+START_TEST(text_stays_text_in_a_cell)
+{
+    char cell[12];
+    ck_assert_int_eq(isitl_table_format_text("=a,\"b\"", cell, sizeof cell), 11);
+    ck_assert_str_eq(cell, "\"'=a,\"\"b\"\"\"");
+    ck_assert_int_eq(isitl_table_format_text("=a,\"b\"", cell, sizeof cell - 1), 0);
+    ck_assert_str_eq(cell, "");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_spelling_gives_the_same_numbers, 0,
                         sizeof spellings / sizeof *spellings);
     tcase_add_loop_test(tests, faults_name_their_place, 0, sizeof faults / sizeof *faults);
+    tcase_add_loop_test(tests, a_streamed_table_reads_as_a_loaded_one, 0,
+                        sizeof long_tables / sizeof *long_tables);
+    tcase_add_test(tests, numbers_are_written_as_printf_writes_them);
+    tcase_add_test(tests, text_stays_text_in_a_cell);
     tcase_add_test(tests, numeric_columns_are_settings);
     tcase_add_test(tests, a_row_places_its_field);
 }

@@ -67,6 +67,7 @@ class Package(ProgramTest):
             "stepper_create_in",
             "depth_create_in",
             "number_format",
+            "table_format_text",
         )
         # The package gets the same results from their siblings.
         repeated = (

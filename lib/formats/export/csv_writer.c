@@ -3,8 +3,11 @@
 #include "formats/files/output.h"
 #include "formats/text/number.h"
 
+#include <isitl/units.h>
+
 #include <math.h>
-#include <string.h>
+
+static constexpr size_t longest_cell = 1 << 13;
 
 struct itl_csv_writer {
     itl_csv_target target;
@@ -13,7 +16,7 @@ struct itl_csv_writer {
     isitl_error cause;
     bool in_row;
     size_t used;
-    char buffer[1 << 16];
+    char buffer[1 << 17];
 };
 
 static void flush(itl_csv_writer *csv)
@@ -39,21 +42,46 @@ static void start_cell(itl_csv_writer *csv)
     csv->in_row = true;
 }
 
+size_t isitl_table_format_text(const char *text, char *cell, size_t size)
+{
+    if (!cell || !size)
+        return 0;
+    size_t length = 0, quotes = 0;
+    bool quoted = false;
+    for (; text && text[length]; length++) {
+        quotes += text[length] == '"';
+        quoted |= text[length] == ',' || text[length] == '\r' || text[length] == '\n' || quotes;
+    }
+    const bool formula = length && (*text == '=' || *text == '+' || *text == '-' || *text == '@' ||
+                                    *text == '\t' || *text == '\r');
+    char *at = cell;
+    if (length + quotes + (quoted ? 2 : 0) + formula < size) {
+        if (quoted)
+            *at++ = '"';
+        if (formula)
+            *at++ = '\'';
+        for (size_t i = 0; i < length; i++) {
+            if (text[i] == '"')
+                *at++ = '"';
+            *at++ = text[i];
+        }
+        if (quoted)
+            *at++ = '"';
+    }
+    *at = 0;
+    return at - cell;
+}
+
 void itl_csv_text(itl_csv_writer *csv, const char *text)
 {
-    const bool quoted = strpbrk(text, ",\"\r\n") != nullptr;
     start_cell(csv);
-    if (quoted)
-        put_character(csv, '"');
-    if (*text && strchr("=+-@\t\r", *text))
-        put_character(csv, '\'');
-    for (; *text; text++) {
-        if (*text == '"')
-            put_character(csv, '"');
-        put_character(csv, *text);
-    }
-    if (quoted)
-        put_character(csv, '"');
+    if (sizeof csv->buffer - csv->used < longest_cell)
+        flush(csv);
+    const size_t length = isitl_table_format_text(text, csv->buffer + csv->used, longest_cell);
+    csv->used += length;
+    if (!length && *text && csv->status == ISITL_OK)
+        csv->status =
+            ITL_FAIL(&csv->cause, ISITL_ERROR_DATA, "'%.40s...' is too long for a cell", text);
 }
 
 void itl_csv_number(itl_csv_writer *csv, double value, int digits)
@@ -62,7 +90,7 @@ void itl_csv_number(itl_csv_writer *csv, double value, int digits)
     if (sizeof csv->buffer - csv->used < ITL_NUMBER_TEXT)
         flush(csv);
     if (!isnan(value))
-        csv->used += strlen(itl_number_text(value, digits, csv->buffer + csv->used));
+        csv->used += isitl_number_format(value, digits, csv->buffer + csv->used, ITL_NUMBER_TEXT);
 }
 
 static isitl_status first_failure(const itl_csv_writer *csv, isitl_error *error)

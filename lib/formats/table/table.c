@@ -116,10 +116,18 @@ itl_column itl_name_and_unit(char *text)
     return (itl_column){text, symbol};
 }
 
+bool itl_may_start_remark(char letter)
+{
+    return letter == '#' || letter == '%' || letter == '`' || letter == 't' || letter == 'T' ||
+           letter == '\t';
+}
+
 /* "#3" in a full row is a label, and "#DIV/0!" a fault. */
 bool itl_row_is_remark(const isitl_table *table, size_t row, int32_t columns)
 {
     const char *first = itl_table_text(table, row, 0);
+    if (!itl_may_start_remark(first[0]))
+        return false;
     if (first[0] == '#' || first[0] == '%')
         return first[1] == ' ' || !first[1] || table->rows[row].count != (uint32_t)columns;
     return !strcmp(first, "```") || itl_same_letters(first, "total");

@@ -10,7 +10,10 @@
 static_assert(ITL_SETTING_COUNT <= 32, "settings_above has a bit for each");
 
 enum {
-    ITL_MOST_ABSENT = 32
+    ITL_MOST_ABSENT = 32,
+    ITL_MOST_COLUMNS = 1024,
+    ITL_HEADER_BYTES = 1 << 16, /* the header lies within these */
+    ITL_RIVAL_ROWS = 50,        /* that are compared with the first row that could be the header */
 };
 
 typedef struct {
@@ -37,7 +40,7 @@ struct isitl_table {
     itl_column *columns;
     int32_t column_count;
     bool decimal_comma, decimal_point; /* some cell can only be read that way */
-    bool semicolons; /* separate the cells, as they do where a point groups thousands */
+    char delimiter;                    /* a semicolon suggests that a point groups thousands */
 
     /* For choosing columns. */
     bool options_must_apply; /* a given value that a column overrides is an error */
@@ -57,6 +60,10 @@ typedef struct {
 isitl_status itl_table_open(const isitl_context *context, const char *path,
                             const itl_table_request *request, isitl_table **table,
                             isitl_error *error);
+
+/* isitl_table_load, of text that has been read already. Messages give it the name `path`. */
+isitl_status itl_table_parse(const isitl_context *context, const char *path, char *text,
+                             size_t size, const char *key, isitl_table **table, isitl_error *error);
 
 static inline const char *itl_table_text(const isitl_table *table, size_t row, int32_t column)
 {
@@ -78,12 +85,18 @@ itl_column itl_name_and_unit(char *text);
 /* Whether a row below a header of this many columns is a comment, a code fence or a total. */
 bool itl_row_is_remark(const isitl_table *table, size_t row, int32_t columns);
 
+/* False if no row that starts with this letter, or with padding, is such a remark. */
+bool itl_may_start_remark(char letter);
+
 /* Whether a row has units and no numbers. If so, the second gives a column's, or "". */
 bool itl_row_is_units(const isitl_table *table, size_t row);
 const char *itl_row_unit(isitl_table *table, size_t row, int32_t column);
 
 /* Makes full-width letters plain, and no-break spaces ordinary, in place. */
 void itl_fold_letters(char *text);
+
+/* The unit of a column's bare numbers, when it is read in `unit`. */
+const char *itl_cell_symbol(const isitl_table *table, int32_t column, const char *unit);
 
 /* A cell as a number in `unit`, where a bare one is in `symbol`. */
 isitl_status itl_cell_number(const isitl_table *table, const char *text, const char *symbol,

@@ -4,12 +4,7 @@
 #include "runtime/core/numeric.h"
 #include "runtime/core/text.h"
 
-enum {
-    MAX_BYTES = 1 << 30,
-    HEADER_BYTES = 1 << 16, /* the header lies within these */
-    RIVAL_ROWS = 50,        /* that are compared with the first row that could be the header */
-    MAX_COLUMNS = 1024,
-};
+static constexpr size_t most_bytes = 1 << 30;
 
 typedef struct {
     size_t row;
@@ -54,7 +49,7 @@ static candidate find_header(const isitl_table *table, const itl_table_request *
             this.known += key || parts.meaning.rank > ITL_AMBIGUOUS;
         }
         if (keyed && !best.known)
-            end = ITL_MIN(end, row + RIVAL_ROWS);
+            end = ITL_MIN(end, row + ITL_RIVAL_ROWS);
         best = keyed && this.known > best.known ? this : best;
     }
     return best;
@@ -67,7 +62,7 @@ static isitl_status find_delimiter(isitl_table *table, const char *data, size_t 
 {
     candidate best = {0};
     for (const char *other = ";\t,"; *other; other++) {
-        ITL_TRY(itl_table_split(table, data, ITL_MIN(size, HEADER_BYTES), *other, error));
+        ITL_TRY(itl_table_split(table, data, ITL_MIN(size, ITL_HEADER_BYTES), *other, error));
         const candidate header = find_header(table, request);
         if (header.known > best.known ||
             (header.known == best.known && header.width > best.width)) {
@@ -75,9 +70,9 @@ static isitl_status find_delimiter(isitl_table *table, const char *data, size_t 
             *delimiter = *other;
         }
     }
-    if (best.width > MAX_COLUMNS)
+    if (best.width > ITL_MOST_COLUMNS)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT, "it has %u columns, and the limit is %d",
-                        best.width, MAX_COLUMNS);
+                        best.width, ITL_MOST_COLUMNS);
     if (!best.known)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
                         "it needs a header with a column named %s, separated by commas, semicolons "
@@ -170,12 +165,12 @@ static isitl_status parse(isitl_table *table, char *data, size_t size,
     ITL_NEW(table->text, size + 2, &table->arena, error);
     ITL_TRY(find_delimiter(table, text, size, request, &delimiter, error));
     ITL_TRY(itl_table_split_whole(table, text, size, delimiter, error));
-    table->semicolons = delimiter == ';';
+    table->delimiter = delimiter;
     const candidate header = find_header(table, request);
-    if (!header.known || header.width > MAX_COLUMNS)
+    if (!header.known || header.width > ITL_MOST_COLUMNS)
         return ITL_FAIL(error, ISITL_ERROR_FORMAT,
-                        "it needs a header of at most %d columns, with one named %s", MAX_COLUMNS,
-                        request->keys[0]);
+                        "it needs a header of at most %d columns, with one named %s",
+                        ITL_MOST_COLUMNS, request->keys[0]);
     size_t below;
     find_settings_above(table, header.row);
     ITL_TRY(read_header(table, header.row, request->given_count, &below, error));
@@ -220,7 +215,7 @@ static isitl_status load(isitl_table *table, const char *path, const itl_table_r
     char *data;
     size_t size;
     ITL_TRY(copy_text(table, path, &table->path, error));
-    ITL_TRY(itl_file_read(path, MAX_BYTES, &data, &size, &table->arena, error));
+    ITL_TRY(itl_file_read(path, most_bytes, &data, &size, &table->arena, error));
     ITL_TRY_IN(parse(table, data, size, request, error), error, "%s", path);
     itl_release(&table->arena, data);
     for (int32_t i = 0; i < request->given_count; i++)
@@ -237,7 +232,8 @@ isitl_status itl_table_open(const isitl_context *context, const char *path,
     ITL_REQUIRE(table, error);
     *table = NULL;
     ITL_REQUIRE(context && path, error);
-    ITL_REQUIRE(given_count >= 0 && given_count <= MAX_COLUMNS && (given || !given_count), error);
+    ITL_REQUIRE(given_count >= 0 && given_count <= ITL_MOST_COLUMNS && (given || !given_count),
+                error);
     isitl_table *made = itl_handle_create(context, sizeof *made);
     ITL_HAND_OVER(made, load(made, path, request, error), table, error);
 }
@@ -266,6 +262,21 @@ isitl_status isitl_table_load(const isitl_context *context, const char *path, co
     isitl_table *made;
     ITL_TRY(itl_table_open(context, path, &(itl_table_request){&key, 1}, &made, error));
     ITL_HAND_OVER(made, check_names(made, error), table, error);
+}
+
+static isitl_status parse_named(isitl_table *table, const char *path, char *text, size_t size,
+                                const char *key, isitl_error *error)
+{
+    ITL_TRY(copy_text(table, path, &table->path, error));
+    ITL_TRY_IN(parse(table, text, size, &(itl_table_request){&key, 1}, error), error, "%s", path);
+    return check_names(table, error);
+}
+
+isitl_status itl_table_parse(const isitl_context *context, const char *path, char *text,
+                             size_t size, const char *key, isitl_table **table, isitl_error *error)
+{
+    isitl_table *made = itl_handle_create(context, sizeof *made);
+    ITL_HAND_OVER(made, parse_named(made, path, text, size, key, error), table, error);
 }
 
 int32_t isitl_table_find(const isitl_table *table, const char *name)

@@ -107,16 +107,18 @@ void itl_table_find_marks(isitl_table *table)
                     marks = mark && *mark == *end ? marks + 1 : 1;
                     mark = end;
                 }
+            if (marks != 1 || (*mark == ',' ? table->decimal_comma : table->decimal_point))
+                continue;
             /* Only a whole number counts, and its last mark is decimal unless it may group. */
             end += strspn(end, " ");
-            if ((!*end || !strncmp(end, "\u00b1", 2)) && marks == 1 && !is_grouped(text, *mark))
+            if ((!*end || !strncmp(end, "\u00b1", 2)) && !is_grouped(text, *mark))
                 *(*mark == ',' ? &table->decimal_comma : &table->decimal_point) = true;
         }
 }
 
 static bool point_may_group(const isitl_table *table)
 {
-    return table->decimal_comma || (table->semicolons && !table->decimal_point);
+    return table->decimal_comma || (table->delimiter == ';' && !table->decimal_point);
 }
 
 /* Rewrites a number with a decimal point and no grouping. */
@@ -140,14 +142,25 @@ static isitl_status plain_form(const isitl_table *table, const char *text, char 
     return ISITL_OK;
 }
 
+/* Whether a cell has only what numbers such as -1.5e-3 have, so that there is nothing to tidy. */
+static bool is_bare(const char *text)
+{
+    for (text += *text == '-'; (*text >= '0' && *text <= '9') || *text == '.';)
+        text++;
+    if ((*text == 'e' || *text == 'E') && text[1])
+        for (text += 1 + ((text[1] == '-' || text[1] == '+') && text[2]);
+             *text >= '0' && *text <= '9';)
+            text++;
+    return !*text;
+}
+
 isitl_status itl_cell_number(const isitl_table *table, const char *text, const char *symbol,
                              const char *unit, double *value, isitl_error *error)
 {
     if (!*text)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "the cell is empty");
     char tidy[80], plain[80];
-    if (text[strspn(text + (*text == '-'), "0123456789.") + (*text == '-')] &&
-        itl_text_copy(tidy, sizeof tidy, text)) {
+    if (!is_bare(text) && itl_text_copy(tidy, sizeof tidy, text)) {
         tidy_number(tidy);
         text = tidy;
     }
@@ -158,17 +171,23 @@ isitl_status itl_cell_number(const isitl_table *table, const char *text, const c
     return itl_quantity_in(text, symbol, unit, value, error);
 }
 
+const char *itl_cell_symbol(const isitl_table *table, int32_t column, const char *unit)
+{
+    const itl_column *header = &table->columns[column];
+    const itl_unit *suffix = header->meaning.suffix;
+    return suffix && !strcmp(suffix->si, unit) ? suffix->symbol : header->symbol;
+}
+
 isitl_status isitl_table_number(const isitl_table *table, int64_t row, int32_t column,
                                 const char *unit, double *value, isitl_error *error)
 {
     ITL_REQUIRE(table && unit && value, error);
     ITL_REQUIRE(row >= 0 && (size_t)row < table->row_count, error);
     ITL_REQUIRE(column >= 0 && column < table->column_count, error);
-    const itl_column *header = &table->columns[column];
-    const itl_unit *suffix = header->meaning.suffix;
-    const char *symbol = suffix && !strcmp(suffix->si, unit) ? suffix->symbol : header->symbol;
+    const char *symbol = itl_cell_symbol(table, column, unit);
     ITL_TRY_IN(itl_cell_number(table, itl_table_text(table, (size_t)row, column), symbol, unit,
                                value, error),
-               error, "%s, row %u, %s", table->path, table->rows[row].line, header->name);
+               error, "%s, row %u, %s", table->path, table->rows[row].line,
+               table->columns[column].name);
     return ISITL_OK;
 }

@@ -94,11 +94,11 @@ static const char *fault_after_number(const char *rest)
     return strchr("0123456789.'-+*/^", *rest) ? "" : NULL;
 }
 
-/* Whether a number that was read as zero has another digit. */
-static bool underflowed(const char *start, const char *end)
+bool itl_underflowed(const char *first, const char *last, char mark)
 {
-    start += strspn(start, "-0.");
-    return start < end && *start >= '1' && *start <= '9';
+    while (first < last && (*first == '-' || *first == '0' || *first == mark))
+        first++;
+    return first < last && *first >= '1' && *first <= '9';
 }
 
 isitl_status itl_quantity_in(const char *text, const char *symbol, const char *unit, double *value,
@@ -112,7 +112,7 @@ isitl_status itl_quantity_in(const char *text, const char *symbol, const char *u
     const char *end = itl_parse_double(start, start + strlen(start), &number);
     if (!end)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "'%s' is not a number", text);
-    if (number == 0 && underflowed(start, end))
+    if (number == 0 && itl_underflowed(start, end, '.'))
         return ITL_FAIL(error, ISITL_ERROR_DATA, "'%s' is too small to hold", text);
     number = typeset_minus ? -number : number;
     if (*end == ' ')

@@ -12,6 +12,9 @@ const char *itl_parse_double(const char *first, const char *last, double *value)
 /* The same with another decimal mark. */
 const char *itl_parse_marked(const char *first, const char *last, char mark, double *value);
 
+/* Whether a number that was read as zero has another digit. */
+bool itl_underflowed(const char *first, const char *last, char mark);
+
 enum {
     ITL_NUMBER_TEXT = 32
 };

@@ -3,6 +3,8 @@
 #include "physics/sweep/sweep.h"
 #include "runtime/core/numeric.h"
 
+#include <isitl/table.h>
+
 #include <stdio.h>
 
 enum {
@@ -59,15 +61,9 @@ static void describe_solver(const isitl_simulation *s, char words[CELL_SIZE])
     }
 }
 
-/* Quotes a cell, and keeps a spreadsheet from taking it for a formula. */
 static char *put_cell(char *at, const char *text)
 {
-    const bool quoted = strpbrk(text, ",\"\r\n");
-    at = stpcpy(at, quoted ? "\"" : "");
-    at = stpcpy(at, *text && strchr("=+-@\t\r", *text) ? "'" : "");
-    for (; *text; *at++ = *text++)
-        at = stpcpy(at, *text == '"' ? "\"" : "");
-    return stpcpy(at, quoted ? "\"," : ",");
+    return stpcpy(at + isitl_table_format_text(text, at, 2 * strlen(text) + 4), ",");
 }
 
 static char *put_number(char *at, double value)
