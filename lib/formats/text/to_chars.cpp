@@ -69,7 +69,7 @@ static size_t write_usual(double value, int precision, char text[ITL_NUMBER_TEXT
     *at = '-';
     at += value < 0;
     if (whole <= 0) {
-        std::memcpy(at, "0.000", sizeof "0.000");
+        std::memcpy(at, "0.000", 2 - whole);
         at = std::to_chars(at + 2 - whole, text + ITL_NUMBER_TEXT, digits).ptr;
     } else if (count <= whole) {
         std::memset(at, '0', whole);
