@@ -138,16 +138,6 @@ static bool traces_rays(const isitl_simulation *s)
            isnan(s->values[ISITL_ABSORPTIVITY]);
 }
 
-/* A real melt's oxide and ripples take a little more light than Drude's clean, flat metal. The
- * factor was fitted to measured tracks, and does not apply to an absorptivity that a material
- * gives. */
-static double surface_factor(const itl_properties *m)
-{
-    return m->optical.resistivity.count && !itl_property_given(m, ISITL_PROPERTY_MELT_ABSORPTIVITY)
-               ? 1.05
-               : 1;
-}
-
 itl_track_settings itl_track_of(const isitl_simulation *s)
 {
     const double *v = s->values;
@@ -155,9 +145,10 @@ itl_track_settings itl_track_of(const isitl_simulation *s)
         .power = v[ISITL_POWER],
         .speed = v[ISITL_SPEED],
         .spot = v[ISITL_SPOT],
-        .absorptivity = traces_rays(s) ? fmin(melt_absorptivity(s, v[ISITL_PARAMETER_WAVELENGTH]) *
-                                                  surface_factor(&s->material),
-                                              0.8)
+        .absorptivity = traces_rays(s)                 ? itl_traced_absorptivity(
+                                                             &s->material, isnan(v[ISITL_PARAMETER_WAVELENGTH])
+                                                                               ? ITL_DEFAULT_WAVELENGTH
+                                                                               : v[ISITL_PARAMETER_WAVELENGTH])
                         : isnan(v[ISITL_ABSORPTIVITY]) ? scaled_absorptivity(s)
                                                        : v[ISITL_ABSORPTIVITY],
         .powder = v[ISITL_POWDER],

@@ -49,11 +49,12 @@ static bool fit_length(const itl_track *t, int32_t reach, itl_window_bounds *win
 {
     const itl_melt *m = &t->melt;
     const itl_gauges *g = &t->gauges;
-    const int32_t beam = (int32_t)(t->settings.speed * t->time / m->cell);
+    const int32_t beam = (int32_t)itl_track_beam(t);
     int32_t warm[2] = {beam - reach, beam + reach}, hot[2] = {beam - reach, beam};
+    const float warmed = itl_track_enthalpy(t, WARM), cooled = itl_track_enthalpy(t, COOLED);
     for (int32_t k = m->window.low[2] / 2; m->size && k < 0; k += ITL_MAX(-k / 2, 1)) {
-        widen_span(m, ITL_GHOSTS, k - m->first[2], itl_track_enthalpy(t, WARM), warm);
-        widen_span(m, ITL_GHOSTS, k - m->first[2], itl_track_enthalpy(t, COOLED), hot);
+        widen_span(m, ITL_GHOSTS, k - m->first[2], warmed, warm);
+        widen_span(m, ITL_GHOSTS, k - m->first[2], cooled, hot);
     }
     /* While the start of the track is hot, the plate behind it is still taking heat. */
     const int32_t rear = ITL_MIN(hot[0] < 0 ? warm[0] : hot[0], (int32_t)g->tail) - MARGIN;

@@ -9,6 +9,10 @@ enum {
 static const float faintest = 0.05f; /* of a ray's power, below which its next hit takes it all */
 static const float march = 0.8f;     /* between a ray's samples */
 
+/* A surface that boils is rippled on a finer scale than the cells, so up to this share of the light
+ * that it reflects hits it again at once. Fitted to measured tracks: see docs/solvers.md. */
+static const float second_hit_share = 0.7f;
+
 typedef float four __attribute__((vector_size(16)));
 typedef int32_t whole __attribute__((vector_size(16)));
 
@@ -106,9 +110,8 @@ static bool find_hit(const tracing *t, four *place, four *direction)
 }
 
 /* From the cells' normals, or on cold metal, which has none, from the corners' volumes. */
-static four normal_at(const itl_melt *m, four at)
+static four normal_at(const itl_melt *m, four at, corners c)
 {
-    const corners c = corners_of(m, at);
     four normal = {interpolate(&c, m->cells.normal[0]), interpolate(&c, m->cells.normal[1]),
                    interpolate(&c, m->cells.normal[2])};
     if (sum(normal * normal) < 0.01f) {
@@ -118,6 +121,16 @@ static four normal_at(const itl_melt *m, four at)
     }
     normal[1] *= ITL_MIN(2 * (at[1] - ITL_GHOSTS) + 1, 1);
     return normal / (sqrtf(sum(normal * normal)) + 1e-12f);
+}
+
+/* The largest of the corners', since only surface cells have one. */
+static float roughness_at(const itl_melt *m, const corners *c)
+{
+    const four low = gather(c, m->cells.roughness), high = gather(c, m->cells.roughness + 1);
+    float largest = 0;
+    for (int row = 0; row < 4; row++)
+        largest = ITL_MAX(largest, ITL_MAX(low[row], high[row]));
+    return largest;
 }
 
 /* Fresnel's, for unpolarised light on a metal whose one constant is `e` (Schulz, Simon, Urbassek
@@ -161,9 +174,12 @@ static void trace(const tracing *t, int32_t index, struct itl_ray *ray)
         *hit = (four){at[0], at[1], at[2], left < faintest ? left : (float)t->beam->absorptivity};
         if (!t->beam->reflects || left < faintest)
             return;
-        const four normal = normal_at(t->melt, at);
+        const corners c = corners_of(t->melt, at);
+        const four normal = normal_at(t->melt, at, c);
         const float cosine = ITL_MAX(-sum(way * normal), 0);
-        left -= (*hit)[3] = left * absorptance(t->fresnel, cosine);
+        const float first = absorptance(t->fresnel, cosine);
+        const float second = second_hit_share * roughness_at(t->melt, &c) * (1 - first) * first;
+        left -= (*hit)[3] = left * (first + second);
         way += 2 * cosine * normal;
         at += 0.3f * normal;
     }

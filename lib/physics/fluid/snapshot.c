@@ -5,11 +5,6 @@
 constexpr double WARM =
     0.15; /* the share of the rise to the solidus that a field reaches down to */
 
-static double beam_in_cells(const itl_track *t)
-{
-    return t->settings.speed * t->time / t->melt.cell;
-}
-
 static bool row_is_warm(const itl_track *t, int32_t j, int32_t k)
 {
     const itl_melt *m = &t->melt;
@@ -35,7 +30,7 @@ isitl_status itl_average_start(itl_average *a, const itl_track *t, bool room, it
                   depth = (int32_t)(-growth * m->faces[2][floor]);
     *a = (itl_average){
         .counts = {m->window.high[0] - m->window.low[0], width, depth + m->window.high[2]},
-        .origin = {m->window.low[0] + 0.5 - beam_in_cells(t), 0.5, 0.5 - depth}};
+        .origin = {m->window.low[0] + 0.5 - itl_track_beam(t), 0.5, 0.5 - depth}};
     a->end = a->counts[0];
     ITL_NEW(a->metal, itl_grid_size(a->counts), arena, error);
     ITL_NEW(a->enthalpy, itl_grid_size(a->counts), arena, error);
@@ -75,7 +70,7 @@ static void add_row(const itl_average *a, size_t node, const itl_cells *c, ptrdi
 void itl_average_add(itl_average *a, const itl_track *t)
 {
     const itl_melt *m = &t->melt;
-    const double start = a->origin[0] + beam_in_cells(t) - 0.5 - m->first[0];
+    const double start = a->origin[0] + itl_track_beam(t) - 0.5 - m->first[0];
     const int32_t shift = (int32_t)floor(start + 1e-6);
     const float along = start - shift > 1e-5 ? (float)(start - shift) : 0;
     a->first = ITL_MAX(a->first, ITL_GHOSTS - shift);

@@ -143,7 +143,7 @@ static isitl_status take_steps(itl_track *t, double until, isitl_error *error)
         for (int i = 0; i < STEPS_PER_READING && t->time < until; i++)
             ITL_TRY(step(t, until, error));
         itl_melt_activate(&t->melt);
-        itl_gauges_read(&t->gauges, &t->melt, t->time, t->settings.speed * t->time / t->melt.cell);
+        itl_gauges_read(&t->gauges, &t->melt, t->time, itl_track_beam(t));
         ITL_TRY(fit_window(t, error));
     }
     return ISITL_OK;

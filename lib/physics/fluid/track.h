@@ -29,6 +29,12 @@ typedef struct {
     double largest_pool; /* in cells */
 } itl_track;
 
+/* The beam's place along x, in cells. */
+static inline double itl_track_beam(const itl_track *track)
+{
+    return track->settings.speed * track->time / track->melt.cell;
+}
+
 /* The cell on which sizes are usually within a few percent of their limit, times `coarsening`. It
  * does not depend on the duration. */
 double itl_track_default_cell(const itl_properties *material, const itl_track_settings *settings,

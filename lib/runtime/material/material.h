@@ -83,6 +83,9 @@ double itl_melt_absorptivity(const itl_properties *properties, double wavelength
 double itl_melt_absorptivity_at(const itl_properties *properties, double wavelength,
                                 double temperature);
 
+/* What the fluid solver's rays use at normal incidence on a still surface. */
+double itl_traced_absorptivity(const itl_properties *properties, double wavelength);
+
 double itl_curve_at(const itl_curve *curve, double temperature);
 
 /* The mean of a curve between two temperatures, times a second curve unless that is NULL. */

@@ -56,6 +56,17 @@ double itl_melt_absorptivity(const itl_properties *properties, double wavelength
     return itl_melt_absorptivity_at(properties, wavelength, properties->alloy.liquidus);
 }
 
+/* Drude's law gives more than calorimetry finds on a still melt. The factor was fitted to that and
+ * to measured tracks. Fresnel's law for a metal cannot go much above the limit. */
+double itl_traced_absorptivity(const itl_properties *properties, double wavelength)
+{
+    const bool by_drude = !itl_property_given(properties, ISITL_PROPERTY_MELT_ABSORPTIVITY) &&
+                          !covers(&properties->optical.spectrum, wavelength) &&
+                          properties->optical.resistivity.count;
+    const double flat = itl_melt_absorptivity_at(properties, wavelength, properties->melt.boiling);
+    return fmin((by_drude ? 0.85 : 1) * flat, 0.8);
+}
+
 double isitl_material_melt_absorptivity(const isitl_material *material, double wavelength)
 {
     wavelength = wavelength == 0 ? ITL_DEFAULT_WAVELENGTH : wavelength;

@@ -22,6 +22,8 @@ static const float holding_pressure = 2e4f; /* Pa: a metal's tension over a spot
 /* Pa. More would only drive melt past the speed limit. */
 static const float highest_recoil = 5e6f;
 
+static const float roughening_recoil = 3e5f; /* Pa, at which the roughness is a half */
+
 static const double jet_reach = 5; /* in beam radii, at which the vapour's forces are halved */
 
 /* The constants of the balance. */
@@ -143,7 +145,7 @@ static itl_pass_result balance(const itl_pass *pass)
     EACH_BLOCK (block, pass)
         EACH_VECTOR (i, block) {
             const vec area = vmax(load(c.area + i), splat(0));
-            vec heating = {0}, inner = {0}, own_tension = {0};
+            vec heating = {0}, inner = {0}, roughness = {0}, own_tension = {0};
             if (any(area > 0)) {
                 const ivec molten = (area > 0) & (load(c.enthalpy + i) > metal->solidus_enthalpy);
                 const layer l = layer_of(&c, block, i, molten);
@@ -161,6 +163,7 @@ static itl_pass_result balance(const itl_pass *pass)
                 own_tension = only(
                     molten, vmax(tension + tension_slope * vmax(s.temperature - liquidus, splat(0)),
                                  splat(0.2f * tension)));
+                roughness = only(molten, s.recoil / (s.recoil + roughening_recoil));
                 gained += per_flux * area * absorbed;
                 lost += per_flux * area * s.loss + vapour * load(c.enthalpy + i);
                 evaporated += vapour;
@@ -170,6 +173,7 @@ static itl_pass_result balance(const itl_pass *pass)
                 store(c.absorbed + i, (vec){0});
                 store(c.own_heating + i, heating * l.own);
             }
+            store(c.roughness + i, roughness);
             store(c.heating + i, heating);
             store(c.inner_heating + i, inner);
             store_even(c.tension, i, block, own_tension);

@@ -20,7 +20,7 @@ enum {
     /* The three groups of arrays in itl_cells. */
     ITL_STATE_ARRAYS = 10,
     ITL_FLOW_ARRAYS = 8,
-    ITL_SURFACE_ARRAYS = 18
+    ITL_SURFACE_ARRAYS = 19
 };
 
 /* In m/s, before the projection. Only spray goes faster, and it would set the length of every step.
@@ -61,6 +61,7 @@ typedef struct {
             float *curvature; /* in cells, and positive on a drop */
             float *tension;   /* of a molten surface cell, and 0 in any other */
             float *absorbed;  /* W, from the rays that were just traced */
+            float *roughness; /* from 0 on a still surface toward 1 on one that boils hard */
             float *surface_pressure; /* of the recoil and the tension, scaled as `pressure` */
             float *heating, *own_heating, *inner_heating; /* see exchange_simd.c */
             float *marangoni[3]; /* the acceleration of both faces along each axis */

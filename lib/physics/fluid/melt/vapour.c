@@ -8,7 +8,7 @@
 
 /* Shares of the thrust over the area. They were fitted to measured tracks: see docs/solvers.md. */
 constexpr float PRESSURE_SHARE = 0.05f;
-constexpr float DRAG_SHARE = 0.07f;
+constexpr float DRAG_SHARE = 0.04f;
 
 constexpr float LEAST_OPENING = 12; /* in cells, so that a keyhole that closes does not explode */
 
