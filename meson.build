@@ -92,9 +92,9 @@ subdir('lib')
 if runtime_only
   subdir_done()
 endif
+subdir('tools')
 subdir('bindings')
 subdir('docs')
-subdir('tools')
 
 # Declared here so that it lands at the top of the build folder. It sees only the public headers,
 # and holds the library itself so that it can be copied anywhere.
@@ -102,7 +102,7 @@ program = executable(
   'isitl',
   program_sources,
   include_directories: [public_headers, program_headers],
-  link_with: libisitl_static,
+  link_with: [figures, libisitl_static],
   link_language: 'c',
   dependencies: [libm, threads, openblas, jansson, cairo],
   build_rpath: nvcc.found() ? '$ORIGIN/lib' : '',

@@ -2,7 +2,8 @@
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
-#include <isitl/isitl.h>
+#include "plot/figure.h"
+#include "plot/words.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -91,9 +92,8 @@ struct app {
     isitl_depth_trainer *depth_trainer;
     isitl_depth_model *depth_model, *depth_parent;
     isitl_depth *depth;
-    json_t *result; /* printed at the end, with --json */
-    json_t *curves; /* of training: each a name, and then the losses */
-    void *figure;   /* that is being drawn */
+    json_t *result;       /* printed at the end, with --json */
+    isitl_figure *figure; /* for --plot, or NULL */
     void *owned[MAX_OWNED];
     int owned_count;
     isitl_sweep *sweep;
@@ -218,7 +218,6 @@ outcome require_output(app *a, const char *example, isitl_output_kind kind);
 
 bool ends_with(const char *path, const char *ending);
 bool is_mesh_file(const char *path);
-const char *base_name(const char *path);
 
 /* ---- json.c ---- */
 
@@ -246,9 +245,6 @@ void end_json_object(void);
 outcome print_json(app *a);
 
 /* ---- output.c: text ---- */
-
-/* By isitl_dimension. */
-extern const char *const size_names[ISITL_TRACK_SIZES];
 
 /* Adds length_m, width_m and depth_m, with `suffix` in place of "_m". */
 void put_sizes(json_t *object, const char *suffix, const double sizes[3]);

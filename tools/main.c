@@ -1,6 +1,7 @@
 /* The isitl program: finds the command, sets up the context, and reports the outcome. */
-#include "plot/canvas.h"
 #include "reading.h"
+
+#include "plots.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -85,8 +86,7 @@ static outcome run(app *a, int count, char **arguments)
 static void release(app *a)
 {
     json_decref(a->result);
-    json_decref(a->curves);
-    discard_figure(a);
+    isitl_figure_destroy(a->figure);
     if (a->stream)
         fclose(a->stream);
     free(a->text);

@@ -1,4 +1,22 @@
 program_headers = include_directories('.')
+
+# The pictures, for the program and for the Python package.
+figure_header = files('plot/figure.h')
+figures = static_library(
+  'figures',
+  'plot/canvas.c',
+  'plot/charts.c',
+  'plot/colours.c',
+  'plot/depths.c',
+  'plot/layer.c',
+  'plot/map.c',
+  'plot/sections.c',
+  'plot/words.c',
+  include_directories: public_headers,
+  dependencies: [jansson, cairo],
+  gnu_symbol_visibility: 'hidden',
+)
+
 program_sources = files(
   'commands/calibrate.c',
   'commands/depth/camera.c',
@@ -31,13 +49,7 @@ program_sources = files(
   'options.c',
   'output.c',
   'paths.c',
-  'plot/canvas.c',
-  'plot/charts.c',
-  'plot/colours.c',
-  'plot/depths.c',
-  'plot/layer.c',
-  'plot/map.c',
-  'plot/sections.c',
+  'plots.c',
   'reading.c',
   'report.c',
   'settings.c',

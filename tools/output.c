@@ -5,8 +5,6 @@
 #include <stdio_ext.h>
 #endif
 
-const char *const size_names[ISITL_TRACK_SIZES] = {"length", "width", "depth", "keyhole_depth"};
-
 void put_sizes(json_t *object, const char *suffix, const double sizes[3])
 {
     for (int i = 0; i < 3; i++) {

@@ -9,11 +9,6 @@ bool ends_with(const char *path, const char *ending)
            !strcasecmp(path + strlen(path) - strlen(ending), ending);
 }
 
-const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 bool is_mesh_file(const char *path)
 {
     return ends_with(path, ".obj") || ends_with(path, ".vtp");

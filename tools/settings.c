@@ -84,20 +84,6 @@ outcome parse_setting(app *a, int32_t setting, const char *given, double *value)
     return DONE;
 }
 
-void show_setting(const isitl_model *model, int32_t setting, double value, int digits, char *words,
-                  size_t size)
-{
-    const char *unit = isitl_model_setting_unit(model, setting);
-    const bool speed = !strcmp(unit, "m/s"), length = !strcmp(unit, "m");
-    snprintf(words, size, "%.*g%s", digits,
-             value * (speed    ? 1e3
-                      : length ? 1e6
-                               : 1),
-             speed    ? "mm/s"
-             : length ? "um"
-                      : unit);
-}
-
 void write_input_names(const app *a)
 {
     for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {

@@ -31,9 +31,6 @@ outcome open_runs(app *a, const char *path, isitl_runs **runs);
 outcome option_settings(app *a, const char *texts[ISITL_MAX_SETTINGS]);
 outcome parse_setting(app *a, int32_t setting, const char *given, double *value);
 
-/* A value as an option takes it, in the units of the trade. */
-void show_setting(const isitl_model *model, int32_t setting, double value, int digits, char *words,
-                  size_t size);
 void list_inputs(const isitl_model *model, char *list, size_t size);
 
 /* Their names and units, as the first cells of a header. */

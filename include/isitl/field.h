@@ -122,6 +122,36 @@ ISITL_API void isitl_field_set_name(isitl_field *field, const char *name);
 ISITL_API void isitl_field_counts(const isitl_field *field, int64_t counts[3]);
 ISITL_API int32_t isitl_field_has_metal_fraction(const isitl_field *field);
 
+typedef enum isitl_field_array {
+    ISITL_FIELD_ARRAY_X = 0,
+    ISITL_FIELD_ARRAY_Y = 1,
+    ISITL_FIELD_ARRAY_Z = 2,
+    ISITL_FIELD_ARRAY_TEMPERATURE = 3,
+    ISITL_FIELD_ARRAY_METAL_FRACTION = 4 /* 1 throughout if none was set */
+} isitl_field_array;
+
+/* Copies an array out, in the order in which it was set. A grid's coordinates are its axes, and its
+ * values are [z][y][x]. Points have one entry each. `count` must be the array's length. */
+ISITL_API isitl_status isitl_field_read(const isitl_field *field, isitl_field_array which,
+                                        double *values, int64_t count, isitl_error *error);
+
+typedef enum isitl_field_value {
+    ISITL_FIELD_VALUE_BEAM_X = 0,
+    ISITL_FIELD_VALUE_BEAM_Y = 1,
+    ISITL_FIELD_VALUE_SURFACE = 2,
+    ISITL_FIELD_VALUE_LIQUIDUS = 3,
+    ISITL_FIELD_VALUE_CENTRING = 4,   /* a grid's isitl_centring */
+    ISITL_FIELD_VALUE_POINT_KIND = 5, /* the isitl_point_kind of points */
+    ISITL_FIELD_VALUE_PARTICLE_SPACING = 6,
+    ISITL_FIELD_VALUE_IS_PLANE = 7 /* 1 for a single plane from a file, and otherwise 0 */
+} isitl_field_value;
+
+/* NaN for what the field has not been told, or what does not apply to it. */
+ISITL_API double isitl_field_get(const isitl_field *field, isitl_field_value which);
+
+/* The alloy's name, or "". */
+ISITL_API const char *isitl_field_material(const isitl_field *field);
+
 /* Measures isotherms to a fraction of a cell. `levels` rise; `sizes` is [count][3], with zeros for
  * a level that is not reached. `keyhole_depth` and `peak` may be NULL.
  *

@@ -1,6 +1,7 @@
 host_sources += files(
   'alloy.c',
   'field.c',
+  'readback.c',
   'files/hdf5_axes.c',
   'files/hdf5_field.c',
   'files/pool_file.c',

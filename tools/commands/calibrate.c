@@ -1,6 +1,6 @@
 /* isitl calibrate. */
 #include "commands/plan.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 json_t *describe_calibration(const isitl_model *model)

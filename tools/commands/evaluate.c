@@ -1,6 +1,6 @@
 /* isitl evaluate: a model's errors on a table of runs, beside those of the nearest training run. */
 #include "commands/plan.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 static const struct metric {

@@ -1,6 +1,6 @@
 /* isitl map. */
 #include "commands/plan.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 static outcome write_map(app *a, const process_map *m, const char *path)

@@ -1,5 +1,5 @@
 /* isitl measure: the isotherms of one field. */
-#include "plot/plot.h"
+#include "plots.h"
 #include "reading.h"
 
 /* Puts the solidus among the levels, and returns its place, or -1. */

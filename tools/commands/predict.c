@@ -1,6 +1,6 @@
 /* isitl predict: one pool. */
 #include "commands/predict.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 /* NaN for an input that is not given. */

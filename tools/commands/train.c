@@ -1,5 +1,5 @@
 /* isitl train and isitl transfer. */
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 /* The result lists a snapshot whose images misrepresent over this share of its pool. */

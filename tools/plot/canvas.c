@@ -8,12 +8,46 @@
 
 static const double pixels_per_point = 1.5, small_text = 11;
 
-outcome check_plot(app *a)
+isitl_status isitl_figure_create(const char *format, isitl_figure **figure, isitl_error *error)
 {
-    const char *path = option_text(a, "plot");
-    if (path && !ends_with(path, ".png") && !ends_with(path, ".svg") && !ends_with(path, ".pdf"))
-        return MISUSE(a, "--plot takes FILE.png, FILE.svg or FILE.pdf");
-    return check_output(a, "plot", ISITL_OUTPUT_PICTURE);
+    static const char *const names[] = {[PNG] = "png", [SVG] = "svg", [PDF] = "pdf"};
+    for (picture_format known = PNG; known <= PDF; known++)
+        if (!strcmp(format, names[known])) {
+            *figure = calloc(1, sizeof **figure);
+            if (!*figure)
+                return no_memory(&(isitl_figure){.error = error});
+            (*figure)->format = known;
+            return ISITL_OK;
+        }
+    return refuse(error, ISITL_ERROR_ARGUMENT, "a picture's format is png, svg or pdf");
+}
+
+void isitl_figure_destroy(isitl_figure *figure)
+{
+    if (!figure)
+        return;
+    cairo_destroy(figure->pen);
+    if (figure->stream)
+        fclose(figure->stream);
+    free(figure->data);
+    for (int i = 0; i < figure->scratch_count; i++)
+        free(figure->scratch[i]);
+    json_decref(figure->curves);
+    isitl_field_destroy(figure->own_field);
+    isitl_pool_destroy(figure->own_pool);
+    free(figure);
+}
+
+const void *isitl_figure_data(const isitl_figure *figure, size_t *size)
+{
+    *size = figure->size;
+    return figure->data;
+}
+
+void *scratch(isitl_figure *f, size_t count, size_t size)
+{
+    return f->scratch_count < MAX_SCRATCH ? f->scratch[f->scratch_count++] = calloc(count + 1, size)
+                                          : nullptr;
 }
 
 static cairo_status_t collect(void *stream, const unsigned char *data, unsigned size)
@@ -21,20 +55,22 @@ static cairo_status_t collect(void *stream, const unsigned char *data, unsigned 
     return fwrite(data, 1, size, stream) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_NO_MEMORY;
 }
 
-outcome begin_figure(app *a, double width, double height)
+isitl_status begin_figure(isitl_figure *f, double width, double height)
 {
-    const char *path = option_text(a, "plot");
-    TRY(begin_text(a, path, ISITL_OUTPUT_PICTURE));
+    if (f->stream)
+        return refuse(f->error, ISITL_ERROR_ARGUMENT, "a figure takes only one picture");
+    f->stream = open_memstream(&f->data, &f->size);
+    if (!f->stream)
+        return no_memory(f);
     cairo_surface_t *surface =
-        ends_with(path, ".svg")
-            ? cairo_svg_surface_create_for_stream(collect, a->stream, width, height)
-        : ends_with(path, ".pdf")
-            ? cairo_pdf_surface_create_for_stream(collect, a->stream, width, height)
+        f->format == SVG ? cairo_svg_surface_create_for_stream(collect, f->stream, width, height)
+        : f->format == PDF
+            ? cairo_pdf_surface_create_for_stream(collect, f->stream, width, height)
             : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(pixels_per_point * width),
                                          (int)(pixels_per_point * height));
-    cairo_t *pen = a->figure = cairo_create(surface);
+    cairo_t *pen = f->pen = cairo_create(surface);
     cairo_surface_destroy(surface);
-    if (ends_with(path, ".png"))
+    if (f->format == PNG)
         cairo_scale(pen, pixels_per_point, pixels_per_point);
     cairo_set_source_rgb(pen, 1, 1, 1);
     cairo_paint(pen);
@@ -46,32 +82,40 @@ outcome begin_figure(app *a, double width, double height)
     cairo_font_options_destroy(options);
     cairo_set_line_cap(pen, CAIRO_LINE_CAP_ROUND);
     cairo_set_line_join(pen, CAIRO_LINE_JOIN_ROUND);
-    return DONE;
+    return ISITL_OK;
 }
 
-outcome end_figure(app *a)
+isitl_status end_figure(isitl_figure *f)
 {
-    const char *path = option_text(a, "plot");
-    cairo_surface_t *surface = cairo_get_target(a->figure);
-    cairo_status_t status = cairo_status(a->figure);
-    if (!status && ends_with(path, ".png"))
-        status = cairo_surface_write_to_png_stream(surface, collect, a->stream);
+    cairo_surface_t *surface = cairo_get_target(f->pen);
+    cairo_status_t status = cairo_status(f->pen);
+    if (!status && f->format == PNG)
+        status = cairo_surface_write_to_png_stream(surface, collect, f->stream);
     cairo_surface_finish(surface);
     status = status ? status : cairo_surface_status(surface);
-    discard_figure(a);
-    return status ? FAIL(a, "cannot draw %s: %s", path, cairo_status_to_string(status))
-                  : end_text(a);
+    if (!status)
+        return fflush(f->stream) ? no_memory(f) : ISITL_OK;
+    char message[128];
+    snprintf(message, sizeof message, "cannot draw the picture: %s",
+             cairo_status_to_string(status));
+    return refuse(f->error,
+                  status == CAIRO_STATUS_NO_MEMORY ? ISITL_ERROR_MEMORY : ISITL_ERROR_DATA,
+                  message);
 }
 
-void discard_figure(app *a)
+/* Cairo takes only UTF-8, so in any other text each byte beyond ASCII becomes a question mark. */
+static void make_valid(char *words)
 {
-    cairo_destroy(a->figure);
-    a->figure = NULL;
+    json_t *valid = json_string(words);
+    for (char *letter = words; !valid && *letter; letter++)
+        *letter = (char)(*letter & 0x80 ? '?' : *letter);
+    json_decref(valid);
 }
 
-void draw_text(app *a, double x, double y, double anchor, double size, const char *format, ...)
+void draw_text(isitl_figure *f, double x, double y, double anchor, double size, const char *format,
+               ...)
 {
-    cairo_t *pen = a->figure;
+    cairo_t *pen = f->pen;
     char words[400];
     va_list arguments;
     va_start(arguments, format);
@@ -83,23 +127,22 @@ void draw_text(app *a, double x, double y, double anchor, double size, const cha
         cairo_scaled_font_get_type(cairo_get_scaled_font(pen)) == CAIRO_FONT_TYPE_USER;
     for (char *micro; plain && (micro = strstr(words, "\u00b5"));)
         *(char *)memmove(micro, micro + 1, strlen(micro)) = 'u';
-    json_t *valid = text(words);
+    make_valid(words);
     cairo_text_extents_t extents;
-    cairo_text_extents(pen, valid ? json_string_value(valid) : "", &extents);
+    cairo_text_extents(pen, words, &extents);
     cairo_set_source_rgb(pen, 0.1, 0.1, 0.1);
     cairo_move_to(pen, x - anchor * extents.x_advance, y + 0.36 * size);
-    cairo_show_text(pen, json_string_value(valid));
+    cairo_show_text(pen, words);
     cairo_new_path(pen);
-    json_decref(valid);
 }
 
-static void draw_upright_text(app *a, double x, double y, const char *words)
+static void draw_upright_text(isitl_figure *f, double x, double y, const char *words)
 {
-    cairo_save(a->figure);
-    cairo_translate(a->figure, x, y);
-    cairo_rotate(a->figure, -M_PI / 2);
-    draw_text(a, 0, 0, 0.5, small_text + 1, "%s", words);
-    cairo_restore(a->figure);
+    cairo_save(f->pen);
+    cairo_translate(f->pen, x, y);
+    cairo_rotate(f->pen, -M_PI / 2);
+    draw_text(f, 0, 0, 0.5, small_text + 1, "%s", words);
+    cairo_restore(f->pen);
 }
 
 static double across(const panel *p, double x)
@@ -127,7 +170,7 @@ double tick_step(const double range[2], double steps)
 }
 
 /* Along the bottom, or up the side that is `outward`: -1 for the left and 1 for the right. */
-static void draw_ticks(app *a, const panel *p, int outward)
+static void draw_ticks(isitl_figure *f, const panel *p, int outward)
 {
     const double *range = outward ? p->y : p->x, low = fmin(range[0], range[1]),
                  high = fmax(range[0], range[1]);
@@ -137,32 +180,33 @@ static void draw_ticks(app *a, const panel *p, int outward)
         const double value = (ceil(low / step - 1e-9) + i) * step + 0;
         const double x = outward ? p->left + (outward > 0) * p->width : across(p, value),
                      y = outward ? down(p, value) : p->top + p->height;
-        cairo_move_to(a->figure, x, y);
-        cairo_rel_line_to(a->figure, 4 * outward, 4 * !outward);
-        stroke(a->figure, (colour){0.1, 0.1, 0.1}, 0.8);
-        draw_text(a, x + 7 * outward, y + 13 * !outward, (1 - outward) / 2.0, small_text, "%g",
+        cairo_move_to(f->pen, x, y);
+        cairo_rel_line_to(f->pen, 4 * outward, 4 * !outward);
+        stroke(f->pen, (colour){0.1, 0.1, 0.1}, 0.8);
+        draw_text(f, x + 7 * outward, y + 13 * !outward, (1 - outward) / 2.0, small_text, "%g",
                   powers ? pow(10, value) : value);
     }
 }
 
-static void draw_box(app *a, const panel *p)
+static void draw_box(isitl_figure *f, const panel *p)
 {
-    cairo_rectangle(a->figure, p->left, p->top, p->width, p->height);
-    stroke(a->figure, (colour){0.1, 0.1, 0.1}, 0.8);
+    cairo_rectangle(f->pen, p->left, p->top, p->width, p->height);
+    stroke(f->pen, (colour){0.1, 0.1, 0.1}, 0.8);
 }
 
-void draw_axes(app *a, const panel *p, const char *title, const char *x_label, const char *y_label)
+void draw_axes(isitl_figure *f, const panel *p, const char *title, const char *x_label,
+               const char *y_label)
 {
-    draw_box(a, p);
-    draw_ticks(a, p, 0);
-    draw_ticks(a, p, -1);
+    draw_box(f, p);
+    draw_ticks(f, p, 0);
+    draw_ticks(f, p, -1);
     if (title)
-        draw_text(a, p->left, p->top - 11, 0, small_text + 1, "%s", title);
+        draw_text(f, p->left, p->top - 11, 0, small_text + 1, "%s", title);
     if (x_label)
-        draw_text(a, p->left + p->width / 2, p->top + p->height + 30, 0.5, small_text + 1, "%s",
+        draw_text(f, p->left + p->width / 2, p->top + p->height + 30, 0.5, small_text + 1, "%s",
                   x_label);
     if (y_label)
-        draw_upright_text(a, p->left - (p->logarithmic ? 58 : 46), p->top + p->height / 2, y_label);
+        draw_upright_text(f, p->left - (p->logarithmic ? 58 : 46), p->top + p->height / 2, y_label);
 }
 
 static uint32_t pixel_of(colour c)
@@ -172,9 +216,9 @@ static uint32_t pixel_of(colour c)
 }
 
 /* `shades` has one for what is under the scale, and then 256 across it. */
-static void paint(app *a, const panel *p, const raster *r, scale s, const uint32_t *shades)
+static void paint(isitl_figure *f, const panel *p, const raster *r, scale s, const uint32_t *shades)
 {
-    cairo_t *pen = a->figure;
+    cairo_t *pen = f->pen;
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, r->columns, r->rows);
     unsigned char *data = cairo_image_surface_get_data(image);
     for (size_t row = 0; data && row < (size_t)r->rows; row++) {
@@ -200,24 +244,25 @@ static void paint(app *a, const panel *p, const raster *r, scale s, const uint32
     cairo_surface_destroy(image);
 }
 
-void draw_raster(app *a, const panel *p, const raster *r, scale s)
+void draw_raster(isitl_figure *f, const panel *p, const raster *r, scale s)
 {
     uint32_t shades[257];
     for (int i = 0; i < 257; i++)
         shades[i] = pixel_of(scale_colour(s, s.low + (s.high - s.low) * (i - 1) / 255));
-    paint(a, p, r, s, shades);
+    paint(f, p, r, s, shades);
 }
 
-void draw_classes(app *a, const panel *p, const raster *r, const colour *colours, int count)
+void draw_classes(isitl_figure *f, const panel *p, const raster *r, const colour *colours,
+                  int count)
 {
     uint32_t shades[257] = {0};
     for (int i = 0; i < count; i++)
         shades[1 + i] = pixel_of(colours[i]);
-    paint(a, p, r, (scale){0, 255}, shades);
+    paint(f, p, r, (scale){0, 255}, shades);
 }
 
 /* Marching squares: joins the crossings on the edges of each square of values in pairs. */
-void draw_contour(app *a, const panel *p, const raster *r, double level, bool bold)
+void draw_contour(isitl_figure *f, const panel *p, const raster *r, double level, bool bold)
 {
     static const int corners[5][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}};
     for (int row = 0; row + 1 < r->rows; row++)
@@ -231,57 +276,58 @@ void draw_contour(app *a, const panel *p, const raster *r, double level, bool bo
                 const double share = (level - v[edge]) / (v[edge + 1] - v[edge]);
                 const int *from = corners[edge], *to = corners[edge + 1];
                 (found++ % 2 ? cairo_line_to : cairo_move_to)(
-                    a->figure,
+                    f->pen,
                     p->left + p->width / r->columns *
                                   (column + 0.5 + from[0] + share * (to[0] - from[0])),
                     p->top + p->height -
                         p->height / r->rows * (row + 0.5 + from[1] + share * (to[1] - from[1])));
             }
         }
-    stroke(a->figure, bold ? (colour){0.2, 0.9, 1} : (colour){1, 1, 1}, bold ? 1.5 : 0.5);
+    stroke(f->pen, bold ? (colour){0.2, 0.9, 1} : (colour){1, 1, 1}, bold ? 1.5 : 0.5);
 }
 
-void draw_colour_bar(app *a, panel p, scale s, const char *label, const double *levels, int count)
+void draw_colour_bar(isitl_figure *f, panel p, scale s, const char *label, const double *levels,
+                     int count)
 {
     double ramp[256];
     for (int i = 0; i < 256; i++)
         ramp[i] = s.low + (s.high - s.low) * i / 255;
     p = (panel){p.left, p.top, 14, p.height, {0, 1}, {s.low, s.high}};
-    draw_raster(a, &p, &(raster){1, 256, ramp}, s);
+    draw_raster(f, &p, &(raster){1, 256, ramp}, s);
     for (int i = 0; i < count; i++)
         if (levels[i] > s.low && levels[i] < s.high)
-            draw_line(a, &p, (double[]){0, levels[i], 1, levels[i]}, 2, (colour){1, 1, 1});
-    draw_box(a, &p);
-    draw_ticks(a, &p, 1);
-    draw_upright_text(a, p.left + 66, p.top + p.height / 2, label);
+            draw_line(f, &p, (double[]){0, levels[i], 1, levels[i]}, 2, (colour){1, 1, 1});
+    draw_box(f, &p);
+    draw_ticks(f, &p, 1);
+    draw_upright_text(f, p.left + 66, p.top + p.height / 2, label);
 }
 
-void draw_line(app *a, const panel *p, const double *points, size_t count, colour c)
+void draw_line(isitl_figure *f, const panel *p, const double *points, size_t count, colour c)
 {
     for (const double *end = points + 2 * count; points < end; points += 2)
         if (isfinite(points[0] + points[1]))
-            cairo_line_to(a->figure, across(p, points[0]), down(p, points[1]));
+            cairo_line_to(f->pen, across(p, points[0]), down(p, points[1]));
         else
-            cairo_new_sub_path(a->figure);
-    stroke(a->figure, c, 1.2);
+            cairo_new_sub_path(f->pen);
+    stroke(f->pen, c, 1.2);
 }
 
-void draw_dots(app *a, const panel *p, const double *points, size_t count, colour c)
+void draw_dots(isitl_figure *f, const panel *p, const double *points, size_t count, colour c)
 {
-    cairo_set_source_rgba(a->figure, c.red, c.green, c.blue, 0.75);
+    cairo_set_source_rgba(f->pen, c.red, c.green, c.blue, 0.75);
     for (const double *end = points + 2 * count; points < end; points += 2)
         if (isfinite(points[0] + points[1])) {
-            cairo_arc(a->figure, across(p, points[0]), down(p, points[1]), count > 200 ? 1.5 : 2.8,
-                      0, 2 * M_PI);
-            cairo_fill(a->figure);
+            cairo_arc(f->pen, across(p, points[0]), down(p, points[1]), count > 200 ? 1.5 : 2.8, 0,
+                      2 * M_PI);
+            cairo_fill(f->pen);
         }
 }
 
-void draw_key(app *a, const panel *p, int index, colour c, const char *label)
+void draw_key(isitl_figure *f, const panel *p, int index, colour c, const char *label)
 {
     const double x = p->left + p->width + 14, y = p->top + 8 + 17 * index;
-    cairo_move_to(a->figure, x, y);
-    cairo_rel_line_to(a->figure, 16, 0);
-    stroke(a->figure, c, 2.5);
-    draw_text(a, x + 23, y, 0, small_text, "%s", label);
+    cairo_move_to(f->pen, x, y);
+    cairo_rel_line_to(f->pen, 16, 0);
+    stroke(f->pen, c, 2.5);
+    draw_text(f, x + 23, y, 0, small_text, "%s", label);
 }

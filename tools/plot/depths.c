@@ -1,7 +1,5 @@
 /* A thermal image and its depth maps. */
-#include "plot/plot.h"
-
-#include "commands/depth/depth.h"
+#include "plot/canvas.h"
 
 enum {
     SIZE = 190, /* of a panel, in points */
@@ -19,17 +17,17 @@ typedef struct {
     raster part;
 } crop;
 
-static outcome find_crop(app *a, int32_t frame, crop *c)
+static isitl_status find_crop(isitl_figure *f, int32_t frame, crop *c)
 {
-    const isitl_camera *camera = isitl_frames_camera(a->frames);
+    const isitl_camera *camera = isitl_frames_camera(f->frames);
     const double pixel = isitl_camera_pixel_size(camera),
-                 reach = 0.71 * isitl_depth_model_side(a->depth_model) *
-                         isitl_depth_model_pixel_size(a->depth_model) / pixel;
+                 reach = 0.71 * isitl_depth_model_side(f->depth_model) *
+                         isitl_depth_model_pixel_size(f->depth_model) / pixel;
     int counts[2];
     isitl_camera_shape(camera, c->shape);
     c->pixels = (size_t)c->shape[0] * c->shape[1];
     for (int i = 0; i < 2; i++) {
-        const double given = isitl_frames_value(a->frames, frame, ISITL_FRAME_BEAM_COLUMN + i),
+        const double given = isitl_frames_value(f->frames, frame, ISITL_FRAME_BEAM_COLUMN + i),
                      beam = isnan(given) ? (c->shape[i] - 1) / 2.0 : given;
         double *range = i ? c->place.y : c->place.x;
         c->first[i] = (int32_t)fmin(fmax(beam - reach, 0), c->shape[i] - 1);
@@ -39,8 +37,9 @@ static outcome find_crop(app *a, int32_t frame, crop *c)
     }
     c->place.width = SIZE * counts[0] / fmax(counts[0], counts[1]);
     c->place.height = SIZE * counts[1] / fmax(counts[0], counts[1]);
-    c->part = (raster){counts[0], counts[1], own(a, (size_t)counts[0] * counts[1], sizeof(double))};
-    return c->part.values ? DONE : FAILED;
+    c->part =
+        (raster){counts[0], counts[1], scratch(f, (size_t)counts[0] * counts[1], sizeof(double))};
+    return c->part.values ? ISITL_OK : no_memory(f);
 }
 
 static double largest_of(const float *values, size_t count)
@@ -57,8 +56,8 @@ static panel cell_at(int column, int row)
 }
 
 /* `colours` are in the unit of `label`, which is `factor` times that of the values. */
-static void draw_map(app *a, crop *c, panel cell, const float *values, double factor, scale colours,
-                     const char *title, const char *label)
+static void draw_map(isitl_figure *f, crop *c, panel cell, const float *values, double factor,
+                     scale colours, const char *title, const char *label)
 {
     for (int row = 0; row < c->part.rows; row++)
         for (int column = 0; column < c->part.columns; column++)
@@ -66,18 +65,18 @@ static void draw_map(app *a, crop *c, panel cell, const float *values, double fa
                 factor * values[(size_t)(c->first[1] + row) * c->shape[0] + c->first[0] + column];
     c->place.left = cell.left;
     c->place.top = cell.top;
-    draw_raster(a, &c->place, &c->part, colours);
-    draw_axes(a, &c->place, title, "x (" MICROMETRES ")", "y (" MICROMETRES ")");
-    draw_colour_bar(a, (panel){cell.left + c->place.width + 12, cell.top, 0, SIZE}, colours, label,
+    draw_raster(f, &c->place, &c->part, colours);
+    draw_axes(f, &c->place, title, "x (" MICROMETRES ")", "y (" MICROMETRES ")");
+    draw_colour_bar(f, (panel){cell.left + c->place.width + 12, cell.top, 0, SIZE}, colours, label,
                     NULL, 0);
 }
 
-static void draw_depth(app *a, crop *c, panel cell, const float *values, double deepest,
+static void draw_depth(isitl_figure *f, crop *c, panel cell, const float *values, double deepest,
                        const char *kind, int map)
 {
     char title[64];
     snprintf(title, sizeof title, "%s %s", kind, map_names[map]);
-    draw_map(a, c, cell, values, 1e6, (scale){0, fmax(1e6 * deepest, 1)}, title,
+    draw_map(f, c, cell, values, 1e6, (scale){0, fmax(1e6 * deepest, 1)}, title,
              "depth (" MICROMETRES ")");
 }
 
@@ -88,9 +87,9 @@ static double depth_of(const double *results, size_t frame, int map)
                    (map ? ISITL_RESULT_KEYHOLE_SIZES : ISITL_RESULT_MELT_SIZES) + ISITL_DEPTH];
 }
 
-static void draw_history(app *a, const double *results, double (*points)[2])
+static void draw_history(isitl_figure *f, const double *results, double (*points)[2])
 {
-    const size_t count = isitl_frames_count(a->frames);
+    const size_t count = isitl_frames_count(f->frames);
     panel p = {70, 62 + ROW, 2 * PITCH + SIZE, SIZE, {-0.5, (double)count - 0.5}, {0, 1}};
     for (size_t frame = 0; frame < count; frame++)
         p.y[1] =
@@ -100,83 +99,85 @@ static void draw_history(app *a, const double *results, double (*points)[2])
             points[frame][0] = (double)frame;
             points[frame][1] = depth_of(results, frame, map);
         }
-        (count < 50 ? draw_dots : draw_line)(a, &p, points[0], count, series_colour(map));
-        draw_key(a, &p, map, series_colour(map), map_names[map]);
+        (count < 50 ? draw_dots : draw_line)(f, &p, points[0], count, series_colour(map));
+        draw_key(f, &p, map, series_colour(map), map_names[map]);
     }
-    draw_axes(a, &p, "every frame", "frame", "depth (" MICROMETRES ")");
+    draw_axes(f, &p, "every frame", "frame", "depth (" MICROMETRES ")");
 }
 
-/* `scratch` has room for one map. */
-static outcome draw_parity_of(app *a, const crop *c, int map, const double *results, float *scratch,
-                              double (*pairs)[2])
+/* `buffer` has room for one map. */
+static isitl_status draw_parity_of(isitl_figure *f, const crop *c, int map, const double *results,
+                                   float *buffer, double (*pairs)[2])
 {
-    const int32_t count = isitl_frames_count(a->frames), step = count / 1500 + 1;
+    const int32_t count = isitl_frames_count(f->frames), step = count / 1500 + 1;
     size_t drawn = 0;
     for (int32_t frame = 0; frame < count; frame += step, drawn++) {
-        CALL(isitl_frames_read(a->frames, frame, 1, NULL, map ? NULL : scratch,
-                               map ? scratch : NULL, &a->error));
-        pairs[drawn][0] = 1e6 * largest_of(scratch, c->pixels);
+        TRY(isitl_frames_read(f->frames, frame, 1, NULL, map ? NULL : buffer, map ? buffer : NULL,
+                              f->error));
+        pairs[drawn][0] = 1e6 * largest_of(buffer, c->pixels);
         pairs[drawn][1] = depth_of(results, frame, map);
     }
-    draw_parity(a, cell_at(1 + map, 0),
+    draw_parity(f, cell_at(1 + map, 0),
                 map ? "keyhole depth, over the frames" : "melt depth, over the frames", pairs[0],
                 drawn);
-    return DONE;
+    return ISITL_OK;
 }
 
-static outcome draw_comparison(app *a, crop *c, int32_t frame, int map, float *guess, float *truth)
+static isitl_status draw_comparison(isitl_figure *f, crop *c, int32_t frame, int map, float *guess,
+                                    float *truth)
 {
-    CALL(isitl_frames_read(a->frames, frame, 1, NULL, map ? NULL : truth, map ? truth : NULL,
-                           &a->error));
+    TRY(isitl_frames_read(f->frames, frame, 1, NULL, map ? NULL : truth, map ? truth : NULL,
+                          f->error));
     const double deepest = fmax(largest_of(guess, c->pixels), largest_of(truth, c->pixels));
-    draw_depth(a, c, cell_at(0, 1 + map), truth, deepest, "true", map);
-    draw_depth(a, c, cell_at(1, 1 + map), guess, deepest, "predicted", map);
+    draw_depth(f, c, cell_at(0, 1 + map), truth, deepest, "true", map);
+    draw_depth(f, c, cell_at(1, 1 + map), guess, deepest, "predicted", map);
     for (size_t i = 0; i < c->pixels; i++)
         guess[i] -= truth[i];
     const double limit = fmax(1e6 * largest_of(guess, c->pixels), 0.1);
-    draw_map(a, c, cell_at(2, 1 + map), guess, 1e6, (scale){-limit, limit, true}, "error",
+    draw_map(f, c, cell_at(2, 1 + map), guess, 1e6, (scale){-limit, limit, true}, "error",
              "error (" MICROMETRES ")");
-    return DONE;
+    return ISITL_OK;
 }
 
-outcome plot_depths(app *a, const double *results, bool truth)
+isitl_status isitl_figure_depths(isitl_figure *f, const isitl_depth_model *model,
+                                 isitl_frames *frames, const isitl_depth *depth, int32_t frame,
+                                 const double *results, int32_t truth, const char *name,
+                                 isitl_error *error)
 {
-    if (!option_text(a, "plot"))
-        return DONE;
-    int32_t frame;
+    f->error = error;
+    f->depth_model = model;
+    f->frames = frames;
     float *image;
     crop c = {0};
-    TRY(predict_frame(a, results, &frame));
     int32_t stored[3];
-    isitl_camera_shape(isitl_frames_camera(a->frames), stored);
-    image = own(a, (size_t)stored[0] * stored[1] * stored[2], sizeof *image);
-    TRY(image ? DONE : FAILED);
-    CALL(isitl_frames_read(a->frames, frame, 1, image, NULL, NULL, &a->error));
-    TRY(find_crop(a, frame, &c));
-    float *maps = own(a, 2 * c.pixels, sizeof *maps);
-    double (*points)[2] = own(a, isitl_frames_count(a->frames), sizeof *points);
-    const int rows = truth ? 2 + isitl_frames_have_map(a->frames, ISITL_KEYHOLE_DEPTH)
-                           : 1 + (isitl_frames_count(a->frames) > 1);
-    TRY(maps && points ? begin_figure(a, 20 + 3 * PITCH, 40 + rows * ROW) : FAILED);
-    draw_text(a, 70, 20, 0, 15, "Frame %d of %s%s", frame, base_name(a->operands[1]),
-              isitl_depth_flags(a->depth) & ISITL_UNFAMILIAR
-                  ? ", which is unlike anything in training"
-                  : "");
-    CALL(isitl_camera_convert(isitl_frames_camera(a->frames), ISITL_FLOAT32, image, 0, maps,
-                              &a->error));
-    draw_map(a, &c, cell_at(0, 0), maps, 1, (scale){0, fmax(largest_of(maps, c.pixels), 1)},
+    isitl_camera_shape(isitl_frames_camera(f->frames), stored);
+    image = scratch(f, (size_t)stored[0] * stored[1] * stored[2], sizeof *image);
+    TRY(image ? ISITL_OK : no_memory(f));
+    TRY(isitl_frames_read(f->frames, frame, 1, image, NULL, NULL, f->error));
+    TRY(find_crop(f, frame, &c));
+    float *maps = scratch(f, 2 * c.pixels, sizeof *maps);
+    double (*points)[2] = scratch(f, isitl_frames_count(f->frames), sizeof *points);
+    const int rows = truth ? 2 + isitl_frames_have_map(f->frames, ISITL_KEYHOLE_DEPTH)
+                           : 1 + (isitl_frames_count(f->frames) > 1);
+    TRY(maps && points ? begin_figure(f, 20 + 3 * PITCH, 40 + rows * ROW) : no_memory(f));
+    draw_text(f, 70, 20, 0, 15, "Frame %d of %s%s", frame, name,
+              isitl_depth_flags(depth) & ISITL_UNFAMILIAR ? ", which is unlike anything in training"
+                                                          : "");
+    TRY(isitl_camera_convert(isitl_frames_camera(f->frames), ISITL_FLOAT32, image, 0, maps,
+                             f->error));
+    draw_map(f, &c, cell_at(0, 0), maps, 1, (scale){0, fmax(largest_of(maps, c.pixels), 1)},
              "thermal image", "temperature (K)");
     for (int map = 0; map < 2; map++) {
-        CALL(isitl_depth_project(a->depth, map, maps, &a->error));
+        TRY(isitl_depth_project(depth, map, maps, f->error));
         if (!truth) {
-            draw_depth(a, &c, cell_at(1 + map, 0), maps, largest_of(maps, c.pixels), "predicted",
+            draw_depth(f, &c, cell_at(1 + map, 0), maps, largest_of(maps, c.pixels), "predicted",
                        map);
-        } else if (isitl_frames_have_map(a->frames, map)) {
-            TRY(draw_comparison(a, &c, frame, map, maps, maps + c.pixels));
-            TRY(draw_parity_of(a, &c, map, results, maps, points));
+        } else if (isitl_frames_have_map(f->frames, map)) {
+            TRY(draw_comparison(f, &c, frame, map, maps, maps + c.pixels));
+            TRY(draw_parity_of(f, &c, map, results, maps, points));
         }
     }
     if (!truth && rows > 1)
-        draw_history(a, results, points);
-    return end_figure(a);
+        draw_history(f, results, points);
+    return end_figure(f);
 }

@@ -1,6 +1,5 @@
 /* A process map: speed along, and power up. */
-#include "plot/plot.h"
-#include "settings.h"
+#include "plot/canvas.h"
 
 enum {
     WIDTH = 300, /* of a panel, in points */
@@ -8,6 +7,13 @@ enum {
     ACROSS = WIDTH + 165,
     DOWN = HEIGHT + 78
 };
+
+typedef struct {
+    int counts[2]; /* of powers and speeds */
+    size_t size;
+    const double *inputs, (*results)[ISITL_PLAN_RESULTS];
+    const char *name;
+} process_map;
 
 typedef struct {
     const process_map *map;
@@ -35,7 +41,7 @@ static panel cell_at(const sheet *s, int index)
 }
 
 /* The safe window is outlined in every panel. */
-static void finish(app *a, sheet *s, const panel *p, const char *title)
+static void finish(isitl_figure *f, sheet *s, const panel *p, const char *title)
 {
     const size_t powers = s->map->counts[0], speeds = s->map->counts[1];
     for (size_t place = 0; place < s->map->size; place++) {
@@ -43,11 +49,11 @@ static void finish(app *a, sheet *s, const panel *p, const char *title)
         s->values.values[place % powers * speeds + place / powers] =
             fmax(risks[0], fmax(risks[1], risks[2]));
     }
-    draw_contour(a, p, &s->values, isitl_planner_get(a->planner, ISITL_RISK), true);
-    draw_axes(a, p, title, "speed (mm/s)", "power (W)");
+    draw_contour(f, p, &s->values, isitl_planner_get(f->planner, ISITL_RISK), true);
+    draw_axes(f, p, title, "speed (mm/s)", "power (W)");
 }
 
-static void draw_regimes(app *a, sheet *s)
+static void draw_regimes(isitl_figure *f, sheet *s)
 {
     static const char *const labels[] = {"lack of fusion", "keyholing", "balling", "marginal",
                                          "safe"};
@@ -58,13 +64,13 @@ static void draw_regimes(app *a, sheet *s)
                                      {0.1, 0.42, 0.3}};
     const panel p = cell_at(s, 0);
     take(s, ISITL_PLAN_REGIME, 1);
-    draw_classes(a, &p, &s->values, colours, ISITL_SAFE + 1);
+    draw_classes(f, &p, &s->values, colours, ISITL_SAFE + 1);
     for (int regime = 0; regime <= ISITL_SAFE; regime++)
-        draw_key(a, &p, ISITL_SAFE - regime, colours[regime], labels[regime]);
-    finish(a, s, &p, "the likeliest defect");
+        draw_key(f, &p, ISITL_SAFE - regime, colours[regime], labels[regime]);
+    finish(f, s, &p, "the likeliest defect");
 }
 
-static void draw_values(app *a, sheet *s, int index, const char *title, const char *label)
+static void draw_values(isitl_figure *f, sheet *s, int index, const char *title, const char *label)
 {
     const panel p = cell_at(s, index);
     scale colours = {INFINITY, 0};
@@ -81,15 +87,15 @@ static void draw_values(app *a, sheet *s, int index, const char *title, const ch
              label);
     colours.low = fmin(colours.low, cap);
     colours.high = fmax(fmin(colours.high, cap), 1.01 * colours.low + 1e-3);
-    draw_raster(a, &p, &s->values, colours);
+    draw_raster(f, &p, &s->values, colours);
     const double step = tick_step((double[]){colours.low, colours.high}, HEIGHT / 26.0);
     for (int i = 1; (floor(colours.low / step) + i) * step < colours.high; i++)
-        draw_contour(a, &p, &s->values, (floor(colours.low / step) + i) * step, false);
-    draw_colour_bar(a, (panel){p.left + WIDTH + 12, p.top, 0, HEIGHT}, colours, words, NULL, 0);
-    finish(a, s, &p, title);
+        draw_contour(f, &p, &s->values, (floor(colours.low / step) + i) * step, false);
+    draw_colour_bar(f, (panel){p.left + WIDTH + 12, p.top, 0, HEIGHT}, colours, words, NULL, 0);
+    finish(f, s, &p, title);
 }
 
-static void draw_uncertainty(app *a, sheet *s)
+static void draw_uncertainty(isitl_figure *f, sheet *s)
 {
     const size_t powers = s->map->counts[0], speeds = s->map->counts[1];
     for (size_t place = 0; place < s->map->size; place++) {
@@ -98,42 +104,50 @@ static void draw_uncertainty(app *a, sheet *s)
         s->values.values[place % powers * speeds + place / powers] =
             depth > 0 ? 50 * (results[ISITL_PLAN_HIGHS] - results[ISITL_PLAN_LOWS]) / depth : NAN;
     }
-    draw_values(a, s, 1, "uncertainty of the depth", "half of its 90% interval (%)");
+    draw_values(f, s, 1, "uncertainty of the depth", "half of its 90% interval (%)");
 }
 
-static void draw_title(app *a, const process_map *m, int32_t power, int32_t speed)
+static void draw_title(isitl_figure *f, const process_map *m, int32_t power, int32_t speed)
 {
     char title[400], words[64];
     snprintf(title, sizeof title, "%s",
-             *isitl_model_material(a->model) ? isitl_model_material(a->model)
-                                             : base_name(a->operands[0]));
-    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++) {
-        show_setting(a->model, i, m->inputs[i], 4, words, sizeof words);
+             *isitl_model_material(f->model) ? isitl_model_material(f->model) : m->name);
+    for (int32_t i = 0; i < isitl_model_input_count(f->model); i++) {
+        show_setting(f->model, i, m->inputs[i], 4, words, sizeof words);
         if (i != power && i != speed)
             snprintf(strchr(title, 0), sizeof title - strlen(title), ", %s %s",
-                     isitl_model_setting_name(a->model, i), words);
+                     isitl_model_setting_name(f->model, i), words);
     }
     for (int criterion = ISITL_LAYER; criterion >= ISITL_HATCH; criterion--)
-        if (isitl_planner_get(a->planner, criterion) > 0)
+        if (isitl_planner_get(f->planner, criterion) > 0)
             snprintf(strchr(title, 0), sizeof title - strlen(title), ", %s %.4gum",
                      criterion == ISITL_LAYER ? "layer" : "hatch",
-                     1e6 * isitl_planner_get(a->planner, criterion));
-    draw_text(a, 70, 20, 0, 15, "%s", title);
-    draw_text(a, 70, 2 * DOWN + 42, 0, 11,
+                     1e6 * isitl_planner_get(f->planner, criterion));
+    draw_text(f, 70, 20, 0, 15, "%s", title);
+    draw_text(f, 70, 2 * DOWN + 42, 0, 11,
               "Inside the blue line each defect is at most %.3g%% likely. The model is %s.",
-              100 * isitl_planner_get(a->planner, ISITL_RISK),
-              *isitl_model_calibration_origin(a->model)
+              100 * isitl_planner_get(f->planner, ISITL_RISK),
+              *isitl_model_calibration_origin(f->model)
                   ? "calibrated on measured tracks"
                   : "not calibrated, so this is what its solver would give");
 }
 
-outcome plot_map(app *a, const process_map *m)
+isitl_status isitl_figure_map(isitl_figure *f, const isitl_model *model,
+                              const isitl_planner *planner, int32_t powers, int32_t speeds,
+                              const double *inputs, const double *results, const char *name,
+                              isitl_error *error)
 {
-    if (!option_text(a, "plot"))
-        return DONE;
-    const int32_t power = isitl_model_find_setting(a->model, "power"),
-                  speed = isitl_model_find_setting(a->model, "speed");
-    const double *last = m->inputs + (m->size - 1) * isitl_model_input_count(a->model);
+    if (powers < 2 || speeds < 2)
+        return refuse(error, ISITL_ERROR_ARGUMENT,
+                      "a map's picture needs at least two powers and two speeds");
+    f->error = error;
+    f->model = model;
+    f->planner = planner;
+    const process_map *m = &(process_map){
+        {powers, speeds}, (size_t)powers * speeds, inputs, (const void *)results, name};
+    const int32_t power = isitl_model_find_setting(f->model, "power"),
+                  speed = isitl_model_find_setting(f->model, "speed");
+    const double *last = m->inputs + (m->size - 1) * isitl_model_input_count(f->model);
     const double half_speed = (last[speed] - m->inputs[speed]) / (2 * m->counts[1] - 2),
                  half_power = (last[power] - m->inputs[power]) / (2 * m->counts[0] - 2);
     sheet s = {m,
@@ -143,14 +157,14 @@ outcome plot_map(app *a, const process_map *m)
                 HEIGHT,
                 {1e3 * (m->inputs[speed] - half_speed), 1e3 * (last[speed] + half_speed)},
                 {m->inputs[power] - half_power, last[power] + half_power}},
-               {m->counts[1], m->counts[0], own(a, m->size, sizeof(double))}};
-    TRY(s.values.values ? begin_figure(a, 2 * ACROSS + 5, 2 * DOWN + 58) : FAILED);
-    draw_regimes(a, &s);
-    draw_uncertainty(a, &s);
+               {m->counts[1], m->counts[0], scratch(f, m->size, sizeof(double))}};
+    TRY(s.values.values ? begin_figure(f, 2 * ACROSS + 5, 2 * DOWN + 58) : no_memory(f));
+    draw_regimes(f, &s);
+    draw_uncertainty(f, &s);
     take(&s, ISITL_PLAN_SIZES + ISITL_WIDTH, 1e6);
-    draw_values(a, &s, 2, "width", MICROMETRES);
+    draw_values(f, &s, 2, "width", MICROMETRES);
     take(&s, ISITL_PLAN_SIZES + ISITL_DEPTH, 1e6);
-    draw_values(a, &s, 3, "depth", MICROMETRES);
-    draw_title(a, m, power, speed);
-    return end_figure(a);
+    draw_values(f, &s, 3, "depth", MICROMETRES);
+    draw_title(f, m, power, speed);
+    return end_figure(f);
 }

@@ -22,27 +22,43 @@ package_sources = files(
 )
 package_folder = wheel ? import('python').find_installation(pure: false).get_install_dir() / 'isitl' : ''
 
+package_library = shared_library(
+  'libisitl',
+  name_prefix: '',
+  name_suffix: 'so',
+  link_whole: libisitl_static,
+  link_language: 'c',
+  link_args: export_arguments,
+  dependencies: library_dependencies,
+  install: wheel,
+  install_dir: package_folder,
+)
 package = [
-  custom_target(
-    output: '_declarations.py',
-    input: [declare, header_files],
-    command: [python, '@INPUT0@', '@OUTPUT@', header_files],
+  package_library,
+  # Apart, so that Cairo is loaded only for a picture.
+  shared_module(
+    'libisitl-figures',
+    name_prefix: '',
+    name_suffix: 'so',
+    link_whole: figures,
+    link_with: package_library,
+    link_language: 'c',
+    dependencies: [libm, jansson, cairo],
+    install: wheel,
+    install_dir: package_folder,
+    install_rpath: '$ORIGIN',
+  ),
+]
+foreach output, headers : {'_declarations.py': header_files, '_figures.py': figure_header}
+  package += custom_target(
+    output: output,
+    input: [declare, headers],
+    command: [python, '@INPUT0@', '@OUTPUT@', headers],
     build_by_default: true,
     install: wheel,
     install_dir: package_folder,
-  ),
-  shared_module(
-    'libisitl',
-    name_prefix: '',
-    name_suffix: 'so',
-    link_whole: libisitl_static,
-    link_language: 'c',
-    link_args: export_arguments,
-    dependencies: library_dependencies,
-    install: wheel,
-    install_dir: package_folder,
-  ),
-]
+  )
+endforeach
 foreach source : package_sources
   package += import('fs').copyfile(source, install: wheel, install_dir: package_folder)
 endforeach

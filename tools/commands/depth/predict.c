@@ -1,6 +1,6 @@
 /* isitl depth predict, evaluate and stream. */
 #include "commands/depth/depth.h"
-#include "plot/plot.h"
+#include "plots.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* isitl depth frames, train and calibrate. */
 #include "commands/depth/depth.h"
 #include "commands/plan.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 static outcome make_frames(app *a)

@@ -1,6 +1,6 @@
 /* isitl scan. */
 #include "commands/scan/scan.h"
-#include "plot/plot.h"
+#include "plots.h"
 #include "settings.h"
 
 static const struct {

@@ -1,12 +1,11 @@
 /* The pictures of --plot. Each does nothing without that option. */
-#ifndef TOOLS_PLOT_PLOT_H
-#define TOOLS_PLOT_PLOT_H
+#ifndef TOOLS_PLOTS_H
+#define TOOLS_PLOTS_H
 
-#include "plot/canvas.h"
+#include "cli.h"
 
-#define MICROMETRES "\u00b5m"
-
-/* ---- plot_sections.c ---- */
+/* Checks --plot before any work is done, and makes a->figure. */
+outcome check_plot(app *a);
 
 /* Three sections of a->pool, or of a->field at these levels, of which `melt` may be the solidus. */
 outcome plot_pool(app *a, const double *inputs);
@@ -15,19 +14,12 @@ outcome plot_field(app *a, const double *levels, int32_t count, int32_t melt);
 /* Parity plots of a->evaluation, and the sections of its worst run. */
 outcome plot_evaluation(app *a);
 
-/* ---- plot_charts.c ---- */
-
-/* `pairs` are [count][2], true and predicted, in micrometres. */
-void draw_parity(app *a, panel p, const char *title, const double *pairs, size_t count);
-
 /* `comparison` is isitl_tracks_calibrate's, of a->tracks. */
 outcome plot_calibration(app *a, const double *comparison);
 
 /* The first records the training losses from here on, and the second plots them. */
 void watch_training(app *a);
 outcome plot_training(app *a);
-
-/* ---- plot_map.c ---- */
 
 /* What a->planner mapped. */
 typedef struct {
@@ -38,12 +30,8 @@ typedef struct {
 
 outcome plot_map(app *a, const process_map *m);
 
-/* ---- layer.c ---- */
-
 /* The maps of a->scan, which are of this layer. */
 outcome plot_layer(app *a, int32_t layer);
-
-/* ---- plot_depth.c ---- */
 
 /* One of a->frames, and the `results` of them all; with `truth`, beside the true maps. */
 outcome plot_depths(app *a, const double *results, bool truth);
