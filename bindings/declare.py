@@ -71,6 +71,7 @@ def python(api: Api) -> list[str]:
     for name, members in api.enums.items():
         title = name.removeprefix("isitl_").title().replace("_", "")
         lines += ["", "", f"class {title}(enum.{'IntFlag' if 'flag' in name else 'IntEnum'}):"]
+        lines += [f'    """`{name}`, whose C header says what each member means."""', ""]
         prefix = f"ISITL_({name[6:].upper()}_|{name.split('_')[1].upper()}_|RESULT_|ERROR_)?"
         lines += [f"    {re.sub(prefix, '', key)} = {number}" for key, number in members.items()]
     lines += [

@@ -19,7 +19,7 @@ class DeviceArrays(unittest.TestCase):
 
     def calls(self, *arguments):
         """The streams of each wait, as (waiting, awaited), and of the query."""
-        with mock.patch("isitl.model.call") as call:
+        with mock.patch("isitl.pool.call") as call:
             self.pool.temperature_on_device(*arguments)
         made = [each.args for each in call.call_args_list]
         return [args[2:] if args[0] is WAIT else args[-1] for args in made]

@@ -305,7 +305,7 @@ class Package(ProgramTest):
         with self.assertRaises(isitl.RangeError):
             depth.predict(np.full((32, 32), 12000))
         del depth
-        self.assertTrue(np.isnan(shown).all())
+        self.assertEqual(shown.max(), np.float32(one.depth))
         tracks, before, after = model.calibrate(frames, 2 * results.depth).calibration
         self.assertEqual((tracks, round(before, 6), round(after, 6)), (12, 0.5, 0))
 
@@ -321,8 +321,8 @@ class Package(ProgramTest):
         self.assertRaisesRegex(OSError, "No such file", isitl.Model, self.folder / "none.h5")
         self.assertRaisesRegex(ValueError, "nested, paper", isitl.Imager, "best")
         self.assertRaisesRegex(ValueError, "mm/s", isitl.check_setting, "speed", 800)
-        self.assertRaisesRegex(ValueError, "count, 3", self.pool.temperature, [1, 2, 3])
-        self.assertRaises(TypeError, pickle.dumps, self.pool)
+        self.assertRaisesRegex(ValueError, r"\.\.\., 3", self.pool.temperature, [1, 2])
+        self.assertRaises(TypeError, pickle.dumps, isitl.Context())
 
     def test_progress_can_cancel_and_so_can_ctrl_c(self):
         stages = []

@@ -93,7 +93,7 @@ class Commands(ProgramTest):
         pool = self.steel.predict(power=600, speed=1, spot="80um")
         (low, high), keyhole = pool.size_interval(), pool.keyhole_interval()
         self.assertEqual(
-            [values[1, 1] for values in batch.values()][:13],
+            [batch[key.name.lower()][1, 1] for key in isitl.PredictionResult][:13],
             [*pool.size(), pool.keyhole_depth, *low, keyhole[0], *high, keyhole[1], pool.peak],
         )
         with self.assertRaisesRegex(isitl.RangeError, "every row is refused"):

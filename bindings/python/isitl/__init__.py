@@ -50,14 +50,17 @@ from ._declarations import (
     StepFlag,
     TableKind,
 )
+from .columns import ColumnMapping, Columns
 from .context import Context, backends, default_context
 from .dataset import Dataset, Imager
 from .depth import Depth, DepthModel, DepthTrainer, Results
 from .field import Field, Measurement, Sizes
 from .frames import Camera, Frames
 from .material import Material, MaterialProperty, built_in_materials
-from .model import Agreement, Model, Pool, Setting, built_in_models
+from .model import Agreement, Model, Predictions, Setting, built_in_models
 from .output import Output, check_output, is_same_file
+from .picture import Picture, TrainingCurves
+from .pool import Pool
 from .process import Plan, Planner, Tracks, calibrate
 from .reader import Contents, Reader, StoredArray
 from .scan import Path, Scan, Stepper
@@ -84,6 +87,8 @@ __all__ = [
     "Camera",
     "Centring",
     "Column",
+    "ColumnMapping",
+    "Columns",
     "Contents",
     "Context",
     "Criterion",
@@ -118,12 +123,14 @@ __all__ = [
     "ParameterInfo",
     "Path",
     "Physics",
+    "Picture",
     "Plan",
     "Planner",
     "PointKind",
     "PointTable",
     "Pool",
     "PredictionResult",
+    "Predictions",
     "Predictor",
     "Property",
     "RangeError",
@@ -151,6 +158,7 @@ __all__ = [
     "TableKind",
     "Tracks",
     "Trainer",
+    "TrainingCurves",
     "backends",
     "built_in_materials",
     "built_in_models",

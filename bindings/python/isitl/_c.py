@@ -4,19 +4,25 @@ import collections
 import contextlib
 import ctypes
 import enum
+import importlib
 import logging
 import os
+import re
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterable
+import weakref
+from collections.abc import Callable, Iterable, Sized
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ._checks import Checked
 from ._declarations import FUNCTIONS, NoteKind, Scalar, Status
 
 Array = NDArray[Any]
@@ -24,10 +30,23 @@ PathLike = str | os.PathLike[str]
 Quantity = float | str
 Member = TypeVar("Member", bound=enum.Enum)
 
-c = ctypes.CDLL(str(Path(__file__).with_name("libisitl.so")))
-for _name, _types in FUNCTIONS.items():
-    getattr(c, _name).restype, *_ = _types
-    getattr(c, _name).argtypes = _types[1:]
+# How a table in memory is named while the library reads it.
+TABLE_FOLDER, TABLE_NAME = "isitl-table-", "table in memory"
+
+
+def load_library(name: str, functions: dict[str, list[type | None]]) -> ctypes.CDLL:
+    library = ctypes.CDLL(str(Path(__file__).with_name(name)))
+    for function, (result, *arguments) in functions.items():
+        getattr(library, function).restype = result
+        getattr(library, function).argtypes = arguments
+    return library
+
+
+# A process loads one Expat by that name. Python's own may be newer than the system's, as conda's
+# is, and then works with no other. So it goes first.
+with contextlib.suppress(ImportError):
+    importlib.import_module("pyexpat")
+c = load_library("libisitl.so", FUNCTIONS)
 
 SCALARS = {np.dtype(scalar.name.lower()): int(scalar) for scalar in Scalar}
 
@@ -51,7 +70,7 @@ class FileError(Error, OSError):
 
 
 class OutOfMemoryError(Error, MemoryError):
-    pass
+    """The library could not allocate memory."""
 
 
 class DataWarning(UserWarning):
@@ -82,6 +101,21 @@ thread = _Thread()
 notes: collections.deque[tuple[int, str]] = collections.deque()
 
 
+def message(value: bytes | None) -> str:
+    """The library's words. Those about a table in memory lose its temporary path, and number its
+    rows as Python does."""
+    words = text(value)
+    if TABLE_FOLDER not in words:
+        return words
+    folder = re.escape(str(Path(tempfile.gettempdir(), TABLE_FOLDER)))
+    words = re.sub(rf"{folder}\w+/", "the ", words)
+    return re.sub(
+        r"\brows? \d+(?:(?:,| and| to) \d+\b(?! \w))*",
+        lambda rows: re.sub(r"\d+", lambda n: str(int(n[0]) - 2), rows[0]) + " (counted from 0)",
+        words,
+    )
+
+
 def deliver_notes() -> None:
     """Warnings go to `warnings`, at the caller's line. How an input was read goes to `logging`."""
     waiting = []
@@ -91,11 +125,11 @@ def deliver_notes() -> None:
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    for kind, message in waiting:
+    for kind, words in waiting:
         if kind == NoteKind.WARNING:
-            warnings.warn(message, DataWarning, stacklevel=level)
+            warnings.warn(words, DataWarning, stacklevel=level)
         else:
-            logging.getLogger("isitl").info("%s", message)
+            logging.getLogger("isitl").info("%s", words)
 
 
 def raise_pending() -> None:
@@ -107,7 +141,7 @@ def raise_pending() -> None:
 def fail(status: int) -> NoReturn:
     deliver_notes()
     raise_pending()
-    error = _KINDS.get(status, Error)(text(thread.error.value or c.isitl_status_text(status)))
+    error = _KINDS.get(status, Error)(message(thread.error.value or c.isitl_status_text(status)))
     error.status = Status(status)
     raise error
 
@@ -146,12 +180,13 @@ def create(function: Callable[..., int], *arguments: object, by: Callable[..., N
     return made.value or 0
 
 
-class Handle:
+class Handle(Checked):
     """Owns a C handle. What it borrows is held apart from it, because the garbage collector ends
     the objects of a cycle in no order."""
 
     _borrowed: ClassVar[dict[int, tuple[object, ...]]] = {}
     _destroy: ClassVar[Any]
+    _shown: ClassVar[tuple[str, ...]] = ()  # the properties that `repr` gives
     _as_parameter_: Any = None
 
     def _own(self, pointer: int, *borrowed: object) -> None:
@@ -162,6 +197,11 @@ class Handle:
         if not exiting() and self._as_parameter_ in self._borrowed:
             self._destroy(self._pointer)
             del self._borrowed[self._pointer]
+
+    def __repr__(self) -> str:
+        count = [f"len={len(self)}"] if isinstance(self, Sized) else []
+        shown = [f"{name}={getattr(self, name)!r}" for name in self._shown]
+        return f"<{' '.join([type(self).__name__, *count, *shown])}>"
 
     def __reduce__(self) -> Any:
         raise TypeError(f"a {type(self).__name__} cannot be copied or pickled")
@@ -174,6 +214,27 @@ def wrap(kind: type[Wrapper], pointer: int, *borrowed: object) -> Wrapper:
     handle = kind.__new__(kind)
     handle._own(pointer, *borrowed)
     return handle
+
+
+def saved_bytes(save: Callable[[Path], object]) -> bytes:
+    """The HDF5 file that a handle's `save` writes, for pickling."""
+    with tempfile.TemporaryDirectory() as folder:
+        save(Path(folder, "saved.h5"))
+        return Path(folder, "saved.h5").read_bytes()
+
+
+def load_bytes(load: Callable[[Path], Wrapper], data: bytes) -> Wrapper:
+    """The reverse. The file lasts as long as the handle, which may read it later."""
+    folder = tempfile.mkdtemp()
+    Path(folder, "saved.h5").write_bytes(data)
+    handle = load(Path(folder, "saved.h5"))
+    weakref.finalize(handle, _remove_own_folder, folder, os.getpid())
+    return handle
+
+
+def _remove_own_folder(folder: str, process: int) -> None:
+    if process == os.getpid():  # and not a fork of it
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def address(array: Array | None) -> int | None:
@@ -194,6 +255,14 @@ def dense(values: ArrayLike, *shape: int, dtype: DTypeLike = np.float64) -> Arra
     ):
         raise ValueError(f"an array of shape {array.shape} should be {shape}, where -1 is any")
     return array
+
+
+def point_rows(points: ArrayLike) -> tuple[Array, tuple[int, ...]]:
+    """Points of shape (..., 3) as rows, and their leading shape. It copies only if it must."""
+    array = floating(points)
+    if array.shape[-1:] != (3,):
+        raise ValueError(f"points of shape {array.shape} should be (..., 3)")
+    return array if array.ndim == 2 else array.reshape(-1, 3), array.shape[:-1]
 
 
 def floating(values: ArrayLike) -> Array:
@@ -262,7 +331,20 @@ def member(kind: type[Member], value: Member | str) -> Member:
 def quantity(value: Quantity, unit: str) -> float:
     """A number in SI as it is, or text such as "800mm/s" converted to `unit`."""
     if not isinstance(value, str):
-        return value
+        if isinstance(value, float | int) or (np.ndim(value) == 0 and hasattr(value, "__float__")):
+            return value
+        raise TypeError(f"a {type(value).__name__} was given for one number, or text with its unit")
     result = ctypes.c_double()
     call(c.isitl_quantity_parse, encode(value), encode(unit), ctypes.byref(result))
     return result.value
+
+
+def quantities(values: ArrayLike, unit: str) -> Array:
+    """The same for an array of either."""
+    array = np.asarray(values)
+    if array.dtype.kind in "biuf":
+        return array.astype(np.float64, copy=False)
+    if array.dtype.kind not in "OU":
+        raise TypeError(f"an array of {array.dtype} was given for real numbers")
+    numbers = [quantity(value, unit) for value in array.ravel().tolist()]
+    return np.array(numbers, np.float64).reshape(array.shape)

@@ -1,8 +1,16 @@
 """Reading the CUDA Array Interface, version 3."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+
+
+@runtime_checkable
+class CudaArray(Protocol):
+    """An array on the GPU, such as CuPy's or PyTorch's."""
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]: ...
 
 
 class DeviceArray(NamedTuple):
@@ -15,7 +23,7 @@ class DeviceArray(NamedTuple):
     stream: int | None
 
     @classmethod
-    def of(cls, array: Any) -> "DeviceArray":
+    def of(cls, array: CudaArray) -> "DeviceArray":
         entries = array.__cuda_array_interface__
         shape, dtype = tuple(entries["shape"]), np.dtype(entries["typestr"])
         dense_stride = dtype.itemsize

@@ -5,7 +5,7 @@ import functools
 import itertools
 from collections.abc import Callable
 
-from ._c import Handle, c, call, create, encode, notes, text, thread
+from ._c import Handle, c, call, create, encode, message, notes, text, thread
 
 Progress = Callable[[str, float], object]
 Monitor = Callable[[str, int, float], object]
@@ -13,8 +13,8 @@ _MONITOR = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int
 _PROGRESS = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_double)
 
 
-def _keep_note(_: int, kind: int, message: bytes) -> None:
-    notes.append((kind, text(message)))
+def _keep_note(_: int, kind: int, words: bytes) -> None:
+    notes.append((kind, message(words)))
 
 
 _KEEP_NOTE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_char_p)(_keep_note)
@@ -65,6 +65,7 @@ class Context(Handle):
 
     @property
     def threads(self) -> int:
+        """How many threads its calls use."""
         return int(c.isitl_context_threads(self))
 
 

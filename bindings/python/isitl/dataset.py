@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from ._c import (
     create,
     doubles,
     encode,
+    load_bytes,
     member,
     quantity,
+    saved_bytes,
     text,
     view,
     wrap,
@@ -68,10 +71,12 @@ class Imager(Handle):
             call(c.isitl_imager_set_window, self, doubles(window, 4))
 
     def survey(self, field: Field) -> None:
+        """Looks at a field, to choose the levels and the window. Survey all before adding any."""
         call(c.isitl_imager_survey, self, field)
 
     @property
     def solidus(self) -> float:
+        """In kelvins, as given or as the fields have it; 0 if it is not known."""
         return float(c.isitl_imager_solidus(self))
 
 
@@ -79,6 +84,7 @@ class Dataset(Handle):
     """`settings` are names, or a mapping from names to their SI units."""
 
     _destroy = c.isitl_dataset_destroy
+    _shown = ("recipe", "levels")
 
     def __init__(self, imager: Imager, settings: Sequence[str] | Mapping[str, str]) -> None:
         self._own(create(c.isitl_dataset_create, imager), imager)
@@ -88,16 +94,24 @@ class Dataset(Handle):
 
     @classmethod
     def load(cls, path: PathLike, context: Context | None = None) -> "Dataset":
+        """Opens a saved dataset."""
         context = context or default_context()
         return wrap(cls, create(c.isitl_dataset_load, context, encode(path)), context)
 
+    def __reduce__(self) -> Any:
+        return load_bytes, (Dataset.load, saved_bytes(self.save))
+
     def save(self, path: PathLike) -> None:
+        """Writes it as HDF5."""
         call(c.isitl_dataset_save, self, encode(path))
 
     def append_to(self, path: PathLike) -> None:
+        """Adds its snapshots to a saved dataset, or starts one. Jobs may do so at the same time."""
         call(c.isitl_dataset_append, self, encode(path))
 
     def add(self, field: Field, run: int = -1, **settings: Quantity) -> None:
+        """Images a field at these settings. Snapshots of one simulation share a `run` of 0 or
+        more."""
         known = self.settings
         if set(settings) != {s.name for s in known}:
             raise TypeError(f"the dataset's settings are {', '.join(s.name for s in known)}")
@@ -109,10 +123,12 @@ class Dataset(Handle):
 
     @property
     def recipe(self) -> Recipe:
+        """The recipe that its images are for."""
         return Recipe(c.isitl_dataset_recipe(self))
 
     @property
     def settings(self) -> list[Setting]:
+        """Each setting, with its range over the snapshots."""
         getters = (
             c.isitl_dataset_setting_name,
             c.isitl_dataset_setting_unit,
@@ -122,14 +138,17 @@ class Dataset(Handle):
 
     @property
     def levels(self) -> list[float]:
+        """The temperatures of its isotherms, in kelvins."""
         return [c.isitl_dataset_level(self, i) for i in range(c.isitl_dataset_level_count(self))]
 
     @property
     def names(self) -> list[str]:
+        """The name of each snapshot's field."""
         return [text(c.isitl_dataset_name(self, i)) for i in range(len(self))]
 
     @property
     def misrepresented(self) -> list[float]:
+        """For each snapshot, the share of the pool's volume that its images get wrong."""
         return [c.isitl_dataset_misrepresented(self, i) for i in range(len(self))]
 
     def images(self, snapshot: int) -> Array:

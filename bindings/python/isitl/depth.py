@@ -3,15 +3,17 @@
 import ctypes
 import math
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._c import (
     Array,
+    DataWarning,
     Handle,
     PathLike,
     Quantity,
@@ -32,6 +34,7 @@ from ._c import (
     view,
     wrap,
 )
+from ._checks import checks_itself
 from ._declarations import (
     DEPTH_RESULTS,
     Architecture,
@@ -40,27 +43,37 @@ from ._declarations import (
     DepthScore,
     Map,
 )
+from .columns import Columns, TableLike, is_table
 from .context import Context, default_context
 from .field import Sizes
 from .frames import Camera, Frames, frame_arguments
 from .model import aligned
+from .picture import Picture, draw
 from .tables import match_tracks
 
+if TYPE_CHECKING:
+    import pandas
+
 Scores = dict[str, dict[str, float]]
+FramesLike = Frames | PathLike | ArrayLike
 
 
 class Results(NamedTuple):
     """Of one frame, or as arrays, of many. `flags` is a sum of `DepthFlag`."""
 
-    length: Any
-    width: Any
-    depth: Any
-    keyhole_length: Any
-    keyhole_width: Any
-    keyhole_depth: Any
-    flags: Any
-    novelty: Any
-    heading: Any
+    length: float | Array
+    width: float | Array
+    depth: float | Array
+    keyhole_length: float | Array
+    keyhole_width: float | Array
+    keyhole_depth: float | Array
+    flags: int | Array
+    novelty: float | Array
+    heading: float | Array
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each frame."""
+        return Columns(self._asdict()).to_pandas()
 
 
 def _by_name(scores: Array) -> Scores:
@@ -71,10 +84,19 @@ def _as_frames(frames: Frames | PathLike, context: Context | None = None) -> Fra
     return frames if isinstance(frames, Frames) else Frames.load(frames, context=context)
 
 
+def _deepest(depths: Array) -> int:
+    """The last of the deepest frames."""
+    return len(depths) - 1 - int(np.argmax(np.nan_to_num(depths[::-1], nan=-1)))
+
+
 class DepthModel(Handle):
-    """Immutable, so threads may share it. It can be pickled."""
+    """From a saved model, an exported blob or a built-in alloy. Immutable, so threads may share it.
+
+    Its methods take frames as `Frames`, a path, or an array [frame, row, column]. An array needs
+    `camera`, as `Frames.from_array` takes it."""
 
     _destroy = c.isitl_depth_model_destroy
+    _shown = ("architecture", "side", "pixel_size", "origin")
 
     def __init__(self, path: PathLike, context: Context | None = None) -> None:
         context = context or default_context()
@@ -82,6 +104,7 @@ class DepthModel(Handle):
 
     @classmethod
     def from_blob(cls, blob: bytes | Array, context: Context | None = None) -> "DepthModel":
+        """Opens the bytes of `blob`, or of an exported .bin file."""
         context, array = context or default_context(), aligned(blob)
         made = create(c.isitl_depth_model_open_blob, context, array.ctypes.data, len(array))
         return wrap(cls, made, context, array)
@@ -90,6 +113,7 @@ class DepthModel(Handle):
         return self.from_blob, (self.blob.tobytes(),)
 
     def save(self, path: PathLike) -> None:
+        """Writes it as HDF5."""
         call(c.isitl_depth_model_save, self, encode(path))
 
     def export(self, path: PathLike, name: str | None = None) -> None:
@@ -98,60 +122,100 @@ class DepthModel(Handle):
 
     @property
     def blob(self) -> Array:
+        """The whole model as bytes, in a read-only view."""
         size = ctypes.c_size_t()
         return view(
             self, c.isitl_depth_model_blob(self, ctypes.byref(size)), (size.value,), np.uint8
         )
 
+    def _frames(self, frames: FramesLike, camera: Camera | Quantity | None) -> Frames:
+        if isinstance(frames, Frames | str | bytes | os.PathLike):
+            if camera is not None:
+                raise TypeError(
+                    "`camera` is for an array: for a file, use `Frames.load` and `describe`"
+                )
+            return _as_frames(frames)  # type: ignore[arg-type]
+        if camera is None and np.shape(frames)[-2:] != (self.side, self.side):
+            raise TypeError("an array of frames needs `camera`: a Camera, or the size of a pixel")
+        if camera is None:
+            words = f"with no `camera`, a pixel is taken to be the model's, {self.pixel_size:g} m"
+            warnings.warn(words, DataWarning, stacklevel=4)
+        return Frames.from_array(frames, self.pixel_size if camera is None else camera)
+
+    def _rows(self, frames: Frames, file: bytes | None, grid: DepthGrid) -> Array:
+        rows = np.empty((len(frames), DEPTH_RESULTS))
+        wanted = integers(range(DEPTH_RESULTS))
+        long_call(c.isitl_depth_model_results, self, frames, file, grid, *wanted, address(rows))
+        return rows
+
     def predict(
         self,
-        frames: Frames | PathLike,
+        frames: FramesLike,
         path: PathLike | None = None,
         grid: DepthGrid | str = "camera_grid",
+        *,
+        camera: Camera | Quantity | None = None,
     ) -> Results:
         """Every frame. A `path` gets the sizes if it is .csv, the deepest frame's surfaces if it is
         .vtp or .obj, and otherwise the maps and the sizes in HDF5."""
-        stack = _as_frames(frames)
+        stack = self._frames(frames, camera)
         ending = Path(path or "").suffix.lower()
         table, surfaces = ending == ".csv", ending in (".vtp", ".obj")
-        rows = np.empty((len(stack), len(Results._fields)))
-        long_call(
-            c.isitl_depth_model_results,
-            self,
-            stack,
-            None if table or surfaces else encode(path),
-            member(DepthGrid, grid),
-            *integers(range(len(Results._fields))),
-            address(rows),
+        rows = self._rows(
+            stack, None if table or surfaces else encode(path), member(DepthGrid, grid)
         )
         results = Results(*rows.T)
         if table:
             call(c.isitl_depth_results_save, stack, address(rows), encode(path))
         if surfaces and path:
             predictor = Depth(self, stack.camera)
-            predictor.predict_frame(stack, len(stack) - 1 - int(np.nanargmax(results.depth[::-1])))
+            predictor.predict_frame(stack, _deepest(np.asarray(results.depth)))
             predictor.save_mesh(path)
-        return results._replace(flags=results.flags.astype(np.int32))
+        return results._replace(flags=np.asarray(results.flags).astype(np.int32))
+
+    def plot(
+        self,
+        frames: FramesLike,
+        path: PathLike | None = None,
+        *,
+        frame: int | None = None,
+        camera: Camera | Quantity | None = None,
+    ) -> Picture:
+        """One frame with its predicted maps, beside the true ones if the frames have them. It is by
+        default the deepest. A path ending in .png, .svg or .pdf saves it."""
+        stack = self._frames(frames, camera)
+        rows, predictor = self._rows(stack, None, DepthGrid.CAMERA_GRID), Depth(self, stack.camera)
+        depths = rows[:, Results._fields.index("depth")]
+        shown = _deepest(depths) if frame is None else range(len(stack))[frame]
+        predictor.predict_frame(stack, shown)
+        name = Path(frames).name if isinstance(frames, str | os.PathLike) else str(len(stack))
+        arguments = shown, address(rows), stack.have_map(Map.MELT_DEPTH), encode(name)
+        return draw("depths", path, self, stack, predictor, *arguments)
 
     def evaluate(self, frames: Frames | PathLike) -> Scores:
+        """Each `DepthScore` of each map, against the frames' true maps."""
         scores = np.empty((len(Map), len(DepthScore)))
         wanted = integers(DepthScore)
         long_call(c.isitl_depth_model_scores, self, _as_frames(frames), *wanted, address(scores))
         return _by_name(scores)
 
     def calibrate(
-        self, frames: Frames | PathLike, tracks: PathLike | ArrayLike, **settings: Quantity
+        self,
+        frames: FramesLike,
+        tracks: TableLike | ArrayLike,
+        *,
+        camera: Camera | Quantity | None = None,
+        **settings: Quantity,
     ) -> "DepthModel":
-        """`tracks` is a table of measured depths, or has one for each frame. `settings` are a
-        power or a speed that the table has no column for."""
-        if settings and not isinstance(tracks, str | os.PathLike):
+        """`tracks` is a table of measured depths, or an array with one for each frame. `settings`
+        are a power or a speed that the table has no column for."""
+        stack = self._frames(frames, camera)
+        if is_table(tracks):
+            depths = match_tracks(stack, tracks, **settings)  # type: ignore[arg-type]
+        elif settings:
             raise ValueError("settings would have no effect: they are for a table of tracks")
-        stack = _as_frames(frames)
-        depths = (
-            match_tracks(stack, tracks, **settings)
-            if isinstance(tracks, str | os.PathLike)
-            else dense(tracks, len(stack))
-        )
+        else:
+            depths = dense(tracks, len(stack))  # type: ignore[arg-type]
         return wrap(
             DepthModel,
             create(c.isitl_depth_model_calibrate, self, stack, address(depths), by=long_call),
@@ -160,6 +224,7 @@ class DepthModel(Handle):
 
     @property
     def architecture(self) -> Architecture:
+        """The kind of its network."""
         return Architecture(c.isitl_depth_model_architecture(self))
 
     @property
@@ -171,30 +236,37 @@ class DepthModel(Handle):
 
     @property
     def side(self) -> int:
+        """The pixels along each side of the window that it sees."""
         return int(c.isitl_depth_model_side(self))
 
     @property
     def pixel_size(self) -> float:
+        """Of its window, in metres."""
         return float(c.isitl_depth_model_pixel_size(self))
 
     @property
     def melting_point(self) -> float:
+        """In kelvins, as it was found from the training frames."""
         return float(c.isitl_depth_model_melting_point(self))
 
     @property
     def frame_count(self) -> int:
+        """How many frames it was trained on."""
         return int(c.isitl_depth_model_frame_count(self))
 
     @property
     def run_count(self) -> int:
+        """How many runs those came from."""
         return int(c.isitl_depth_model_run_count(self))
 
     @property
     def origin(self) -> str:
+        """Words about its training data."""
         return text(c.isitl_depth_model_origin(self))
 
     @property
     def test_scores(self) -> Scores:
+        """As `evaluate` gives them, on the runs that were held out of its training."""
         scores = [[c.isitl_depth_model_test_score(self, m, s) for s in DepthScore] for m in Map]
         return _by_name(np.array(scores))
 
@@ -221,12 +293,17 @@ class Depth(Handle):
         self._shape = own.shape if own else self._window
         self._row = (ctypes.c_double * DEPTH_RESULTS)()
 
+    @checks_itself
     def place(
         self, column: float = math.nan, row: float = math.nan, heading: Quantity = math.nan
     ) -> "Depth":
-        call(c.isitl_depth_place, self._pointer, column, row, quantity(heading, "rad"))
+        """The beam's pixel, and the heading in radians, for the next frames. NaN is the default."""
+        call(
+            c.isitl_depth_place, self._pointer, float(column), float(row), quantity(heading, "rad")
+        )
         return self
 
+    @checks_itself
     def predict(self, frame: ArrayLike) -> Results:
         """Raises for a frame that is refused, after which the stream may go on."""
         array, scalar, stride = frame_arguments(frame, self._shape)
@@ -255,24 +332,29 @@ class Depth(Handle):
 
     @property
     def flags(self) -> DepthFlag:
+        """What qualifies the last frame's results."""
         return DepthFlag(c.isitl_depth_flags(self))
 
     @property
     def novelty(self) -> float:
+        """How unlike the training frames the last frame is."""
         return float(c.isitl_depth_novelty(self))
 
     @property
     def heading(self) -> float:
+        """The last frame's scan direction in radians, as given or as found."""
         return float(c.isitl_depth_heading(self))
 
     def size(self, which: Map | str = Map.MELT_DEPTH) -> Sizes:
+        """The length, width and depth of the last frame's melt pool or keyhole."""
         sizes = doubles((0, 0, 0))
         call(c.isitl_depth_size, self, member(Map, which), sizes)
         return Sizes(*sizes)
 
     def map(self, which: Map | str = Map.MELT_DEPTH) -> Array:
-        """On the model's window. It is a view, which the next frame changes."""
-        return view(self, c.isitl_depth_map(self, member(Map, which)), self._window, np.float32)
+        """The last frame's depths, on the model's window."""
+        pointer = c.isitl_depth_map(self, member(Map, which))
+        return view(self, pointer, self._window, np.float32).copy()
 
     def project(self, which: Map | str = Map.MELT_DEPTH) -> Array:
         """On the camera's pixels."""
@@ -311,7 +393,7 @@ class DepthTrainer(Handle):
         *,
         seed: int = 1,
         effort: float = 1,
-        origin: str = "",
+        origin: str | None = "",
         validation: Frames | PathLike | None = None,
         folds: int = 0,
         window: int | tuple[int, Quantity] | None = None,
@@ -351,6 +433,7 @@ class DepthTrainer(Handle):
             call(c.isitl_depth_trainer_set_search, self, search)
 
     def train(self, frames: Frames | PathLike) -> DepthModel:
+        """On frames that have true maps. `Frames.from_array` makes those of arrays."""
         made = create(
             c.isitl_depth_trainer_train, self, _as_frames(frames, self._context), by=long_call
         )

@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +22,15 @@ from ._c import (
     dense,
     doubles,
     encode,
+    load_bytes,
     long_call,
     member,
     quantity,
+    saved_bytes,
     wrap,
 )
 from ._declarations import FrameValue, Map
+from .columns import TableLike, table_path
 from .context import Context, default_context
 from .field import Field
 
@@ -49,6 +53,7 @@ class Camera(Handle):
     """By default its frames are temperatures, [row, column], with NaN where a pixel is hidden."""
 
     _destroy = c.isitl_camera_destroy
+    _shown = ("shape", "pixel_size")
 
     def __init__(
         self, columns: int, rows: int, pixel_size: Quantity, context: Context | None = None
@@ -60,6 +65,7 @@ class Camera(Handle):
         )
 
     def copy(self) -> "Camera":
+        """A camera of its own with the same description."""
         return wrap(Camera, create(c.isitl_camera_copy, self), self)
 
     @property
@@ -71,15 +77,18 @@ class Camera(Handle):
 
     @property
     def pixel_size(self) -> float:
+        """In metres on the surface."""
         return float(c.isitl_camera_pixel_size(self))
 
     @property
     def range(self) -> tuple[float, float]:
+        """The detection limit and the saturation, in kelvins."""
         ends = doubles((0, 0))
         c.isitl_camera_range(self, ends)
         return ends[0], ends[1]
 
     def set_range(self, detection_limit: Quantity = 0, saturation: Quantity = 0) -> "Camera":
+        """The temperatures below and above which it reads nothing. 0 is no limit."""
         call(
             c.isitl_camera_set_range,
             self,
@@ -89,33 +98,41 @@ class Camera(Handle):
         return self
 
     def set_mask(self, dead: ArrayLike | None) -> "Camera":
+        """Marks the dead pixels, [row, column]. None clears them."""
         mask = None if dead is None else dense(dead, *self.shape[-2:], dtype=np.bool_)
         call(c.isitl_camera_set_mask, self, address(mask))
         return self
 
     def set_table(self, signals: ArrayLike, temperatures: ArrayLike) -> "Camera":
+        """Converts counts or ratios to kelvins, by interpolating between these."""
         first = dense(signals, -1)
         second = dense(temperatures, len(first))
         call(c.isitl_camera_set_table, self, address(first), address(second), len(first))
         return self
 
-    def load_table(self, path: PathLike) -> "Camera":
-        call(c.isitl_camera_load_table, self, encode(path))
+    def load_table(self, path: TableLike) -> "Camera":
+        """The same from a table with the columns `temperature`, and `counts` or `ratio`."""
+        with table_path(path) as file:
+            call(c.isitl_camera_load_table, self, file)
         return self
 
     def set_two_colour(
         self, exposures: int, dark: float, least: float, full_scale: float
     ) -> "Camera":
+        """Two colours at each exposure, with the dark level, least signal and full scale in
+        counts."""
         call(c.isitl_camera_set_two_colour, self, exposures, dark, least, full_scale)
         return self
 
     def set_wavelengths(self, first: Quantity, second: Quantity, gain: float = 1) -> "Camera":
+        """Converts the two colours' ratio to kelvins by Wien's law."""
         call(
             c.isitl_camera_set_wavelengths, self, quantity(first, "m"), quantity(second, "m"), gain
         )
         return self
 
     def convert(self, frame: ArrayLike) -> Array:
+        """One frame in kelvins."""
         array, scalar, stride = frame_arguments(frame, self.shape)
         result = np.empty(self.shape[-2:], np.float32)
         call(c.isitl_camera_convert, self, scalar, address(array), stride, address(result))
@@ -126,6 +143,7 @@ class Frames(Handle):
     """Thermal images from one camera, with their true depth maps where those are known."""
 
     _destroy = c.isitl_frames_destroy
+    _shown = ("camera",)
 
     def __init__(self, camera: Camera) -> None:
         self._own(create(c.isitl_frames_create, camera), camera)
@@ -134,9 +152,47 @@ class Frames(Handle):
     def load(
         cls, path: PathLike, pixel_size: Quantity = 0, context: Context | None = None
     ) -> "Frames":
+        """Opens HDF5, TIFF or .npy. The file must stay in place. A `pixel_size` of 0 is its own."""
         context = context or default_context()
         made = create(c.isitl_frames_load, context, encode(path), quantity(pixel_size, "m"))
         return wrap(cls, made, context)
+
+    @classmethod
+    def from_array(
+        cls,
+        images: ArrayLike,
+        camera: Camera | Quantity,
+        melt_depth: ArrayLike | None = None,
+        keyhole_depth: ArrayLike | None = None,
+        **values: ArrayLike,
+    ) -> "Frames":
+        """Copies images [frame, row, column], and any true maps of the same shape.
+
+        `camera` is a `Camera`, or for images in kelvins the size of a pixel. `values` are those of
+        `FrameValue`, such as `run` and `heading`: one for each frame, or one for all."""
+        stack = np.asarray(images)
+        if stack.ndim < 2 or stack.dtype.kind not in "iuf":
+            raise ValueError(
+                f"images should be numbers [frame, row, column], not {stack.dtype} {stack.shape}"
+            )
+        if not isinstance(camera, Camera):
+            camera = Camera(stack.shape[-1], stack.shape[-2], camera)
+        if stack.shape == camera.shape:
+            stack = stack[None]
+        shape = (len(stack), *stack.shape[-2:])
+        maps = [
+            None if m is None else dense(np.array(m, ndmin=3), *shape)
+            for m in (melt_depth, keyhole_depth)
+        ]
+        columns = {name: np.broadcast_to(given, len(stack)) for name, given in values.items()}
+        frames = cls(camera)
+        for i, image in enumerate(stack):
+            own = {name: float(column[i]) for name, column in columns.items()}
+            frames.add(image, *(None if m is None else m[i] for m in maps), **own)
+        return frames
+
+    def __reduce__(self) -> Any:
+        return load_bytes, (Frames.load, saved_bytes(self.save))
 
     def describe(
         self,
@@ -146,7 +202,7 @@ class Frames(Handle):
         heading: Quantity = math.nan,
         detection_limit: Quantity = math.nan,
         saturation: Quantity = math.nan,
-        table: PathLike | None = None,
+        table: TableLike | None = None,
         wavelengths: Sequence[Quantity] = (),
         counts: tuple[float, float, float] | None = None,
     ) -> "Frames":
@@ -175,6 +231,7 @@ class Frames(Handle):
         return self
 
     def save(self, path: PathLike) -> None:
+        """Writes them as temperatures, in HDF5."""
         long_call(c.isitl_frames_save, self, encode(path))
 
     @cached_property
@@ -195,9 +252,11 @@ class Frames(Handle):
 
     @property
     def are_counts(self) -> bool:
+        """Whether their file calls them raw counts."""
         return bool(c.isitl_frames_are_counts(self))
 
     def have_map(self, which: Map | str) -> bool:
+        """Whether they have true maps of this kind."""
         return bool(c.isitl_frames_have_map(self, member(Map, which)))
 
     def add(
@@ -217,10 +276,12 @@ class Frames(Handle):
         self.set_values(-1, **values)
 
     def add_field(self, field: Field, solidus: float = 0, **values: float) -> None:
+        """Adds a field as the camera would see it from above, with its true maps."""
         call(c.isitl_frames_add_field, self, field, solidus)
         self.set_values(-1, **values)
 
     def set_values(self, frame: int, **values: float) -> None:
+        """Sets values of `FrameValue` for one frame, such as `run` and `heading`."""
         for name, value in values.items():
             call(
                 c.isitl_frames_set_value,
@@ -231,6 +292,7 @@ class Frames(Handle):
             )
 
     def values(self, which: FrameValue | str) -> Array:
+        """One `FrameValue` of every frame, with NaN where it is not set."""
         key = member(FrameValue, which)
         return np.array([c.isitl_frames_value(self, frame, key) for frame in range(len(self))])
 
@@ -242,8 +304,9 @@ class Frames(Handle):
         call(c.isitl_frames_read, self, first, count, *map(address, (images, melt, keyhole)))
         return images, melt, keyhole
 
-    def match_tracks(self, path: PathLike) -> Array:
+    def match_tracks(self, path: TableLike) -> Array:
         """Each frame's measured depth from a table of tracks, or NaN."""
         depths = np.empty(len(self))
-        call(c.isitl_frames_match_tracks, self, encode(path), address(depths))
+        with table_path(path) as file:
+            call(c.isitl_frames_match_tracks, self, file, address(depths))
         return depths

@@ -36,6 +36,7 @@ class Material(Handle):
     """A built-in alloy by its name, or a JSON file."""
 
     _destroy = c.isitl_material_destroy
+    _shown = ("name", "solidus", "liquidus")
 
     def __init__(self, name_or_path: PathLike, context: Context | None = None) -> None:
         context = context or default_context()
@@ -43,19 +44,23 @@ class Material(Handle):
 
     @classmethod
     def parse(cls, json: str, context: Context | None = None) -> "Material":
+        """From the text of a material's file."""
         context = context or default_context()
         return wrap(cls, create(c.isitl_material_parse, context, encode(json)), context)
 
     @property
     def name(self) -> str:
+        """As its file gives it."""
         return text(c.isitl_material_name(self))
 
     @property
     def solidus(self) -> float:
+        """In kelvins."""
         return float(c.isitl_material_solidus(self))
 
     @property
     def liquidus(self) -> float:
+        """In kelvins."""
         return float(c.isitl_material_liquidus(self))
 
     @property
@@ -95,6 +100,7 @@ class Material(Handle):
 
 
 def built_in_materials() -> list[str]:
+    """The names of the alloys that need no file."""
     return [text(name) for name in takewhile(bool, map(c.isitl_built_in_material, count()))]
 
 

@@ -2,7 +2,9 @@
 package_sources = files(
   '__init__.py',
   '_c.py',
+  '_checks.py',
   '_cuda.py',
+  'columns.py',
   'context.py',
   'dataset.py',
   'depth.py',
@@ -11,6 +13,8 @@ package_sources = files(
   'material.py',
   'model.py',
   'output.py',
+  'picture.py',
+  'pool.py',
   'process.py',
   'py.typed',
   'reader.py',

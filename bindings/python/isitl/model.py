@@ -3,15 +3,14 @@
 import ctypes
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._c import (
-    SCALARS,
     Array,
     Handle,
     PathLike,
@@ -20,29 +19,27 @@ from ._c import (
     c,
     call,
     create,
-    dense,
     doubles,
     encode,
-    fail,
-    floating,
     integers,
     long_call,
+    quantities,
     quantity,
     text,
-    thread,
     view,
     wrap,
 )
-from ._cuda import DeviceArray
+from ._checks import checks_itself
 from ._declarations import (
-    MESH_TRIANGLES,
-    MESH_VERTICES,
     CalibrationFigure,
     PredictionResult,
     Recipe,
 )
+from .columns import Columns, TableLike, columns_of, is_path, is_table, row_labels
 from .context import Context, default_context
 from .field import Sizes
+from .picture import Picture, draw
+from .pool import Pool
 
 _Three = ctypes.c_double * 3
 
@@ -66,17 +63,30 @@ class Agreement(NamedTuple):
     coverage: float
 
 
+class Predictions(Columns):
+    """The sizes of many pools. It has the model's inputs, and each `PredictionResult` by its name
+    in lower case: `length`, `width`, `depth` and `keyhole_depth`, each also with `_low` and `_high`
+    for its 90% interval, and `peak`, `extrapolated` and `status`. A refused pool has NaN."""
+
+    model: "Model"
+
+    def pool(self, index: int | tuple[int, ...]) -> Pool:
+        """One of them, with its temperature field."""
+        settings = {name: float(self[name][index]) for name in self.model.inputs}
+        return self.model.predict(**settings)
+
+
 def predict_rows(
-    function: Callable[..., int], shape: tuple[int, ...], *arguments: object
-) -> dict[str, Array]:
-    """Calls a batch prediction, and returns an array of this shape for each `PredictionResult`."""
-    values = np.empty((*shape, len(PredictionResult)))
+    model: "Model", inputs: Array, function: Callable[..., int], *arguments: object
+) -> Predictions:
+    """Calls a batch prediction, whose inputs are [..., input]."""
+    values = np.empty((*inputs.shape[:-1], len(PredictionResult)))
     long_call(function, *arguments, *integers(PredictionResult), address(values))
-    results: dict[str, Array] = {
-        key.name.lower(): values[..., i] for i, key in enumerate(PredictionResult)
-    }
+    results = Predictions(zip(model.inputs, np.moveaxis(inputs, -1, 0), strict=True))
+    results.update((key.name.lower(), values[..., i]) for i, key in enumerate(PredictionResult))
     results["extrapolated"] = results["extrapolated"] > 0
     results["status"] = results["status"].astype(np.int32)
+    results.model = model
     return results
 
 
@@ -107,6 +117,8 @@ class Model(Handle):
     """
 
     _destroy = c.isitl_model_destroy
+    _shown = ("material", "inputs", "origin", "calibration_origin")
+    _comparison: Array | None = None  # with its tracks, if `Tracks.calibrate` made it
 
     def __init__(self, path: PathLike, context: Context | None = None) -> None:
         context = context or default_context()
@@ -114,6 +126,7 @@ class Model(Handle):
 
     @classmethod
     def from_blob(cls, blob: bytes | Array, context: Context | None = None) -> "Model":
+        """Opens the bytes of `blob`, or of an exported .bin file."""
         context, array = context or default_context(), aligned(blob)
         return wrap(
             cls,
@@ -123,9 +136,10 @@ class Model(Handle):
         )
 
     def __reduce__(self) -> Any:
-        return self.from_blob, (self.blob.tobytes(),)
+        return self.from_blob, (self.blob.tobytes(),), {"_comparison": self._comparison}
 
     def save(self, path: PathLike) -> None:
+        """Writes it as HDF5."""
         call(c.isitl_model_save, self, encode(path))
 
     def export(self, path: PathLike, name: str | None = None) -> None:
@@ -134,21 +148,81 @@ class Model(Handle):
 
     @property
     def blob(self) -> Array:
+        """The whole model as bytes, in a read-only view."""
         size = ctypes.c_size_t()
         return view(self, c.isitl_model_blob(self, ctypes.byref(size)), (size.value,), np.uint8)
 
-    def predict(self, **settings: Quantity) -> "Pool":
-        """A new pool. In a loop, `Pool.predict` on one pool is quicker."""
-        return Pool(self).predict(**settings)
+    @overload
+    def predict(self, /, **settings: Quantity) -> Pool: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, table: TableLike | None = None, /, **settings: ArrayLike) -> Predictions: ...
+    @checks_itself
+    def predict(
+        self, table: TableLike | None = None, /, **settings: ArrayLike
+    ) -> Pool | Predictions:
+        """A `Pool` for single settings, and `Predictions` for many.
 
-    def predict_sizes(self, level: int | None = None, **settings: ArrayLike) -> dict[str, Array]:
-        """The sizes of many pools, with no temperature fields. The settings are broadcast together,
-        and each `PredictionResult` is an array of that shape, by its name in lower case. A refused
-        pool has NaN and a `status`. The level is by default the melt pool's, or the coldest."""
-        inputs = self.input_array(settings)
-        *shape, count = inputs.shape
-        rows = (address(inputs), inputs.size // count, count, self.pool_level(level))
-        return predict_rows(c.isitl_model_predict, tuple(shape), self, *rows)
+            model.predict(power=200, speed="800mm/s", spot="80um").depth
+            model.predict(power=[150, 200], speed=[[0.6], [0.8]], spot="80um").depth  # broadcast
+            model.predict(frame, spot="80um").to_pandas()
+
+        A table is a path, a mapping of columns such as a DataFrame, or an array with a column for
+        each of `inputs`. Keywords then give the settings that it lacks. In a loop, `Pool.predict`
+        on one pool is quicker.
+        """
+        if table is None and all(
+            isinstance(x, float | int | str) or not np.ndim(x) for x in settings.values()
+        ):
+            return Pool(self).predict(**settings)  # type: ignore[arg-type]
+        return self.predict_sizes(table, level=None, **settings)
+
+    def predict_sizes(
+        self, table: TableLike | None = None, /, *, level: int | None = None, **settings: ArrayLike
+    ) -> Predictions:
+        """As `predict`, but always `Predictions`, and of any one of the `levels`, by its index. The
+        default is the melt pool's, or with no solidus the coldest."""
+        columns = {} if table is None else self._setting_columns(table, settings)
+        if table is not None and columns is None:
+            from .tables import SettingsTable  # which imports this module
+
+            results = SettingsTable(self, table, **settings).predict(level)  # type: ignore[arg-type]
+        else:
+            inputs = self.input_array({**(columns or {}), **settings})
+            count = len(self.inputs)
+            rows = (address(inputs), inputs.size // count, count, self.pool_level(level))
+            results = predict_rows(self, inputs, c.isitl_model_predict, self, *rows)
+        results._index = row_labels(table, *settings.values(), count=results["status"].size)
+        return results
+
+    def _setting_columns(
+        self, table: TableLike, others: Mapping[str, object]
+    ) -> dict[str, Array] | None:
+        """A table's columns if they are all numbers, under the very names of inputs that have no
+        keyword. None for any other table, which is for the reader of tables."""
+        if is_path(table):
+            return None
+        if not is_table(table):
+            taken = {self.setting_index(name) for name in others}
+            names = [name for i, name in enumerate(self.inputs) if i not in taken]
+            array = np.asarray(table, np.float64)
+            if array.ndim < 2 or not 1 <= array.shape[-1] <= len(names):
+                raise ValueError(
+                    f"an array of shape {array.shape} should have columns for {', '.join(names)}"
+                )
+            return dict(zip(names, np.moveaxis(array, -1, 0), strict=False))
+        columns = columns_of(table)
+        plain = all(
+            name in self.inputs and name not in others and column.dtype.kind in "iuf"
+            for name, column in columns.items()
+        )
+        return columns if plain else None
+
+    def plot_calibration(self, path: PathLike | None = None) -> Picture:
+        """The tracks against the model, before calibration and after. A path ending in .png, .svg
+        or .pdf saves it."""
+        if self._comparison is None:
+            raise ValueError("only the model that `calibrate` returns has its tracks to plot")
+        return draw("calibration", path, address(self._comparison), len(self._comparison))
 
     def pool_level(self, level: int | None = None) -> int:
         """`level`, or by default the melt pool's, or with no solidus the coldest."""
@@ -166,8 +240,10 @@ class Model(Handle):
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
+        """The names of the settings that a prediction takes, in order."""
         return tuple(s.name for s in self.settings[: c.isitl_model_input_count(self)])
 
+    @checks_itself
     def setting_index(self, name: str) -> int:
         """By any of its names."""
         if (index := c.isitl_model_find_setting(self, encode(name))) < 0:
@@ -180,7 +256,12 @@ class Model(Handle):
         for name, value in settings.items():
             if (index := self.setting_index(name)) in given:
                 raise TypeError(f"{name} is given twice")
-            given[index] = quantity(value, self.settings[index].unit)
+            try:
+                given[index] = (quantity if check_inputs else quantities)(
+                    value, self.settings[index].unit
+                )
+            except TypeError as fault:
+                raise TypeError(f"{name}: {fault}") from None
             if check_inputs or index >= len(self.inputs):
                 for each in [given[index]] if check_inputs else np.unique(given[index]):
                     call(c.isitl_model_check_setting, self, index, each)
@@ -195,11 +276,17 @@ class Model(Handle):
 
     def input_array(self, settings: Mapping[str, ArrayLike]) -> Array:
         """The same for arrays, broadcast to [..., input]. Only the constants are checked."""
-        columns = np.broadcast_arrays(*self._inputs(settings, check_inputs=False))
+        values = self._inputs(settings, check_inputs=False)
+        try:
+            columns = np.broadcast_arrays(*values)
+        except ValueError:
+            shapes = ", ".join(f"{name} {np.shape(value)}" for name, value in settings.items())
+            raise ValueError(f"the settings' shapes do not broadcast together: {shapes}") from None
         return np.ascontiguousarray(np.stack(columns, axis=-1), np.float64)
 
     @property
     def levels(self) -> list[float]:
+        """The temperatures of its isotherms in kelvins, from the coldest."""
         return [c.isitl_model_level(self, i) for i in range(c.isitl_model_level_count(self))]
 
     @cached_property
@@ -209,22 +296,27 @@ class Model(Handle):
 
     @property
     def recipe(self) -> Recipe:
+        """The recipe that it was trained by."""
         return Recipe(c.isitl_model_recipe(self))
 
     @property
     def has_free_surface(self) -> bool:
+        """Whether it predicts the metal's surface, and so keyholes."""
         return bool(c.isitl_model_has_free_surface(self))
 
     @property
     def material(self) -> str:
+        """The alloy's name, or an empty string."""
         return text(c.isitl_model_material(self))
 
     @property
     def origin(self) -> str:
+        """Words about its training data."""
         return text(c.isitl_model_origin(self))
 
     @property
     def run_count(self) -> int:
+        """How many runs it was trained on."""
         return int(c.isitl_model_run_count(self))
 
     @property
@@ -236,6 +328,7 @@ class Model(Handle):
 
     @property
     def calibration_origin(self) -> str:
+        """Words about the tracks that it was calibrated on, or an empty string."""
         return text(c.isitl_model_calibration_origin(self))
 
     @property
@@ -256,213 +349,10 @@ class Model(Handle):
 
     @property
     def misrepresented(self) -> float:
+        """The share of the training pools' volume that their images got wrong."""
         return float(c.isitl_model_misrepresented(self))
 
     @property
     def pool_memory(self) -> int:
+        """The bytes that one pool takes."""
         return int(c.isitl_pool_memory(self))
-
-
-class Pool(Handle):
-    """One thread's prediction. Points are [count, 3], in pool coordinates until it is placed.
-    A `level` is an index into the model's levels, and by default that of the melt pool."""
-
-    _destroy = c.isitl_pool_destroy
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._own(create(c.isitl_pool_create, model._pointer), model)
-
-    def predict(self, **settings: Quantity) -> "Pool":
-        names = self.model.inputs
-        inputs: Any = (ctypes.c_double * len(names))()
-        try:
-            inputs[:] = [settings[name] for name in names]
-            plain = len(settings) == len(names)
-        except (KeyError, TypeError):
-            plain = False
-        if not plain:
-            inputs[:] = self.model.input_values(settings)
-        if status := c.isitl_pool_predict(self._pointer, inputs, len(names), thread.address):
-            fail(status)
-        return self
-
-    def place(self, position: Sequence[float], heading: float = 0) -> "Pool":
-        x, y, z = position
-        call(c.isitl_pool_place, self._pointer, _Three(x, y, z), heading)
-        return self
-
-    def set_clamping(self, on: bool = True) -> "Pool":
-        c.isitl_pool_set_clamping(self, on)
-        return self
-
-    def _level(self, level: int | None) -> int:
-        if level is None and self.model.melt_level < 0:
-            raise ValueError("this model does not know its solidus, so give a level")
-        return self.model.melt_level if level is None else level
-
-    def size(self, level: int | None = None) -> Sizes:
-        sizes = _Three()
-        call(c.isitl_pool_size, self._pointer, self._level(level), sizes)
-        return Sizes._make(sizes[:])
-
-    @property
-    def length(self) -> float:
-        return self.size().length
-
-    @property
-    def width(self) -> float:
-        return self.size().width
-
-    @property
-    def depth(self) -> float:
-        return self.size().depth
-
-    def size_interval(self, level: int | None = None) -> tuple[Sizes, Sizes]:
-        """The low and the high end of the 90% intervals."""
-        low, high = _Three(), _Three()
-        call(c.isitl_pool_size_interval, self, self._level(level), low, high)
-        return Sizes(*low), Sizes(*high)
-
-    def volume(self, level: int | None = None) -> float:
-        volume = ctypes.c_double()
-        call(c.isitl_pool_volume, self, self._level(level), ctypes.byref(volume))
-        return volume.value
-
-    @property
-    def extrapolated(self) -> bool:
-        return bool(c.isitl_pool_extrapolated(self))
-
-    @property
-    def peak(self) -> float:
-        return float(c.isitl_pool_peak(self))
-
-    @property
-    def keyhole_depth(self) -> float:
-        return float(c.isitl_pool_keyhole_depth(self))
-
-    def keyhole_interval(self) -> tuple[float, float]:
-        low, high = ctypes.c_double(), ctypes.c_double()
-        call(c.isitl_pool_keyhole_interval, self, ctypes.byref(low), ctypes.byref(high))
-        return low.value, high.value
-
-    @property
-    def penetration(self) -> float:
-        return float(c.isitl_pool_penetration(self))
-
-    def _query(self, points: ArrayLike, regions: bool) -> tuple[Array, Array | None]:
-        array = floating(points)
-        if array.ndim != 2 or array.shape[1] != 3:
-            raise ValueError(f"points of shape {array.shape} should be (count, 3)")
-        count, (row, column) = len(array), array.strides
-        result, labels = (
-            np.empty(count, array.dtype),
-            np.empty(count, np.uint8) if regions else None,
-        )
-        if row == 24 and column == array.itemsize == 8:
-            status = c.isitl_pool_temperature(
-                self._pointer,
-                address(array),
-                count,
-                address(result),
-                address(labels),
-                thread.address,
-            )
-        else:
-            start = address(array) or 0
-            starts = (ctypes.c_void_p * 3)(start, start + column, start + 2 * column)
-            status = c.isitl_pool_temperature_strided(
-                self._pointer,
-                SCALARS[array.dtype],
-                starts,
-                row,
-                count,
-                address(result),
-                array.itemsize,
-                address(labels),
-                thread.address,
-            )
-        if status:
-            fail(status)
-        return result, labels
-
-    def temperature(self, points: ArrayLike) -> Array:
-        """NaN outside the levels, unless clamping is on. Float32 points give float32."""
-        return self._query(points, False)[0]
-
-    def temperature_and_region(self, points: ArrayLike) -> tuple[Array, Array]:
-        """Regions are those of `Region`."""
-        temperatures, regions = self._query(points, True)
-        return temperatures, np.asarray(regions)
-
-    def temperature_grid(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> tuple[Array, Array]:
-        """Temperatures and regions, [z, y, x]."""
-        axes = [dense(axis, -1) for axis in (x, y, z)]
-        counts = (ctypes.c_int64 * 3)(*map(len, axes))
-        result, regions = np.empty(counts[::-1]), np.empty(counts[::-1], np.uint8)
-        call(c.isitl_pool_temperature_grid, self, counts, *map(address, (*axes, result, regions)))
-        return result, regions
-
-    def temperature_on_device(self, points: Any, out: Any, stream: int | None = None) -> None:
-        """Fills `out`, of shape (count,), from `points`, of shape (count, 3), on the GPU.
-
-        Both are dense arrays of one type with a `__cuda_array_interface__`, such as CuPy's or
-        PyTorch's. The query is queued on `stream`, or else on the stream that an array names. It
-        follows the work on the arrays' streams, and their later work follows it.
-        """
-        source, target = DeviceArray.of(points), DeviceArray.of(out)
-        if (source.shape, source.dtype) != ((*target.shape, 3), target.dtype) or source.shape[2:]:
-            raise ValueError("give arrays of one type, of shapes (count, 3) and (count,)")
-        if target.read_only:
-            raise ValueError("the array for the temperatures is read-only")
-        stream = (target.stream or source.stream) if stream is None else stream
-        others = {source.stream, target.stream} - {None, stream}
-        for other in others:
-            call(c.isitl_pool_wait_for_stream, self, stream, other)
-        arrays = (source.address, math.prod(target.shape), target.address, None)
-        call(c.isitl_pool_temperature_device, self, SCALARS.get(source.dtype, 0), *arrays, stream)
-        for other in others:
-            call(c.isitl_pool_wait_for_stream, self, other, stream)
-
-    def gradient(self, points: ArrayLike) -> Array:
-        array = dense(points, -1, 3)
-        result = np.empty_like(array)
-        call(c.isitl_pool_gradient, self, address(array), len(array), address(result))
-        return result
-
-    def mesh(self, level: int | None = None) -> tuple[Array, Array]:
-        """Vertices and triangles."""
-        vertices, triangles = np.empty((MESH_VERTICES, 3)), np.empty((MESH_TRIANGLES, 3), np.int32)
-        call(c.isitl_pool_mesh, self, self._level(level), address(vertices), address(triangles))
-        return vertices, triangles
-
-    def save(self, path: PathLike, cell: Quantity = 0) -> None:
-        """The field, as .h5, .vti or .csv. The default cell is a fortieth of the width."""
-        call(c.isitl_pool_save, self, encode(path), quantity(cell, "m"))
-
-    def save_mesh(self, path: PathLike) -> None:
-        """Each level that is reached, as .vtp or .obj."""
-        call(c.isitl_pool_save_mesh, self, encode(path))
-
-    def size_derivatives(self, level: int | None = None) -> Array:
-        """[input, size]."""
-        result = np.empty((len(self.model.inputs), 3))
-        call(c.isitl_pool_size_derivatives, self, self._level(level), address(result))
-        return result
-
-    def temperature_derivatives(self, points: ArrayLike) -> Array:
-        """[input, point]."""
-        array = dense(points, -1, 3)
-        result = np.empty((len(self.model.inputs), len(array)))
-        call(
-            c.isitl_pool_temperature_derivatives, self, address(array), len(array), address(result)
-        )
-        return result
-
-    def solidification(self, level: int | None = None) -> tuple[Array, Array]:
-        """The mesh's vertices, and at each the gradient, the growth rate and the cooling rate."""
-        vertices, front = np.empty((2, MESH_VERTICES, 3))
-        call(
-            c.isitl_pool_solidification, self, self._level(level), address(vertices), address(front)
-        )
-        return vertices, front

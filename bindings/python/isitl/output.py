@@ -3,15 +3,18 @@
 from typing import Any
 
 from ._c import Handle, PathLike, c, call, create, encode, member
+from ._checks import checked
 from ._declarations import OutputKind
 from .context import Context, default_context
 
 
+@checked
 def check_output(path: PathLike, kind: OutputKind | str) -> None:
     """Raises as saving there would, so that a long job can find out before it starts."""
     call(c.isitl_output_check, encode(path), member(OutputKind, kind))
 
 
+@checked
 def is_same_file(first: PathLike, second: PathLike) -> bool:
     """Whether two paths lead to one file, or would once it is written."""
     return bool(c.isitl_file_is_same(encode(first), encode(second)))
@@ -31,6 +34,7 @@ class Output(Handle):
         )
 
     def write(self, data: bytes) -> None:
+        """Appends to the file."""
         call(c.isitl_output_write, self, data, len(data))
 
     def __enter__(self) -> "Output":

@@ -1,13 +1,16 @@
 """Calibration on measured tracks, process maps, and the search for settings."""
 
+import functools
 import math
+import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._c import (
+    TABLE_NAME,
     Array,
     Handle,
     PathLike,
@@ -20,13 +23,19 @@ from ._c import (
     encode,
     integers,
     long_call,
+    message,
     quantity,
-    text,
     wrap,
 )
+from ._checks import checked
 from ._declarations import MAX_MAP_SIDE, PLAN_RESULTS, TRACK_SIZES, Criterion, PlanResult, Regime
+from .columns import Columns, TableLike, row_labels, table_path
 from .model import Model
-from .tables import given_settings
+from .picture import Picture, draw
+from .tables import SettingsTable, given_settings
+
+if TYPE_CHECKING:
+    import pandas
 
 Range = Quantity | tuple[Quantity, Quantity]
 
@@ -40,9 +49,9 @@ class Tracks(Handle):
 
     _destroy = c.isitl_tracks_destroy
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._own(create(c.isitl_tracks_create, model), model)
+    def __init__(self, model: Model | PathLike) -> None:
+        self.model = model if isinstance(model, Model) else Model(model)
+        self._own(create(c.isitl_tracks_create, self.model), self.model)
 
     def add(
         self,
@@ -53,24 +62,26 @@ class Tracks(Handle):
         keyhole_depth: Quantity = math.nan,
         **settings: Quantity,
     ) -> "Tracks":
+        """One track: its settings, and whichever of its sizes were measured."""
         inputs = doubles(self.model.input_values(settings))
         sizes = _lengths(length, width, depth, keyhole_depth)
         call(c.isitl_tracks_add, self, inputs, len(inputs), sizes)
         return self
 
-    def add_table(self, path: PathLike, **settings: Quantity) -> "Tracks":
+    def add_table(self, path: TableLike, **settings: Quantity) -> "Tracks":
         """Warns of any rows that are left out. Keywords give settings that have no column, and
         `alloy` selects that alloy's rows in place of the model's."""
-        if settings:
-            call(c.isitl_tracks_add_table_with, self, encode(path), *given_settings(settings))
-        else:
-            call(c.isitl_tracks_add_table, self, encode(path))
+        with table_path(path) as file:
+            if settings:
+                call(c.isitl_tracks_add_table_with, self, file, *given_settings(settings))
+            else:
+                call(c.isitl_tracks_add_table, self, file)
         return self
 
     @property
     def remarks(self) -> list[str]:
         """What the last table left out."""
-        return text(c.isitl_tracks_remarks(self)).splitlines()
+        return message(c.isitl_tracks_remarks(self)).splitlines()
 
     def __len__(self) -> int:
         return int(c.isitl_tracks_count(self))
@@ -81,23 +92,24 @@ class Tracks(Handle):
         made = create(
             c.isitl_tracks_calibrate, self, encode(origin), address(comparison), by=long_call
         )
-        return wrap(Model, made, self.model), comparison
+        model = wrap(Model, made, self.model)
+        model._comparison = comparison.copy()
+        return model, comparison
 
 
+@checked
 def calibrate(
-    model: Model | PathLike, tracks: PathLike, *, origin: str | None = None, **settings: Quantity
+    model: Model | PathLike, tracks: TableLike, *, origin: str | None = None, **settings: Quantity
 ) -> Model:
     """As `isitl calibrate`, with the keywords of `Tracks.add_table`. The origin is by default the
     file's name. The new model's `calibration` has its errors."""
-    parent = model if isinstance(model, Model) else Model(model)
-    words = Path(tracks).name if origin is None else origin
-    return Tracks(parent).add_table(tracks, **settings).calibrate(words)[0]
+    name = Path(tracks).name if isinstance(tracks, str | os.PathLike) else TABLE_NAME
+    return (
+        Tracks(model).add_table(tracks, **settings).calibrate(name if origin is None else origin)[0]
+    )
 
 
-class Plan(NamedTuple):
-    """A map, whose arrays are [speed, power], or a solution. `low` and `high` end the 90%
-    intervals, and have the four sizes first, as `risks` has the three defects."""
-
+class _PlanFields(NamedTuple):
     settings: dict[str, Array]
     length: Array
     width: Array
@@ -112,6 +124,52 @@ class Plan(NamedTuple):
     extrapolated: Array
 
 
+class Plan(_PlanFields):
+    """A map, whose arrays are [speed, power], or a solution. `low` and `high` end the 90%
+    intervals, and have the four sizes first, as `risks` has the three defects."""
+
+    _index: object = None
+    _map: "tuple[Planner, Array, Array] | None" = None
+
+    @property
+    def columns(self) -> Columns:
+        """The settings and every result, each under a name of its own."""
+        sizes = ("length", "width", "depth", "keyhole_depth")
+        columns = Columns(self.settings)
+        columns.update((name, getattr(self, name)) for name in sizes)
+        columns.update(zip((f"{name}_low" for name in sizes), self.low, strict=True))
+        columns.update(zip((f"{name}_high" for name in sizes), self.high, strict=True))
+        defects = (f"{regime.name.lower()}_risk" for regime in Regime)
+        columns.update(zip(defects, self.risks, strict=False))
+        names = np.array([regime.name.lower() for regime in Regime])
+        columns["regime"] = names[np.asarray(self.regime, int)]
+        columns.update(
+            (n, getattr(self, n)) for n in ("widest_hatch", "build_rate", "extrapolated")
+        )
+        columns._index = self._index
+        return columns
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """`columns`, with a row for each point."""
+        return self.columns.to_pandas()
+
+    def plot(self, path: PathLike | None = None) -> Picture:
+        """The picture of `isitl map`. A path ending in .png, .svg or .pdf saves it."""
+        if self._map is None:
+            raise ValueError("only what `Planner.map` returns has a picture")
+        planner, inputs, results = self._map
+        counts, arrays = inputs.shape[1::-1], (address(inputs), address(results))
+        return draw(
+            "map", path, planner.model, planner, *counts, *arrays, encode(planner.model.origin)
+        )
+
+    def __repr__(self) -> str:
+        return repr(self.columns).replace("Columns", "Plan", 1)
+
+    def _repr_html_(self) -> str:
+        return self.columns._repr_html_().replace("Columns", "Plan", 1)
+
+
 class Planner(Handle):
     """Options are the criteria, such as `hatch` and `layer`, and the model's settings. A setting
     is a value, or a pair for a range."""
@@ -121,6 +179,7 @@ class Planner(Handle):
     def __init__(self, model: Model | PathLike, **options: Range) -> None:
         self.model = model if isinstance(model, Model) else Model(model)
         self._own(create(c.isitl_planner_create, self.model), self.model)
+        self._options = options
         for name, given in options.items():
             if name.upper() in Criterion.__members__ and not isinstance(given, tuple):
                 unit = "m" if name in ("hatch", "layer") else ""
@@ -131,8 +190,12 @@ class Planner(Handle):
             ends = (quantity(end, self.model.settings[index].unit) for end in (low, high))
             call(c.isitl_planner_set_range, self, index, *ends)
 
+    def __reduce__(self) -> Any:
+        return functools.partial(Planner, self.model, **self._options), ()
+
     @property
     def criteria(self) -> dict[str, float]:
+        """The value of each `Criterion`, by name."""
         return {key.name.lower(): c.isitl_planner_get(self, key) for key in Criterion}
 
     def _plan(self, inputs: Array, results: Array) -> Plan:
@@ -154,22 +217,33 @@ class Planner(Handle):
         )
 
     def map(self, powers: int = 200, speeds: int = 200) -> Plan:
+        """The results on a grid of powers and speeds, with the other settings held."""
         if not (1 <= powers <= MAX_MAP_SIDE and 1 <= speeds <= MAX_MAP_SIDE):
             raise ValueError(f"a map has from 1 to {MAX_MAP_SIDE} powers and speeds")
         inputs = np.empty((speeds, powers, len(self.model.inputs)))
         results = np.empty((speeds, powers, PLAN_RESULTS))
         long_call(c.isitl_planner_map, self, powers, speeds, address(inputs), address(results))
-        return self._plan(inputs, results)
+        plan = self._plan(inputs, results)
+        plan._map = self, inputs, results
+        return plan
 
-    def assess(self, **settings: ArrayLike) -> Plan:
-        """The results at these settings, which are broadcast together."""
-        inputs = self.model.input_array(settings)
+    def assess(self, table: TableLike | None = None, /, **settings: ArrayLike) -> Plan:
+        """The results at these settings, which are given as for `Model.predict`."""
+        columns = {} if table is None else self.model._setting_columns(table, settings)
+        if columns is None:
+            rows = SettingsTable(self.model, table, **settings)  # type: ignore[arg-type]
+            values = [list(rows[row].values()) for row in range(len(rows))]
+            inputs = np.reshape(values, (len(rows), len(self.model.inputs)))
+        else:
+            inputs = self.model.input_array({**columns, **settings})
         *shape, count = inputs.shape
         results = np.empty((*shape, PLAN_RESULTS))
         points = (address(inputs), inputs.size // count, count)
         wanted = integers(range(PLAN_RESULTS))
         call(c.isitl_planner_results, self, *points, *wanted, address(results))
-        return self._plan(inputs, results)
+        plan = self._plan(inputs, results)
+        plan._index = row_labels(table, *settings.values(), count=math.prod(shape))
+        return plan
 
     def solve(
         self,

@@ -22,6 +22,7 @@ class Reader(Handle):
             call(c.isitl_reader_set, self, member(ReaderOption, name), encode(value))
 
     def field(self, path: PathLike) -> Field:
+        """Reads a file."""
         return wrap(Field, create(c.isitl_reader_field, self, encode(path)), self)
 
     def assumed(self, unit: ReaderOption | str) -> bool:
@@ -30,6 +31,8 @@ class Reader(Handle):
 
 
 class StoredArray(NamedTuple):
+    """One array of a file, with the range of its values."""
+
     name: str
     centring: Centring
     components: int
@@ -41,6 +44,7 @@ class Contents(Handle):
     """What a file of points or cells holds, in its own units."""
 
     _destroy = c.isitl_contents_destroy
+    _shown = ("format", "points", "cells")
 
     def __init__(self, path: PathLike, context: Context | None = None) -> None:
         context = context or default_context()

@@ -39,11 +39,11 @@ from ._declarations import (
     StepResult,
     VectorValue,
 )
+from .columns import Columns, TableLike, table_path
 from .context import Context, default_context
 from .material import Material, as_material
 from .model import Model
-
-Columns = dict[str, Array]
+from .picture import Picture, draw
 
 _ROWS = ctypes.CFUNCTYPE(
     ctypes.c_int32, ctypes.c_void_p, ctypes.POINTER(ctypes.c_double), ctypes.c_int32
@@ -74,7 +74,7 @@ def _listed(kind: type[IntEnum], given: Mapping[str, Quantity]) -> tuple[object,
 
 
 def _columns(kinds: Iterable[IntEnum], table: Array) -> Columns:
-    return {kind.name.lower(): column for kind, column in zip(kinds, table.T, strict=True)}
+    return Columns(zip((kind.name.lower() for kind in kinds), table.T, strict=True))
 
 
 def _configure(
@@ -97,12 +97,13 @@ class Path(Handle):
 
     _destroy = c.isitl_path_destroy
 
-    def __init__(self, file: PathLike | None = None, context: Context | None = None) -> None:
+    def __init__(self, file: TableLike | None = None, context: Context | None = None) -> None:
         context = context or default_context()
         if file is None:
             self._own(create(c.isitl_path_create, context), context)
         else:
-            self._own(create(c.isitl_path_load, context, encode(file)), context)
+            with table_path(file) as name:
+                self._own(create(c.isitl_path_load, context, name), context)
 
     @classmethod
     def pattern(
@@ -115,6 +116,7 @@ class Path(Handle):
 
     @staticmethod
     def recognise(file: PathLike) -> bool:
+        """Whether a file is a scan path, by its ending or its start."""
         return bool(c.isitl_path_recognise(encode(file)))
 
     def add(self, **columns: ArrayLike) -> "Path":
@@ -147,10 +149,12 @@ class Path(Handle):
 
     @property
     def format(self) -> str:
+        """That of the file that it was read from."""
         return text(c.isitl_path_format(self))
 
     @property
     def marked_length(self) -> float:
+        """The length of all its vectors, in metres."""
         return float(c.isitl_path_marked_length(self))
 
     @property
@@ -160,6 +164,7 @@ class Path(Handle):
 
     @property
     def has_power_factors(self) -> bool:
+        """Whether its file gives factors of a power, and not watts."""
         return bool(c.isitl_path_has_power_factors(self))
 
 
@@ -171,7 +176,7 @@ class Scan(Handle):
 
     def __init__(
         self,
-        path: Path | PathLike,
+        path: Path | TableLike,
         model: Model | None = None,
         material: Material | PathLike | None = None,
         **options: Quantity,
@@ -188,6 +193,7 @@ class Scan(Handle):
         self.set(**options)
 
     def set(self, **options: Quantity) -> "Scan":
+        """Changes options, or the model's other inputs."""
         _configure(self, ScanOption, (c.isitl_scan_set, c.isitl_scan_set_input), options)
         return self
 
@@ -232,7 +238,7 @@ class Scan(Handle):
         place = member(Extreme, which)
         return {r.name.lower(): c.isitl_scan_extreme(self, place, r) for r in StepResult}
 
-    def maps(self) -> Columns:
+    def maps(self) -> dict[str, Array]:
         """Those of `map_layer` in the last run, each [y, x], with the axes "x" and "y"."""
         counts, frame, maps = (ctypes.c_int32 * 2)(), doubles([0, 0, 0]), {}
         for which in LayerMap:
@@ -242,7 +248,13 @@ class Scan(Handle):
             maps[which.name.lower()] = np.ctypeslib.as_array(floats, (counts[1], counts[0])).copy()
         return maps | {n: frame[i] + frame[2] * np.arange(counts[i]) for i, n in enumerate("xy")}
 
+    def plot(self, file: PathLike | None = None, title: str = "") -> Picture:
+        """The last run's maps of `map_layer`. A file ending in .png, .svg or .pdf saves them."""
+        method = "the model at the local preheat" if self.model else "linear conduction"
+        return draw("layer", file, self, encode(title or f"A layer, by {method}"))
+
     def save_maps(self, file: PathLike) -> None:
+        """Writes the last run's maps."""
         call(c.isitl_scan_save_maps, self, encode(file))
 
     def solidify(
@@ -253,6 +265,7 @@ class Scan(Handle):
         return self._collect(c.isitl_scan_solidify, kinds, take)
 
     def save_solidification(self, file: PathLike, *, gradients: bool = False) -> None:
+        """Writes the rows of `solidify` for ExaCA, as .csv or .catemp."""
         long_call(c.isitl_scan_save_solidification, self, encode(file), gradients)
 
 
@@ -268,6 +281,7 @@ class Stepper(Handle):
         self.set(**options)
 
     def set(self, **options: Quantity) -> "Stepper":
+        """Changes options, or the model's other inputs."""
         _configure(self, StepperOption, (c.isitl_stepper_set, c.isitl_stepper_set_input), options)
         return self
 
@@ -279,10 +293,12 @@ class Stepper(Handle):
         return {result.name.lower(): values[result] for result in StepResult}
 
     def add(self, **vector: Quantity) -> "Stepper":
+        """Scans a vector: its heat joins the history, and the time moves to its end."""
         call(c.isitl_stepper_add, self, *_listed(VectorValue, vector))
         return self
 
     def reset(self) -> None:
+        """Forgets all heat, and goes back to time 0."""
         c.isitl_stepper_reset(self)
 
     @property

@@ -18,15 +18,16 @@ from ._c import (
     call,
     create,
     dense,
-    encode,
     long_call,
     member,
+    point_rows,
     quantity,
     text,
     thread,
     wrap,
 )
 from ._declarations import Absorption, Parameter, ParameterFlag, Physics, ReportValue
+from .columns import TableLike, table_path
 from .context import Context, default_context
 from .field import Field
 from .material import Material, as_material
@@ -75,7 +76,7 @@ def parameter_value(name: str, value: Quantity) -> float:
 class Simulation(Handle):
     """A single track. The parameters are those of `simulation_parameters()`.
 
-    `beam` is "gaussian", "top-hat", "ring", the path of a table of radius and intensity, or those
+    `beam` is "gaussian", "top-hat", "ring", a table of radius and intensity, or those
     two as arrays.
     """
 
@@ -88,7 +89,7 @@ class Simulation(Handle):
         *,
         physics: Physics | str = "conduction",
         absorption: Absorption | str = "usual_absorption",
-        beam: PathLike | tuple[ArrayLike, ArrayLike] = "gaussian",
+        beam: TableLike | tuple[ArrayLike, ArrayLike] = "gaussian",
         **parameters: Quantity,
     ) -> None:
         self._context = context or default_context()
@@ -106,10 +107,12 @@ class Simulation(Handle):
             arrays = (radii, dense(beam[1], len(radii)))
             call(c.isitl_simulation_set_profile, self, *map(address, arrays), len(radii))
         else:
-            call(c.isitl_simulation_set_beam, self, encode(beam))
+            with table_path(beam) as name:
+                call(c.isitl_simulation_set_beam, self, name)
         self.set(**parameters)
 
     def set(self, **parameters: Quantity) -> "Simulation":
+        """Changes parameters."""
         for name, value in parameters.items():
             call(
                 c.isitl_simulation_set, self, member(Parameter, name), parameter_value(name, value)
@@ -117,9 +120,11 @@ class Simulation(Handle):
         return self
 
     def get(self, parameter: Parameter | str) -> float:
+        """A parameter's value, or else its default."""
         return float(c.isitl_simulation_get(self, member(Parameter, parameter)))
 
     def run(self) -> Field:
+        """Simulates the track, and returns its field."""
         return wrap(Field, create(c.isitl_simulation_run, self, by=long_call), self._context)
 
     def record(self, count: int, snapshot: Callable[[Field, dict[str, float]], object]) -> None:
@@ -140,8 +145,8 @@ class Simulation(Handle):
         long_call(c.isitl_simulation_record, self, count, _SNAPSHOT(forward), None)
 
     def temperature(self, points: ArrayLike) -> Array:
-        """At points [count, 3] in pool coordinates."""
-        array = dense(points, -1, 3)
-        result = np.empty(len(array))
+        """At points of shape (..., 3) in pool coordinates."""
+        rows, shape = point_rows(points)
+        array, result = dense(rows, -1, 3), np.empty(shape)
         long_call(c.isitl_simulation_temperature, self, address(array), len(array), address(result))
         return result

@@ -23,28 +23,35 @@ from ._c import (
     wrap,
     written_text,
 )
+from ._checks import checked
 from ._declarations import FileKind, Region, TableKind
+from .columns import TableLike, row_labels, table_path
 from .context import Context, default_context
 from .dataset import Dataset, Imager
 from .field import Field
-from .model import Model, Pool, predict_rows
+from .model import Model, Predictions, predict_rows
+from .pool import Pool
 from .reader import Reader
 
 if TYPE_CHECKING:
     from .frames import Frames
 
 
+@checked
 def identify(path: PathLike) -> FileKind:
+    """What kind of file it is, by its contents."""
     kind = ctypes.c_int32()
     call(c.isitl_file_identify, encode(path), ctypes.byref(kind))
     return FileKind(kind.value)
 
 
+@checked
 def replace_file(path: PathLike, data: bytes) -> None:
     """Whole or not at all."""
     call(c.isitl_file_replace, encode(path), data, len(data))
 
 
+@checked
 def check_setting(name: str, value: float) -> None:
     """Refuses a value that a setting of this name cannot have."""
     call(c.isitl_setting_check, encode(name), value)
@@ -73,20 +80,23 @@ class Table(Handle):
     _destroy = c.isitl_table_destroy
 
     def __init__(
-        self, path: PathLike, key: str | None = None, context: Context | None = None
+        self, path: TableLike, key: str | None = None, context: Context | None = None
     ) -> None:
         context = context or default_context()
-        if key is None:
-            self._own(create(c.isitl_table_inspect, context, encode(path)), context)
-        else:
-            self._own(create(c.isitl_table_load, context, encode(path), encode(key)), context)
+        with table_path(path) as file:
+            if key is None:
+                self._own(create(c.isitl_table_inspect, context, file), context)
+            else:
+                self._own(create(c.isitl_table_load, context, file, encode(key)), context)
 
     @property
     def kind(self) -> TableKind:
+        """What the table is for, by its columns."""
         return TableKind(c.isitl_table_identify(self))
 
     @property
     def columns(self) -> list[Column]:
+        """Each column's heading, unit and meaning."""
         getters = (
             c.isitl_table_column_name,
             c.isitl_table_column_unit,
@@ -122,10 +132,12 @@ class SettingsTable(Handle):
 
     _destroy = c.isitl_settings_table_destroy
 
-    def __init__(self, model: Model | PathLike, path: PathLike, /, **settings: Quantity) -> None:
+    def __init__(self, model: Model | PathLike, path: TableLike, /, **settings: Quantity) -> None:
         self.model = model if isinstance(model, Model) else Model(model)
         given = given_settings(settings)
-        self._own(create(c.isitl_settings_table_load, self.model, encode(path), *given), self.model)
+        with table_path(path) as file:
+            self._own(create(c.isitl_settings_table_load, self.model, file, *given), self.model)
+        self._index = row_labels(path, count=len(self))
 
     def __len__(self) -> int:
         return int(c.isitl_settings_table_row_count(self))
@@ -135,10 +147,16 @@ class SettingsTable(Handle):
         call(c.isitl_settings_table_row, self, range(len(self))[row], inputs, len(inputs))
         return dict(zip(self.model.inputs, inputs, strict=True))
 
-    def predict(self, level: int | None = None) -> dict[str, Array]:
+    def predict(self, level: int | None = None) -> Predictions:
         """Every row, as `Model.predict_sizes` gives them."""
+        inputs = np.empty((len(self), len(self.model.inputs)))
+        start, count = inputs.ctypes.data, len(self.model.inputs)
+        for row in range(len(inputs)):  # a refused row has NaN for what cannot be read
+            c.isitl_settings_table_row(self._pointer, row, start + 8 * count * row, count, None)
         level = self.model.pool_level(level)
-        return predict_rows(c.isitl_settings_table_predict, (len(self),), self, level)
+        results = predict_rows(self.model, inputs, c.isitl_settings_table_predict, self, level)
+        results._index = self._index
+        return results
 
     def save(self, path: PathLike) -> None:
         """Predicts every row, and writes the CSV of `isitl predict --table`."""
@@ -154,9 +172,10 @@ class PointTable(Handle):
 
     _destroy = c.isitl_point_table_destroy
 
-    def __init__(self, path: PathLike, context: Context | None = None) -> None:
+    def __init__(self, path: TableLike, context: Context | None = None) -> None:
         context = context or default_context()
-        self._own(create(c.isitl_point_table_load, context, encode(path)), context)
+        with table_path(path) as file:
+            self._own(create(c.isitl_point_table_load, context, file), context)
 
     def __len__(self) -> int:
         return int(c.isitl_point_table_count(self))
@@ -189,16 +208,17 @@ class Runs(Handle):
 
     def __init__(
         self,
-        path: PathLike,
+        path: TableLike,
         context: Context | None = None,
         reader: Reader | None = None,
         **settings: Quantity,
     ) -> None:
         context = context or default_context()
-        if settings:
-            made = create(c.isitl_runs_load_with, context, encode(path), *given_settings(settings))
-        else:
-            made = create(c.isitl_runs_load, context, encode(path))
+        with table_path(path, of_files=True) as file:
+            if settings:
+                made = create(c.isitl_runs_load_with, context, file, *given_settings(settings))
+            else:
+                made = create(c.isitl_runs_load, context, file)
         self._own(made, context, reader)
         c.isitl_runs_set_reader(self, reader)
 
@@ -207,10 +227,12 @@ class Runs(Handle):
 
     @property
     def files(self) -> list[str]:
+        """The path of each row's field."""
         return [text(c.isitl_runs_file(self, row)) for row in range(len(self))]
 
     @property
     def settings(self) -> list[str]:
+        """The names of its settings."""
         count = c.isitl_runs_setting_count(self)
         return [text(c.isitl_runs_setting_name(self, i)) for i in range(count)]
 
@@ -224,13 +246,16 @@ class Runs(Handle):
         return self
 
     def field(self, row: int) -> Field:
+        """Reads a row's field, placed as the row says."""
         return wrap(Field, create(c.isitl_runs_field, self, row), self)
 
     def survey(self, imager: Imager) -> "Runs":
+        """Shows every field to the imager."""
         long_call(c.isitl_runs_survey, self, imager)
         return self
 
     def image(self, imager: Imager) -> Dataset:
+        """Images every field, with its settings."""
         return wrap(Dataset, create(c.isitl_runs_image, self, imager, by=long_call), imager)
 
     def add_to(self, frames: "Frames", solidus: float = 0) -> "Frames":
@@ -239,9 +264,11 @@ class Runs(Handle):
         return frames
 
 
-def match_tracks(frames: "Frames", path: PathLike, /, **settings: Quantity) -> Array:
+@checked
+def match_tracks(frames: "Frames", path: TableLike, /, **settings: Quantity) -> Array:
     """`Frames.match_tracks` for a table that has no column for the `power` or the `speed`."""
     depths = np.empty(len(frames))
     given = given_settings(settings)
-    call(c.isitl_frames_match_tracks_with, frames, encode(path), *given, depths.ctypes.data)
+    with table_path(path) as file:
+        call(c.isitl_frames_match_tracks_with, frames, file, *given, depths.ctypes.data)
     return depths
