@@ -98,7 +98,8 @@ if runtime_only
   libisitl = static_library('isitl', dependencies: libm, link_whole: runtime_parts, install: true)
 else
   # For std::to_chars, which libstdc++ has had since GCC 11.
-  cpp_library = cc.find_library(host_machine.system() == 'darwin' ? 'c++' : 'stdc++')
+  # A wheel has it built in, since Python may already have loaded an older one.
+  cpp_library = cc.find_library(host_machine.system() == 'darwin' ? 'c++' : 'stdc++', static: wheel and host_machine.system() == 'linux')
   library_dependencies = [libm, cpp_library, threads, dependency('dl'), openblas, lapacke, hdf5, qhull, jansson, libcsv, expat, zlib, lz4, lzma, tiff, libzip]
   libisitl = both_libraries(
     'isitl',
