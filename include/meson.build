@@ -12,6 +12,7 @@ header_files = files(
   'isitl/field.h',
   'isitl/file.h',
   'isitl/frames.h',
+  'isitl/heat_source.h',
   'isitl/imager.h',
   'isitl/isitl.h',
   'isitl/material.h',

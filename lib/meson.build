@@ -128,6 +128,7 @@ cuda_sources = files(
   'runtime/backend/cuda/products.cu',
   'runtime/backend/cuda/windows.cu',
   'runtime/pool/query_cuda.cu',
+  'runtime/source/shape_cuda.cu',
 )
 nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(runtime_only or wheel))
 if nvcc.found()

@@ -1,4 +1,4 @@
-"""Adds each bundled library's licence to an unpacked wheel: wheel_notices.py WORK_FOLDER WHEEL_FOLDER.
+"""Adds its libraries' licences to an unpacked wheel: wheel_notices.py WORK_FOLDER WHEEL_FOLDER.
 
 WORK_FOLDER is that of scripts/wheel_libraries. It fails for a library that is not listed here, so
 that none is shipped without its terms having been read.

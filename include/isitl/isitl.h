@@ -14,6 +14,7 @@
 #include <isitl/field.h>
 #include <isitl/file.h>
 #include <isitl/frames.h>
+#include <isitl/heat_source.h>
 #include <isitl/imager.h>
 #include <isitl/material.h>
 #include <isitl/model.h>

@@ -17,6 +17,7 @@ host_sources += files(
   'fluid/steady.c',
   'fluid/track.c',
   'material/built_in_materials.c',
+  'material/host_properties.c',
   'material/material_file.c',
   'material/mist.c',
   'parameters.c',

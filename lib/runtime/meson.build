@@ -38,6 +38,9 @@ runtime_sources = files(
   'pool/temperature.c',
   'settings/settings.c',
   'settings/units.c',
+  'source/cells.c',
+  'source/fit.c',
+  'source/source.c',
 )
 
 # Firmware has no use for these.

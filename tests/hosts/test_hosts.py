@@ -9,6 +9,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
+import numpy as np
+import scans
 from program import PROGRAM, SWEEP, ProgramTest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,9 +67,26 @@ class Hosts(ProgramTest):
         for compiler in ("cc -std=c11 -xc", "c++ -std=c++11 -xc++"):
             self.shell(f"{compiler} {strict} {' '.join(map(str, headers))}")
 
-    def test_a_finite_volume_code_through_pkg_config(self):
-        self.build("finite_volume.c")
-        self.assertIn("differs from the full solve", self.shell("./host model.h5"))
+    def test_a_finite_volume_code_melts_what_a_scan_predicts(self):
+        self.build("finite_volume.c", flags=f"{self.flags} -O3")
+        self.write(
+            "tracks.csv",
+            "x0,y0,x1,y1\n" + "".join(f"{i % 2}mm,{i}e-4,{1 - i % 2}mm,{i}e-4\n" for i in range(5)),
+        )
+        beam = "--power 200 --speed 0.8 --spot 80um"
+        scans.train_with_preheat(self.run_ok)
+        for cell, plate in (("40um", "300K"), ("10um", "500C")):
+            lines = self.shell(f"./host warm.h5 316L {cell} {plate}").splitlines()[2:]
+            _, absorbed, put_in, _, width, _, depth, _, overrun = np.loadtxt(lines).T
+            np.testing.assert_allclose(put_in, absorbed, 0.01)
+        self.run_ok(
+            f"scan warm.h5 tracks.csv {beam} --preheat {plate} -o pools.csv"
+        )
+        pools = np.genfromtxt(self.folder / "pools.csv", delimiter=",", names=True)
+        middles = pools[abs(pools["x_m"] - 5e-4) < 1e-6]
+        np.testing.assert_allclose(width, 1e6 * middles["width_m"], 0.1)
+        np.testing.assert_allclose(depth, 1e6 * middles["depth_m"], 0.1)
+        np.testing.assert_array_less(overrun, width / 2)
 
     def test_a_static_link_with_the_hosts_backend(self):
         flags = self.shell("pkg-config --static --cflags --libs isitl")

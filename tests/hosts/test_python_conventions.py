@@ -151,6 +151,16 @@ class Conventions(ProgramTest):
         self.assertEqual((cloud.shape, cloud.material, cloud.is_grid), (field.shape, "A", False))
         np.testing.assert_allclose(cloud.measure().sizes, field.measure().sizes, 0.03)
 
+    def test_a_heat_source_takes_cells_as_arrays(self):
+        source = (
+            isitl.HeatSource(self.model).set_properties(25, 4.6e6).predict(power=100, speed=0.7)
+        )
+        x = np.linspace(-4e-4, 4e-4, 6)
+        density = source.place((0, 0, 0), "30deg", "50um").power_density(x, x[::5], x[:4])
+        self.assertAlmostEqual(density.sum() * 5 * 1.6e-4**3 / source.values["power"], 1, 5)
+        boxes = [[[(x[2], x[0], x[2]), (x[3], x[5], x[3])]]]
+        np.testing.assert_allclose(source.power(boxes), [[density[2, 0, 2] * 5 * 1.6e-4**3]])
+
     def test_frames_may_be_arrays(self):
         images, melt, keyhole = self.frames.read()
         pixel, expected = self.frames.camera.pixel_size, self.depth_model.predict(self.frames)
@@ -243,6 +253,7 @@ class Conventions(ProgramTest):
             *(isitl.PointTable(table), isitl.SettingsTable(self.model, table), isitl.Trainer()),
             *(isitl.DepthTrainer(), isitl.Sweep(simulation, power=[80, 90])),
             *(isitl.Runs(self.folder / "runs/runs.csv"), isitl.Output("out.png", "picture")),
+            isitl.HeatSource(self.model, "316L").predict(power=80, speed=0.7),
             isitl.Scan(path, material="316L", absorptivity=0.4),
         )
         owners = {type(item).__name__: item for item in live}

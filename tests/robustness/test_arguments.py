@@ -68,6 +68,7 @@ def live_handles():
         isitl.DepthTrainer(effort=0.001, context=context),
         isitl.Evaluation(model),
         isitl.Frames.load(STORED / "frames.h5"),
+        isitl.HeatSource(model, material, 0.35).predict(power=80, speed=1),
         isitl.Imager(levels=[1658], context=context),
         isitl.Output("output.png", "picture"),
         path,

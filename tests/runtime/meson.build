@@ -1,1 +1,1 @@
-suites += {'runtime': ['backends', 'blob', 'camera', 'core', 'depth', 'device', 'pool']}
+suites += {'runtime': ['backends', 'blob', 'camera', 'core', 'depth', 'device', 'heat_source', 'pool']}

@@ -327,6 +327,48 @@ START_TEST(points_on_the_device_get_what_the_cpu_gives)
 }
 END_TEST
 
+START_TEST(boxes_on_the_device_get_the_cpus_heat)
+{
+    constexpr int count = 200;
+    static struct {
+        float boxes[count][6], powers[count];
+    } cpu, *there;
+    isitl_model *model;
+    isitl_heat_source *source;
+    OK(isitl_model_load(context, STORED "/model-1.h5", &model, &error));
+    OK(isitl_heat_source_create(model, &source, &error));
+    OK(isitl_heat_source_set_properties(source, (double[]){300}, (double[]){25}, (double[]){4.6e6}, 1, 0, &error));
+    OK(isitl_heat_source_set_absorptivity(source, 0.35, &error));
+    OK(isitl_heat_source_predict(source, (double[]){80, 1}, 2, 300, &error));
+    OK(isitl_heat_source_place(source, (double[3]){}, 1, 30e-6, &error));
+    itl_random random = {1};
+    for (int i = 0; i < 3 * count; i++) {
+        cpu.boxes[i / 3][i % 3] = (float)itl_random_between(&random, -40e-6, 10e-6);
+        cpu.boxes[i / 3][3 + i % 3] = cpu.boxes[i / 3][i % 3] + 30e-6f;
+    }
+    FAILS(isitl_heat_source_power_device(source, ISITL_FLOAT32, &cpu, 1, &cpu, nullptr, &error), ISITL_ERROR_UNSUPPORTED, "cuda");
+    const isitl_device *device = use_device();
+    cpu.boxes[0][1] = NAN;
+    device->copy(there = device->allocate(sizeof cpu), &cpu, sizeof cpu);
+    OK(isitl_heat_source_power_device(source, ISITL_FLOAT32, there->boxes, count, there->powers, nullptr, &error));
+    device->copy(&cpu, there, sizeof cpu);
+    device->release(there);
+    ck_assert(isnan(cpu.powers[0]));
+    double total = 0;
+    for (int i = 1; i < count; i++) {
+        double box[6], power = NAN;
+        for (int k = 0; k < 6; k++)
+            box[k] = cpu.boxes[i][k];
+        isitl_heat_source_power(source, box, 1, &power, nullptr);
+        NEAR(cpu.powers[i], power, 1e-5);
+        total += power;
+    }
+    ck_assert(total > 10);
+    isitl_heat_source_destroy(source);
+    isitl_model_destroy(model);
+}
+END_TEST
+
 START_TEST(what_is_missing_or_fails_is_named)
 {
     FAILS(isitl_context_choose_backend(context, "./none.so", &error), ISITL_ERROR_UNSUPPORTED,
@@ -358,5 +400,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_long_jobs_go_to_the_gpu);
     tcase_add_loop_test(tests, a_model_from_the_device_loads_without_it_and_batches_agree, 0, 2);
     tcase_add_loop_test(tests, points_on_the_device_get_what_the_cpu_gives, 0, 3);
+    tcase_add_test(tests, boxes_on_the_device_get_the_cpus_heat);
     tcase_add_test(tests, what_is_missing_or_fails_is_named);
 }

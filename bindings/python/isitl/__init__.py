@@ -56,6 +56,7 @@ from .dataset import Dataset, Imager
 from .depth import Depth, DepthModel, DepthTrainer, Results
 from .field import Field, Measurement, Sizes
 from .frames import Camera, Frames
+from .heat_source import HeatSource
 from .material import Material, MaterialProperty, built_in_materials
 from .model import Agreement, Model, Predictions, Setting, built_in_models
 from .output import Output, check_output, is_same_file
@@ -108,6 +109,7 @@ __all__ = [
     "FileKind",
     "FrameValue",
     "Frames",
+    "HeatSource",
     "Imager",
     "Map",
     "Material",

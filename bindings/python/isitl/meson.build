@@ -10,6 +10,7 @@ package_sources = files(
   'depth.py',
   'field.py',
   'frames.py',
+  'heat_source.py',
   'material.py',
   'model.py',
   'output.py',

@@ -75,6 +75,7 @@ typedef struct {
 } itl_transfer;
 
 typedef struct itl_graph itl_graph;
+typedef struct itl_heat_query itl_heat_query;
 
 typedef struct {
     isitl_device device;
@@ -108,6 +109,8 @@ typedef struct {
 
     /* Makes later work on one stream wait for all that is now queued on another. */
     void (*wait_for_stream)(void *stream, void *awaited);
+
+    void (*heat_source)(const itl_heat_query *query);
 } itl_gpu;
 
 /* NULL for the CPU, and for a device that the host wrote. */

@@ -5,3 +5,4 @@
 #include "runtime/backend/cuda/products.cu"
 #include "runtime/backend/cuda/windows.cu"
 #include "runtime/pool/query_cuda.cu"
+#include "runtime/source/shape_cuda.cu"

@@ -46,6 +46,7 @@ static const itl_gpu gpu = {
     .wait = device::wait_for_graph,
     .destroy_graph = device::destroy_graph,
     .wait_for_stream = device::wait_for_stream,
+    .heat_source = kernels::heat_source,
 };
 
 static const isitl_backend backend = {

@@ -43,6 +43,9 @@ void adamw(size_t count, const isitl_adamw *step, const itl_step_factors *factor
 /* runtime/pool/query_cuda.cu */
 void query(const isitl_query *query);
 
+/* runtime/source/shape_cuda.cu */
+void heat_source(const itl_heat_query *query);
+
 inline size_t position_count(const isitl_window &w)
 {
     return (size_t)w.batch * w.rows * w.columns;
