@@ -79,9 +79,7 @@ class Hosts(ProgramTest):
             lines = self.shell(f"./host warm.h5 316L {cell} {plate}").splitlines()[2:]
             _, absorbed, put_in, _, width, _, depth, _, overrun = np.loadtxt(lines).T
             np.testing.assert_allclose(put_in, absorbed, 0.01)
-        self.run_ok(
-            f"scan warm.h5 tracks.csv {beam} --preheat {plate} -o pools.csv"
-        )
+        self.run_ok(f"scan warm.h5 tracks.csv {beam} --preheat {plate} -o pools.csv")
         pools = np.genfromtxt(self.folder / "pools.csv", delimiter=",", names=True)
         middles = pools[abs(pools["x_m"] - 5e-4) < 1e-6]
         np.testing.assert_allclose(width, 1e6 * middles["width_m"], 0.1)

@@ -25,6 +25,7 @@ typedef struct {
     isitl_trainer *trainer;
     isitl_model *parent, *model;
     isitl_pool *pool;
+    isitl_heat_source *source;
     isitl_settings_table *settings;
     isitl_point_table *points;
     isitl_evaluation *evaluation;
@@ -52,6 +53,7 @@ static void destroy(const handles *h)
     isitl_evaluation_destroy(h->evaluation);
     isitl_point_table_destroy(h->points);
     isitl_settings_table_destroy(h->settings);
+    isitl_heat_source_destroy(h->source);
     isitl_pool_destroy(h->pool);
     isitl_model_destroy(h->model);
     isitl_model_destroy(h->parent);
@@ -261,6 +263,7 @@ static isitl_status predict_tables(handles *h, const char *path)
     DO(settings_table_save, h->settings, scratch_path("sizes.csv"));
     DO(pool_create, h->model, &h->pool);
     DO(pool_predict, h->pool, (double[]){80, 1}, 2);
+    DO(heat_source_create, h->model, &h->source);
     DO(point_table_load, h->context, scratch_path("points.csv"), &h->points);
     DO(point_table_save, h->points, h->pool, path);
     return ISITL_OK;
