@@ -1,6 +1,7 @@
 public_headers = include_directories('.')
 header_files = files(
   'isitl/backend.h',
+  'isitl/build.h',
   'isitl/camera.h',
   'isitl/context.h',
   'isitl/dataset.h',

@@ -84,7 +84,7 @@ struct app {
     isitl_pool *pool;
     isitl_tracks *tracks;
     isitl_planner *planner;
-    isitl_path *path;
+    isitl_path *path, *scheduled;
     isitl_scan *scan;
     isitl_evaluation *evaluation;
     isitl_camera *camera;
@@ -104,8 +104,8 @@ struct app {
 };
 
 extern const command simulate_command, train_command, transfer_command, evaluate_command,
-    predict_command, calibrate_command, map_command, solve_command, scan_command, measure_command,
-    export_command, info_command, depth_frames_command, depth_train_command,
+    predict_command, calibrate_command, map_command, solve_command, scan_command, schedule_command,
+    measure_command, export_command, info_command, depth_frames_command, depth_train_command,
     depth_calibrate_command, depth_predict_command, depth_evaluate_command, depth_stream_command;
 
 /* ---- report.c: standard error ---- */

@@ -10,25 +10,16 @@
 #include <malloc.h>
 #endif
 
-static const command *const commands[] = {&predict_command,
-                                          &map_command,
-                                          &solve_command,
-                                          &scan_command,
-                                          &calibrate_command,
-                                          &simulate_command,
-                                          &train_command,
-                                          &transfer_command,
-                                          &evaluate_command,
-                                          &measure_command,
-                                          &export_command,
-                                          &info_command,
-                                          &depth_frames_command,
-                                          &depth_train_command,
-                                          &depth_calibrate_command,
-                                          &depth_predict_command,
-                                          &depth_evaluate_command,
-                                          &depth_stream_command,
-                                          NULL};
+static const command *const commands[] = {&predict_command,       &map_command,
+                                          &solve_command,         &scan_command,
+                                          &schedule_command,      &calibrate_command,
+                                          &simulate_command,      &train_command,
+                                          &transfer_command,      &evaluate_command,
+                                          &measure_command,       &export_command,
+                                          &info_command,          &depth_frames_command,
+                                          &depth_train_command,   &depth_calibrate_command,
+                                          &depth_predict_command, &depth_evaluate_command,
+                                          &depth_stream_command,  NULL};
 
 static void print_overview(FILE *stream)
 {
@@ -105,6 +96,7 @@ static void release(app *a)
     isitl_tracks_destroy(a->tracks);
     isitl_planner_destroy(a->planner);
     isitl_scan_destroy(a->scan);
+    isitl_path_destroy(a->scheduled);
     isitl_path_destroy(a->path);
     isitl_pool_destroy(a->pool);
     isitl_model_destroy(a->model);

@@ -4,6 +4,7 @@ program_headers = include_directories('.')
 figure_header = files('plot/figure.h')
 figures = static_library(
   'figures',
+  'plot/build.c',
   'plot/canvas.c',
   'plot/charts.c',
   'plot/colours.c',
@@ -36,8 +37,11 @@ program_sources = files(
   'commands/predict_json.c',
   'commands/predict_points.c',
   'commands/predict_table.c',
+  'commands/scan/opening.c',
   'commands/scan/path.c',
+  'commands/scan/report.c',
   'commands/scan/scan.c',
+  'commands/scan/schedule.c',
   'commands/scan/summary.c',
   'commands/simulate.c',
   'commands/solve.c',

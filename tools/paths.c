@@ -23,7 +23,8 @@ static bool is_one_of(const char *name, const char *const *names)
 
 static outcome check_other_files(app *a, const char *name, const char *path, bool renews_model)
 {
-    static const char *const outputs[] = {"output", "plot", "save-dataset", "maps", "exaca", NULL};
+    static const char *const outputs[] = {"output", "plot",       "save-dataset", "maps", "exaca",
+                                          "report", "build-maps", "checkpoint",   NULL};
     static const char *const inputs[] = {"material", "at", "table", "validate", "from", NULL};
     for (int i = renews_model; i < a->command->operand_count; i++)
         if (isitl_file_is_same(path, a->operands[i]))

@@ -79,14 +79,29 @@ outcome plot_map(app *a, const process_map *m)
     return save_figure(a);
 }
 
+static const char *scan_method(const app *a)
+{
+    return a->model ? "the model at the local preheat" : "linear conduction";
+}
+
 outcome plot_layer(app *a, int32_t layer)
 {
     if (!a->figure)
         return DONE;
     char title[400];
     snprintf(title, sizeof title, "%s, layer %d, by %s", base_name(a->operands[1]), layer,
-             a->model ? "the model at the local preheat" : "linear conduction");
+             scan_method(a));
     CALL(isitl_figure_layer(a->figure, a->scan, title, &a->error));
+    return save_figure(a);
+}
+
+outcome plot_build(app *a)
+{
+    if (!a->figure)
+        return DONE;
+    char title[400];
+    snprintf(title, sizeof title, "%s, by %s", base_name(a->operands[1]), scan_method(a));
+    CALL(isitl_figure_build(a->figure, a->scan, title, &a->error));
     return save_figure(a);
 }
 

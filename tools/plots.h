@@ -33,6 +33,9 @@ outcome plot_map(app *a, const process_map *m);
 /* The maps of a->scan, which are of this layer. */
 outcome plot_layer(app *a, int32_t layer);
 
+/* The hot spots and the layers of a->scan. */
+outcome plot_build(app *a);
+
 /* One of a->frames, and the `results` of them all; with `truth`, beside the true maps. */
 outcome plot_depths(app *a, const double *results, bool truth);
 

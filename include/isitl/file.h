@@ -41,7 +41,9 @@ typedef enum isitl_output_kind {
     ISITL_OUTPUT_PICTURE = 10,
     ISITL_OUTPUT_EXPORT = 11,
     ISITL_OUTPUT_LAYER_MAPS = 12,
-    ISITL_OUTPUT_SOLIDIFICATION = 13
+    ISITL_OUTPUT_SOLIDIFICATION = 13,
+    ISITL_OUTPUT_PATH = 14,
+    ISITL_OUTPUT_CHECKPOINT = 15
 } isitl_output_kind;
 
 /* Fails as saving there would, so that a long job can find out before it starts. */

@@ -3,6 +3,7 @@
 #define ISITL_ISITL_H
 
 #include <isitl/backend.h>
+#include <isitl/build.h>
 #include <isitl/camera.h>
 #include <isitl/context.h>
 #include <isitl/dataset.h>

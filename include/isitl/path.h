@@ -15,7 +15,7 @@ typedef enum isitl_shape {
 } isitl_shape;
 
 /* Where each value is in the description of a pattern. One that is left out, or is NaN, has its
- * default. The shape's bounding box has a corner at the origin. */
+ * default. The first layer's bounding box has a corner at the origin. */
 typedef enum isitl_pattern_value {
     ISITL_PATTERN_VALUE_WIDTH = 0,     /* along x, or a circle's diameter; required */
     ISITL_PATTERN_VALUE_HEIGHT = 1,    /* along y; default: the width */
@@ -26,8 +26,19 @@ typedef enum isitl_pattern_value {
     ISITL_PATTERN_VALUE_CONTOUR = 6,   /* 1 to mark the outline after the hatching; default 0 */
     ISITL_PATTERN_VALUE_LAYERS = 7,    /* default 1 */
     ISITL_PATTERN_VALUE_THICKNESS = 8, /* of a layer; required for several */
-    ISITL_PATTERN_VALUE_ROTATION = 9   /* of the tracks from layer to layer; default 67 degrees */
+    ISITL_PATTERN_VALUE_ROTATION = 9,  /* of the tracks from layer to layer; default 67 degrees */
+    ISITL_PATTERN_VALUE_LEAN = 10 /* of the stack from upright toward +x, an overhang; default 0 */
 } isitl_pattern_value;
+
+typedef enum isitl_path_form {
+    /* .csv or .cli; any other name gets the form of the 3DThesis or AdditiveFOAM file that the path
+     * came from. */
+    ISITL_PATH_FORM_BY_NAME = 0,
+    ISITL_PATH_FORM_TABLE = 1,
+    ISITL_PATH_FORM_CLI = 2,    /* ASCII, with $$POWER and $$SPEED; it holds no delays */
+    ISITL_PATH_FORM_THESIS = 3, /* 3DThesis's; a note says what its Pmod multiplies */
+    ISITL_PATH_FORM_ADDITIVEFOAM = 4
+} isitl_path_form;
 
 /* An empty path, for isitl_path_add. */
 ISITL_API isitl_status isitl_path_create(const isitl_context *context, isitl_path **path,
@@ -44,6 +55,14 @@ ISITL_API int32_t isitl_path_recognise(const char *file);
 ISITL_API isitl_status isitl_path_create_pattern(const isitl_context *context, isitl_shape shape,
                                                  const double *values, int32_t count,
                                                  isitl_path **path, isitl_error *error);
+
+/* Writes a file that reads back with the same vectors. A note names any value that the form cannot
+ * hold. The last two forms need every power, speed and delay. */
+ISITL_API isitl_status isitl_path_save(const isitl_path *path, const char *file,
+                                       isitl_path_form form, isitl_error *error);
+
+/* The form in which that call would write, or ISITL_PATH_FORM_BY_NAME if the name does not say. */
+ISITL_API isitl_path_form isitl_path_form_of(const isitl_path *path, const char *file);
 
 ISITL_API void isitl_path_destroy(isitl_path *path);
 

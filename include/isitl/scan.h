@@ -1,5 +1,6 @@
 /* A scan: the pool at every step of a path, with the heat that has accumulated there. It also gives
  * maps of a layer's fusion, and solidification data. docs/scan.md has the method and its limits.
+ * isitl/build.h has what it gives for a build of many layers.
  *
  * One thread may use a scan at a time. What it assumes goes to the context's notes. */
 #ifndef ISITL_SCAN_H
@@ -27,10 +28,23 @@ typedef enum isitl_scan_option {
     ISITL_SCAN_OPTION_JUMP_SPEED = 10,  /* default 5 m/s */
     ISITL_SCAN_OPTION_TURN = 11,        /* the least time that a jump takes; default 0.5 ms */
     ISITL_SCAN_OPTION_RECOAT = 12,      /* the time between layers; default 10 s */
-    ISITL_SCAN_OPTION_FIRST_LAYER = 13, /* starts at time 0 on a plate with no other heat */
+    ISITL_SCAN_OPTION_FIRST_LAYER = 13, /* earlier ones give their heat, but no pools */
     ISITL_SCAN_OPTION_LAST_LAYER = 14,
     ISITL_SCAN_OPTION_THICKNESS = 15, /* of a layer; default: from the heights in the path */
-    ISITL_SCAN_OPTION_MAP_LAYER = 16  /* the layer whose fusion a run maps; default: none */
+    ISITL_SCAN_OPTION_MAP_LAYER = 16, /* the layer whose fusion a run maps; default: none */
+    /* These four are for a path of several layers, which lie on the part's own shape. */
+    ISITL_SCAN_OPTION_HALF_SPACE = 17, /* 1 to have them lie on a half-space instead */
+    ISITL_SCAN_OPTION_PART_CELL = 18, /* of its grid; default: from 0.1 mm up, by the part's size */
+    ISITL_SCAN_OPTION_PLATE_THICKNESS = 19,     /* default 20 mm */
+    ISITL_SCAN_OPTION_POWDER_CONDUCTIVITY = 20, /* default 0.2 W/m/K */
+    /* The rest are for isitl_scan_schedule. */
+    ISITL_SCAN_OPTION_DEPTH = 21,     /* to hold; default: that of each vector's nominal hatch */
+    ISITL_SCAN_OPTION_MIN_POWER = 22, /* these four are as isitl_stepper_option's */
+    ISITL_SCAN_OPTION_MAX_POWER = 23,
+    ISITL_SCAN_OPTION_MAX_POWER_CHANGE = 24,
+    ISITL_SCAN_OPTION_POWER_RESOLUTION = 25,
+    ISITL_SCAN_OPTION_SHORTEST_PIECE = 26, /* into which a vector is split; default 40 um */
+    ISITL_SCAN_OPTION_EXTRA_TIME = 27      /* for waits, as a share of a layer's; default 0.1 */
 } isitl_scan_option;
 
 /* Figures of the last run. */
@@ -42,13 +56,19 @@ typedef enum isitl_scan_total {
     ISITL_SCAN_TOTAL_MOLTEN_STEPS = 4, /* these three count the steps with an isitl_step_flag */
     ISITL_SCAN_TOTAL_CAPPED_STEPS = 5,
     ISITL_SCAN_TOTAL_EXTRAPOLATED_STEPS = 6,
-    /* The rest are of the mapped layer. */
+    /* These six are of the mapped layer. */
     ISITL_SCAN_TOTAL_HATCHED_AREA = 7,   /* on and between the tracks' centre lines */
     ISITL_SCAN_TOTAL_UNMELTED_AREA = 8,  /* the part of that which no pool reached */
     ISITL_SCAN_TOTAL_UNFUSED_VOLUME = 9, /* under it; NaN if the thickness is not known */
     ISITL_SCAN_TOTAL_UNFUSED_SHARE = 10, /* that over the volume of the hatched area */
     ISITL_SCAN_TOTAL_UNFUSED_X = 11,     /* the place where most is unfused, or NaN */
-    ISITL_SCAN_TOTAL_UNFUSED_Y = 12
+    ISITL_SCAN_TOTAL_UNFUSED_Y = 12,
+    ISITL_SCAN_TOTAL_DEPTH_DEVIATION = 13, /* standard, of the steps away from a stroke's ends */
+    ISITL_SCAN_TOTAL_PART_CELL = 14,       /* NaN for a half-space */
+    /* From the path's start to the last chosen layer's end. The first is the sum of the others. */
+    ISITL_SCAN_TOTAL_ABSORBED_ENERGY = 15,
+    ISITL_SCAN_TOTAL_STORED_ENERGY = 16,
+    ISITL_SCAN_TOTAL_LOST_ENERGY = 17 /* through the plate's underside */
 } isitl_scan_total;
 
 /* The last two leave out the steps within two spots of where the beam comes on or goes off. */

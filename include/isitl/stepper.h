@@ -60,7 +60,13 @@ typedef enum isitl_stepper_option {
     ISITL_STEPPER_OPTION_HEAT_CAPACITY = 1, /* per volume; required */
     ISITL_STEPPER_OPTION_PREHEAT = 2,       /* of the plate; default 300 K */
     ISITL_STEPPER_OPTION_ABSORPTIVITY = 3,  /* net; required unless it is a constant of the model */
-    ISITL_STEPPER_OPTION_SOURCE_DEPTH = 4   /* where the heat source falls to 1/e^2; default 0 */
+    ISITL_STEPPER_OPTION_SOURCE_DEPTH = 4,  /* where the heat source falls to 1/e^2; default 0 */
+    /* The rest limit a chosen power. By default it is from 0.25 to 1.25 times the nominal one, as
+     * far as the model's trained range allows. */
+    ISITL_STEPPER_OPTION_MIN_POWER = 5,
+    ISITL_STEPPER_OPTION_MAX_POWER = 6,
+    ISITL_STEPPER_OPTION_MAX_POWER_CHANGE = 7, /* from the last vector's, within those two */
+    ISITL_STEPPER_OPTION_POWER_RESOLUTION = 8  /* it is a multiple of this */
 } isitl_stepper_option;
 
 /* The model must be of the nested recipe, know its solidus, have preheat among its inputs, and
@@ -75,7 +81,7 @@ ISITL_API isitl_status isitl_stepper_create_in(const isitl_model *model, void *m
 
 ISITL_API void isitl_stepper_destroy(isitl_stepper *stepper);
 
-/* Only the absorptivity may change once a vector has been added. */
+/* Only the absorptivity and the limits on power may change once a vector has been added. */
 ISITL_API isitl_status isitl_stepper_set(isitl_stepper *stepper, isitl_stepper_option option,
                                          double value, isitl_error *error);
 
@@ -86,11 +92,18 @@ ISITL_API isitl_status isitl_stepper_set_input(isitl_stepper *stepper, int32_t s
 /* The results that `wanted` lists, by isitl_step_result, at `distance` from the start of `vector`,
  * were that to be scanned next. Nothing is added, so a controller can try several powers. A vector
  * needs its power, speed and spot, unless they are constants of the model. Its default delay is 0.
- */
+ * The beam is taken to go off at its end, so the pool tapers there. */
 ISITL_API isitl_status isitl_stepper_predict(isitl_stepper *stepper, const double *vector,
                                              int32_t count, double distance, const int32_t *wanted,
                                              int32_t wanted_count, double *values,
                                              isitl_error *error);
+
+/* The power at which that vector's pool has this depth at its mean preheat, or else the nearest
+ * that the limits allow. The vector's own power is the nominal one. Nothing is added. The preheat
+ * falls steeply after a turn, so a long vector is held more steady if it is given in pieces. */
+ISITL_API isitl_status isitl_stepper_choose_power(isitl_stepper *stepper, const double *vector,
+                                                  int32_t count, double depth, double *power,
+                                                  isitl_error *error);
 
 /* Scans the vector: its heat joins the history, and the time moves to its end. */
 ISITL_API isitl_status isitl_stepper_add(isitl_stepper *stepper, const double *vector,

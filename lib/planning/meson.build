@@ -1,4 +1,5 @@
 host_sources += files(
+  'layer_report.c',
   'planner.c',
   'regimes.c',
   'results.c',

@@ -14,6 +14,7 @@ runtime_sources = files(
   'core/heap.c',
   'core/text.c',
   'history/history.c',
+  'history/power.c',
   'history/step.c',
   'history/stepper.c',
   'history/terms.c',

@@ -1,6 +1,7 @@
-/* The table of pools, and a layer's maps as a VTK image. */
+/* The table of pools, and maps as VTK images. */
 #include "formats/export/csv_writer.h"
 #include "formats/files/output.h"
+#include "scan/run.h"
 #include "scan/scan.h"
 
 static const struct {
@@ -53,7 +54,8 @@ static isitl_status put_table(itl_csv_writer *csv, const void *source, isitl_err
     for (size_t i = 0; i < ITL_LENGTH(flags); i++)
         itl_csv_text(csv, flags[i].heading);
     ITL_TRY(itl_csv_end_row(csv, error));
-    const isitl_status status = isitl_scan_run(scan, wanted, numbers + 1, put_steps, csv, error);
+    const isitl_status status =
+        itl_scan_run(scan, (itl_rows){wanted, numbers + 1, put_steps, csv}, true, error);
     /* A write that fails cancels the run, and its own message is the one to give. */
     if (status == ISITL_ERROR_CANCELLED)
         ITL_TRY(itl_csv_end_row(csv, error));
@@ -67,47 +69,79 @@ isitl_status isitl_scan_save(isitl_scan *scan, const char *file, isitl_error *er
                          (const void *)&scan, error);
 }
 
-static void put_image(isitl_output *output, const itl_layer_maps *f)
+typedef struct {
+    int32_t counts[3];
+    double frame[6];          /* the origin and the spacings */
+    const char *const *names; /* the first is melt_depth, by which the file is known as ours */
+    float *const *arrays;
+    size_t array_count;
+} image;
+
+static void put_image(isitl_output *output, const image *m)
 {
-    static const char *const names[ITL_LAYER_MAPS] = {"melt_depth", "meltings", "preheat",
-                                                      "unfused"};
-    const uint64_t bytes = (uint64_t)f->counts[0] * (uint64_t)f->counts[1] * sizeof(float);
-    const int32_t right = f->counts[0] - 1, top = f->counts[1] - 1;
+    const int32_t x = m->counts[0] - 1, y = m->counts[1] - 1, z = m->counts[2] - 1;
+    const uint64_t bytes =
+        (uint64_t)m->counts[0] * (uint64_t)m->counts[1] * (uint64_t)m->counts[2] * sizeof(float);
     itl_put_format(output,
                    "<?xml version='1.0'?>\n<VTKFile type='ImageData' version='1.0' "
                    "byte_order='LittleEndian' header_type='UInt64'>\n"
-                   "<ImageData WholeExtent='0 %d 0 %d 0 0' Origin='",
-                   right, top);
-    const double frame[] = {f->origin[0], f->origin[1], f->z, f->cell, f->cell, f->cell};
-    for (size_t i = 0; i < ITL_LENGTH(frame); i++) {
+                   "<ImageData WholeExtent='0 %d 0 %d 0 %d' Origin='",
+                   x, y, z);
+    for (size_t i = 0; i < ITL_LENGTH(m->frame); i++) {
         itl_put_text(output, i == 3 ? " Spacing='" : "");
-        itl_put_number(output, frame[i], 12, i % 3 == 2 ? '\'' : ' ');
+        itl_put_number(output, m->frame[i], 12, i % 3 == 2 ? '\'' : ' ');
     }
-    itl_put_format(output, ">\n<Piece Extent='0 %d 0 %d 0 0'>\n<PointData Scalars='melt_depth'>\n",
-                   right, top);
-    for (unsigned long long i = 0; i < ITL_LAYER_MAPS; i++)
+    itl_put_format(output, ">\n<Piece Extent='0 %d 0 %d 0 %d'>\n<PointData Scalars='%s'>\n", x, y,
+                   z, m->names[0]);
+    for (unsigned long long i = 0; i < m->array_count; i++)
         itl_put_format(output,
                        "<DataArray type='Float32' Name='%s' format='appended' offset='%llu'/>\n",
-                       names[i], i * (sizeof bytes + bytes));
+                       m->names[i], i * (sizeof bytes + bytes));
     itl_put_text(output, "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding='raw'>_");
-    for (int i = 0; i < ITL_LAYER_MAPS; i++) {
+    for (size_t i = 0; i < m->array_count; i++) {
         itl_put(output, &bytes, sizeof bytes);
-        itl_put(output, f->maps[i], bytes);
+        itl_put(output, m->arrays[i], bytes);
     }
     itl_put_text(output, "\n</AppendedData>\n</VTKFile>\n");
 }
 
-isitl_status isitl_scan_save_maps(const isitl_scan *scan, const char *file, isitl_error *error)
+static isitl_status save_image(const isitl_scan *scan, const image *m, const char *file,
+                               isitl_error *error)
 {
-    ITL_REQUIRE(scan && file, error);
-    if (!scan->has_run || !scan->fusion.maps[0])
-        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
-                        "there are no maps: choose a layer to map, and then run the scan");
     if (!itl_path_ends_with(file, ".vti"))
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "maps are saved as .vti, not as %s", file);
     isitl_output *output;
     ITL_TRY(
         isitl_output_create(scan->arena.context, file, ISITL_OUTPUT_LAYER_MAPS, &output, error));
-    put_image(output, &scan->fusion);
+    put_image(output, m);
     return itl_output_close(output, ISITL_OK, error);
+}
+
+isitl_status isitl_scan_save_maps(const isitl_scan *scan, const char *file, isitl_error *error)
+{
+    static const char *const names[ITL_LAYER_MAPS] = {"melt_depth", "meltings", "preheat",
+                                                      "unfused"};
+    ITL_REQUIRE(scan && file, error);
+    const itl_layer_maps *f = &scan->fusion;
+    if (!scan->has_run || !f->maps[0])
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "there are no maps: choose a layer to map, and then run the scan");
+    const image m = {{f->counts[0], f->counts[1], 1},
+                     {f->origin[0], f->origin[1], f->z, f->cell, f->cell, f->cell},
+                     names,
+                     f->maps,
+                     ITL_LAYER_MAPS};
+    return save_image(scan, &m, file, error);
+}
+
+isitl_status isitl_scan_save_build_maps(const isitl_scan *scan, const char *file,
+                                        isitl_error *error)
+{
+    static const char *const names[ITL_BUILD_MAPS] = {"melt_depth", "least_depth", "preheat"};
+    ITL_REQUIRE(scan && file, error);
+    image m = {.names = names, .arrays = scan->build_maps.values, .array_count = ITL_BUILD_MAPS};
+    if (!isitl_scan_build_map(scan, ISITL_BUILD_MAP_PREHEAT, m.counts, m.frame))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "there are no maps of a build: run the scan, on a path of several layers");
+    return save_image(scan, &m, file, error);
 }

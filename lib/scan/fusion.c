@@ -49,10 +49,8 @@ static isitl_status lay_out(itl_layer_maps *f, const itl_segment *segments, size
 }
 
 isitl_status itl_fusion_begin(itl_layer_maps *f, const itl_segment *segments, size_t count,
-                              isitl_error *error)
+                              double hatch, isitl_error *error)
 {
-    double hatch;
-    ITL_TRY(itl_find_hatch(segments, count, &hatch, &f->arena, error));
     ITL_TRY(lay_out(f, segments, count, hatch, error));
     const size_t nodes = node_count(f);
     for (int i = 0; i < ITL_LAYER_MAPS; i++)

@@ -28,7 +28,7 @@ typedef struct {
 /* Lays the maps out around a layer's segments. The caller sets the arena, z and the cell, which may
  * be NaN for the default. */
 isitl_status itl_fusion_begin(itl_layer_maps *fusion, const itl_segment *segments, size_t count,
-                              isitl_error *error);
+                              double hatch, isitl_error *error);
 
 /* Adds a step's pool, from one distance along its vector to another. */
 void itl_fusion_sweep(itl_layer_maps *fusion, const itl_pass *pass,

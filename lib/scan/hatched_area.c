@@ -3,8 +3,7 @@
 /* Tracks that are farther apart are separate walls, unless the spot is a tenth of that or more. */
 static constexpr double widest_hatch = 1e-3;
 
-/* The distance between two parallel segments' lines, or NaN. */
-static double spacing(const itl_segment *a, const itl_segment *b)
+double itl_track_spacing(const itl_segment *a, const itl_segment *b)
 {
     const double *u = a->velocity, *v = b->velocity, speed = itl_segment_speed(a);
     if (!(fabs(u[0] * v[1] - u[1] * v[0]) < 0.02 * speed * itl_segment_speed(b)))
@@ -22,8 +21,9 @@ isitl_status itl_find_hatch(const itl_segment *segments, size_t count, double *h
     ITL_NEW(spacings, count, arena, error);
     for (size_t i = 1; i < count; i++) {
         /* A serpentine may have a marked link between its tracks. */
-        const double next = spacing(&segments[i - 1], &segments[i]);
-        const double gap = isnan(next) && i > 1 ? spacing(&segments[i - 2], &segments[i]) : next;
+        const double next = itl_track_spacing(&segments[i - 1], &segments[i]);
+        const double gap =
+            isnan(next) && i > 1 ? itl_track_spacing(&segments[i - 2], &segments[i]) : next;
         const double spot = 4 * sqrt(segments[i].variance);
         if (gap > spot / 10 && gap <= fmax(widest_hatch, 10 * spot))
             spacings[found++] = gap;

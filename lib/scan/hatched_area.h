@@ -5,6 +5,9 @@
 
 #include "scan/fusion.h"
 
+/* The distance between two parallel segments' lines, or NaN. */
+double itl_track_spacing(const itl_segment *a, const itl_segment *b);
+
 /* The median spacing of successive parallel tracks, or 0 if the layer has none. */
 isitl_status itl_find_hatch(const itl_segment *segments, size_t count, double *hatch,
                             itl_arena *arena, isitl_error *error);

@@ -28,13 +28,26 @@ static const struct {
     {"first layer", "", 0},
     {"last layer", "", NAN},
     {"layer thickness", " m", NAN, 1e-6, 0.005},
-    {"layer to map", "", NAN}};
+    {"layer to map", "", NAN},
+    {"half-space switch", "", 0, 0, 1},
+    {"part's cell", " m", NAN, 4e-5, 0.02},
+    {"plate thickness", " m", 0.02, 1e-4, 0.5},
+    {"powder conductivity", " W/m/K", 0.2, 0, 5},
+    {"depth", " m", NAN, 1e-6, 0.01},
+    {.usual = NAN, .is_steppers = true, .as = ISITL_STEPPER_OPTION_MIN_POWER},
+    {.usual = NAN, .is_steppers = true, .as = ISITL_STEPPER_OPTION_MAX_POWER},
+    {.usual = NAN, .is_steppers = true, .as = ISITL_STEPPER_OPTION_MAX_POWER_CHANGE},
+    {.usual = NAN, .is_steppers = true, .as = ISITL_STEPPER_OPTION_POWER_RESOLUTION},
+    {"shortest piece", " m", 4e-5, 1e-5, 1},
+    {"share of extra time", "", 0.1, 0, 100}};
 
 static isitl_status set_up(isitl_scan *scan, const isitl_model *model,
                            const isitl_material *material, isitl_error *error)
 {
     const isitl_context *context = scan->arena.context;
     const double solidus = isitl_material_solidus(material);
+    scan->results = itl_arena_on(context);
+    scan->conductivity = material->properties.conductivity;
     scan->stepper.arena = itl_arena_on(context);
     const isitl_status status = itl_stepper_init(&scan->stepper, model, ITL_SCAN_PUFFS, error);
     itl_arena_adopt(&scan->arena, &scan->stepper.arena);
@@ -102,6 +115,7 @@ void isitl_scan_destroy(isitl_scan *scan)
     if (!scan)
         return;
     itl_fusion_free(&scan->fusion);
+    itl_arena_free(&scan->results);
     isitl_simulation_destroy(scan->simulation);
     itl_arena_free(&scan->arena);
 }
@@ -117,7 +131,9 @@ static isitl_status check_option(isitl_scan *scan, isitl_scan_option option, dou
     }
     if (!rule->unit)
         return isitl_setting_check(rule->name, value, error);
-    if (!*rule->unit)
+    if (option == ISITL_SCAN_OPTION_HALF_SPACE && value != 0 && value != 1)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the %s is 0 or 1, not %g", rule->name, value);
+    if (rule->high == 0)
         return value >= 0 && value < layers && value == floor(value)
                    ? ISITL_OK
                    : ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
@@ -153,10 +169,38 @@ isitl_status isitl_scan_set_input(isitl_scan *scan, int32_t setting, double valu
     return ISITL_OK;
 }
 
-void itl_note_doubts(const isitl_scan *scan, double steps, double capped, double extrapolated)
+isitl_status isitl_scan_set_checkpoint(isitl_scan *scan, const char *file, isitl_error *error)
+{
+    ITL_REQUIRE(scan && (!file || *file), error);
+    char *copy = nullptr;
+    if (file) {
+        ITL_NEW(copy, strlen(file) + 1, &scan->arena, error);
+        memcpy(copy, file, strlen(file) + 1);
+    }
+    itl_release(&scan->arena, scan->checkpoint);
+    scan->checkpoint = copy;
+    return ISITL_OK;
+}
+
+double itl_scan_setting(const isitl_scan *scan, itl_setting_id setting)
+{
+    const double given = scan->options[setting == ITL_SETTING_POWER   ? ISITL_SCAN_OPTION_POWER
+                                       : setting == ITL_SETTING_SPEED ? ISITL_SCAN_OPTION_SPEED
+                                                                      : ISITL_SCAN_OPTION_SPOT];
+    return isnan(given) ? itl_stepper_constant(&scan->stepper, setting) : given;
+}
+
+void itl_note_doubts(const isitl_scan *scan, const double sums[ITL_SUMS])
 {
     const isitl_context *context = scan->arena.context;
-    if (capped > 0)
+    const double steps = sums[ITL_SUM_STEPS], capped = sums[ITL_SUM_CAPPED],
+                 extrapolated = sums[ITL_SUM_EXTRAPOLATED];
+    if (capped > 0 && !scan->stepper.model)
+        itl_note(context, ISITL_NOTE_WARNING,
+                 "at %.0f of the %.0f steps the part itself is near melting, and the pools given "
+                 "are too small",
+                 capped, steps);
+    else if (capped > 0)
         itl_note(context, ISITL_NOTE_WARNING,
                  "at %.0f of the %.0f steps the preheat is above the model's highest, %g K: their "
                  "pools are those of that preheat, and so are too small",
@@ -179,7 +223,7 @@ double isitl_scan_extreme(const isitl_scan *scan, isitl_extreme extreme, isitl_s
 {
     return scan && scan->has_run && (uint32_t)extreme < ITL_EXTREMES &&
                    (uint32_t)result < ITL_STEP_RESULTS
-               ? scan->extremes[extreme][result]
+               ? scan->summary.extremes[extreme][result]
                : NAN;
 }
 
@@ -193,4 +237,29 @@ const float *isitl_scan_map(const isitl_scan *scan, isitl_layer_map map, int32_t
     memcpy(frame, fusion->origin, sizeof fusion->origin);
     frame[2] = fusion->cell;
     return fusion->maps[map];
+}
+
+const float *isitl_scan_build_map(const isitl_scan *scan, isitl_build_map map, int32_t counts[3],
+                                  double frame[6])
+{
+    if (!scan || !scan->has_run || (uint32_t)map >= ITL_BUILD_MAPS || !counts || !frame)
+        return nullptr;
+    const itl_build_maps *maps = &scan->build_maps;
+    memcpy(counts, maps->counts, sizeof maps->counts);
+    memcpy(frame, maps->frame, sizeof maps->frame);
+    return maps->values[map];
+}
+
+double isitl_scan_hot_spot(const isitl_scan *scan, int32_t rank, isitl_step_result result)
+{
+    return scan && scan->has_run && (uint32_t)rank < (uint32_t)scan->build_maps.hot_spot_count
+               ? itl_hot_spot_result(&scan->build_maps, rank, result)
+               : NAN;
+}
+
+double isitl_scan_schedule_summary(const isitl_scan *scan, isitl_schedule_total total)
+{
+    return scan && scan->has_schedule && (uint32_t)total < ITL_SCHEDULE_TOTALS
+               ? scan->schedule_totals[total]
+               : NAN;
 }

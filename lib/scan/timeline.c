@@ -1,6 +1,7 @@
 #include "scan/timeline.h"
 
 #include "formats/text/number.h"
+#include "scan/hatched_area.h"
 
 double itl_layer_thickness(const isitl_scan *scan, size_t layer)
 {
@@ -12,10 +13,10 @@ double itl_layer_thickness(const isitl_scan *scan, size_t layer)
     return path->layers[upper].z - path->layers[upper - 1].z;
 }
 
-static double assumed_delay(const itl_timeline *t, size_t layer, size_t index)
+static double assumed_delay(const isitl_scan *scan, size_t layer, size_t index)
 {
-    const isitl_path *path = t->scan->path;
-    const double *options = t->scan->options;
+    const isitl_path *path = scan->path;
+    const double *options = scan->options;
     size_t recoatings = 0;
     while (path->layers[layer - recoatings].first == index)
         recoatings++;
@@ -27,20 +28,16 @@ static double assumed_delay(const itl_timeline *t, size_t layer, size_t index)
         fmax(options[ISITL_SCAN_OPTION_TURN], jump / options[ISITL_SCAN_OPTION_JUMP_SPEED]));
 }
 
-static isitl_status complete(const itl_timeline *t, size_t layer, size_t index, itl_vector *v,
+static isitl_status complete(const isitl_scan *scan, size_t layer, size_t index, itl_vector *v,
                              isitl_error *error)
 {
-    static const itl_setting_id settings[] = {[ISITL_SCAN_OPTION_POWER] = ITL_SETTING_POWER,
-                                              [ISITL_SCAN_OPTION_SPEED] = ITL_SETTING_SPEED,
-                                              [ISITL_SCAN_OPTION_SPOT] = ITL_SETTING_SPOT};
-    const isitl_scan *scan = t->scan;
+    static const itl_setting_id settings[] = {ITL_SETTING_POWER, ITL_SETTING_SPEED,
+                                              ITL_SETTING_SPOT};
     *v = scan->path->vectors[index];
     double *values[] = {&v->power, &v->speed, &v->spot};
     for (size_t i = 0; i < ITL_LENGTH(settings); i++) {
         const bool is_factor = values[i] == &v->power && scan->path->has_power_factors;
-        const double given = isnan(scan->options[i])
-                                 ? itl_stepper_constant(&scan->stepper, settings[i])
-                                 : scan->options[i];
+        const double given = itl_scan_setting(scan, settings[i]);
         if (isnan(*values[i]))
             *values[i] = given;
         else if (is_factor)
@@ -51,11 +48,17 @@ static isitl_status complete(const itl_timeline *t, size_t layer, size_t index, 
                 is_factor ? "only a factor on the" : "no", itl_known_settings[settings[i]].name,
                 itl_known_settings[settings[i]].name);
     }
-    if (index == t->first && (index || isnan(v->delay)))
-        v->delay = 0;
     if (isnan(v->delay))
-        v->delay = assumed_delay(t, layer, index);
+        v->delay = index ? assumed_delay(scan, layer, index) : 0;
     return itl_vector_check(v, error);
+}
+
+isitl_status itl_timeline_vector(const isitl_scan *scan, size_t layer, size_t index,
+                                 itl_vector *vector, isitl_error *error)
+{
+    ITL_TRY_IN(complete(scan, layer, index, vector, error), error, "vector %zu, in layer %zu",
+               index, layer);
+    return ISITL_OK;
 }
 
 static bool uses_scaling_law(const isitl_scan *scan)
@@ -87,25 +90,35 @@ static bool powder_follows_layers(const isitl_scan *scan)
            !scan->powder_is_given && !isnan(itl_layer_thickness(scan, 0));
 }
 
-static isitl_status prepare(const itl_timeline *t, size_t layer, size_t index, itl_pass *pass,
-                            isitl_error *error)
+isitl_status itl_timeline_prepare(isitl_scan *scan, size_t layer, const itl_vector *vector,
+                                  itl_pass *pass, isitl_error *error)
 {
-    isitl_scan *scan = t->scan;
-    itl_vector vector;
-    ITL_TRY(complete(t, layer, index, &vector, error));
     if (uses_scaling_law(scan))
-        ITL_TRY(apply_scaling_law(scan, &vector, error));
+        ITL_TRY(apply_scaling_law(scan, vector, error));
     if (powder_follows_layers(scan))
         scan->stepper.inputs[scan->stepper.places[ITL_SETTING_POWDER]] =
             itl_layer_thickness(scan, layer);
-    return itl_stepper_prepare(&scan->stepper, &vector, pass, error);
+    return itl_stepper_prepare(&scan->stepper, vector, pass, error);
+}
+
+/* How far a vector's stroke goes on after it, as far as that matters to its pools. */
+static double length_ahead(const itl_timeline *t, size_t index, double spot)
+{
+    const itl_segment *s = t->segments + index, *end = t->segments + ITL_MIN(t->end, index + 256);
+    double ahead = 0;
+    for (; s + 1 < end && ahead < 10 * spot && itl_segments_join(s, s + 1); s++)
+        ahead += itl_segment_speed(s + 1) * (s[1].end - s[1].start);
+    return ahead;
 }
 
 isitl_status itl_timeline_pass(const itl_timeline *timeline, size_t layer, size_t index,
                                itl_pass *pass, isitl_error *error)
 {
-    ITL_TRY_IN(prepare(timeline, layer, index, pass, error), error, "vector %zu, in layer %zu",
-               index, layer);
+    itl_vector vector;
+    ITL_TRY(itl_timeline_vector(timeline->scan, layer, index, &vector, error));
+    ITL_TRY_IN(itl_timeline_prepare(timeline->scan, layer, &vector, pass, error), error,
+               "vector %zu, in layer %zu", index, layer);
+    pass->ahead = length_ahead(timeline, index, vector.spot);
     return ISITL_OK;
 }
 
@@ -145,7 +158,7 @@ static void note_assumptions(const itl_timeline *t)
     const isitl_context *context = scan->arena.context;
     const double *options = scan->options;
     bool untimed = false;
-    for (size_t i = t->first + 1; i < t->end; i++)
+    for (size_t i = 1; i < t->end; i++)
         untimed |= isnan(scan->path->vectors[i].delay);
     if (untimed)
         itl_note(context, ISITL_NOTE_WARNING,
@@ -155,12 +168,9 @@ static void note_assumptions(const itl_timeline *t)
                  options[ISITL_SCAN_OPTION_RECOAT]);
     if (powder_follows_layers(scan))
         itl_note(context, ISITL_NOTE_WARNING, "the powder is taken to be as thick as each layer");
-    if (t->first)
-        itl_note(context, ISITL_NOTE_WARNING, "the heat of the layers before layer %zu is left out",
-                 t->first_layer);
     for (int i = ISITL_SCAN_OPTION_POWER; i <= ISITL_SCAN_OPTION_SPOT; i++) {
         bool used = isnan(options[i]) || (!i && scan->path->has_power_factors);
-        for (size_t k = t->first; k < t->end && !used; k++)
+        for (size_t k = 0; k < t->end && !used; k++)
             used = isnan(scan->path->vectors[k].values[ISITL_VECTOR_VALUE_POWER + i]);
         if (!used)
             itl_note(context, ISITL_NOTE_WARNING,
@@ -190,19 +200,26 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
 {
     ITL_TRY(choose_layers(scan, t, error));
     ITL_TRY(set_medium(scan, error));
-    ITL_NEW(t->segments, t->end - t->first, arena, error);
+    ITL_NEW(t->segments, t->end, arena, error);
+    ITL_NEW(t->hatches, t->end_layer, arena, error);
     isitl_stepper_reset(&scan->stepper);
     double absorptances[] = {INFINITY, 0};
-    for (size_t layer = t->first_layer, i = t->first; layer < t->end_layer; layer++)
+    for (size_t layer = 0, i = 0; layer < t->end_layer; layer++) {
+        const size_t first = i;
         for (; i < itl_layer_end(scan->path, layer); i++) {
             itl_pass pass;
             ITL_TRY(itl_timeline_pass(t, layer, i, &pass, error));
-            t->segments[i - t->first] = pass.segment;
-            t->duration = scan->stepper.time = pass.segment.end;
-            absorptances[0] = fmin(absorptances[0], pass.absorptance > 0 ? pass.absorptance : 1);
-            absorptances[1] = fmax(absorptances[1], pass.absorptance);
+            t->segments[i] = pass.segment;
+            scan->stepper.time = pass.segment.end;
+            if (i >= t->first && pass.absorptance > 0) {
+                absorptances[0] = fmin(absorptances[0], pass.absorptance);
+                absorptances[1] = fmax(absorptances[1], pass.absorptance);
+            }
         }
-    t->duration += t->end == scan->path->vector_count ? scan->path->final_delay : 0;
+        if (i > first)
+            ITL_TRY(
+                itl_find_hatch(t->segments + first, i - first, &t->hatches[layer], arena, error));
+    }
     isitl_stepper_reset(&scan->stepper);
     if (absorptances[1] == 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "no vector has both a power and a duration");

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zip.h>
 
 /* Everything that a job makes, so that one function can destroy it however the job ends. */
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     isitl_evaluation *evaluation;
     isitl_tracks *tracks;
     isitl_planner *planner;
-    isitl_path *path;
+    isitl_path *path, *scheduled;
     isitl_scan *scan;
     isitl_camera *camera;
     isitl_frames *frames;
@@ -47,6 +48,7 @@ static void destroy(const handles *h)
     isitl_frames_destroy(h->frames);
     isitl_camera_destroy(h->camera);
     isitl_scan_destroy(h->scan);
+    isitl_path_destroy(h->scheduled);
     isitl_path_destroy(h->path);
     isitl_planner_destroy(h->planner);
     isitl_tracks_destroy(h->tracks);
@@ -162,6 +164,41 @@ static isitl_status scan_nodes(handles *h, const char *path)
         return status;
     DO(scan_set, h->scan, ISITL_SCAN_OPTION_CELL, 20e-6);
     DO(scan_save_solidification, h->scan, path, 1);
+    return ISITL_OK;
+}
+
+/* The archive has two layers, so this is on the part's own shape. The second run resumes. */
+static isitl_status scan_build(handles *h, const char *path)
+{
+    const isitl_status status = set_up_scan(h, "part.ilt");
+    if (status != ISITL_OK)
+        return status;
+    remove(scratch_path("checkpoint"));
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_RECOAT, 0.2);
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_PLATE_THICKNESS, 5e-4);
+    DO(scan_set_checkpoint, h->scan, scratch_path("checkpoint"));
+    for (int last = 0; last < 2; last++) {
+        DO(scan_set, h->scan, ISITL_SCAN_OPTION_LAST_LAYER, last);
+        DO(scan_run, h->scan, NULL, 0, NULL, NULL);
+    }
+    DO(scan_save_build_maps, h->scan, scratch_path("build.vti"));
+    DO(scan_save_layers, h->scan, path);
+    return ISITL_OK;
+}
+
+static isitl_status schedule(handles *h, const char *path)
+{
+    DO(path_load, h->context, scratch_path("part.cli"), &h->path);
+    DO(model_load, h->context, scratch_path("warm.h5"), &h->model);
+    DO(material_load, h->context, "316L", &h->material);
+    DO(scan_create, h->path, h->model, h->material, &h->scan);
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_SPOT, 70e-6);
+    DO(scan_set, h->scan, ISITL_SCAN_OPTION_CELL, 30e-6);
+    DO(scan_solidify, h->scan, NULL, 0, NULL, NULL);
+    DO(scan_run, h->scan, NULL, 0, NULL, NULL);
+    DO(scan_layers, h->scan, NULL, 0, NULL, NULL);
+    DO(scan_schedule, h->scan, &h->scheduled);
+    DO(path_save, h->scheduled, path, ISITL_PATH_FORM_TABLE);
     return ISITL_OK;
 }
 
@@ -428,7 +465,42 @@ static isitl_status (*const jobs[])(handles *, const char *) = {conduct,
                                                                 predict_tables,
                                                                 scan_pools,
                                                                 scan_maps,
-                                                                scan_nodes};
+                                                                scan_nodes,
+                                                                scan_build,
+                                                                schedule};
+
+static void write_archive(void)
+{
+    static const char *const members[][2] = {
+        {"a.cli", "$$HEADERSTART $$UNITS/1 $$HEADEREND $$LAYER/0.05 $$HATCHES/1,1,0,0,0.1,0 "
+                  "$$LAYER/0.1 $$HATCHES/1,1,0,0,0.1,0 $$GEOMETRYEND"},
+        {"param.txt", "[a.cli]\nLaserSpeed = 900 mm/s\nLaserPower = 150 watt\n"}};
+    zip_t *archive = zip_open(scratch_path("part.ilt"), ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    ck_assert(archive);
+    for (int i = 0; i < 2; i++)
+        ck_assert(zip_file_add(archive, members[i][0],
+                               zip_source_buffer(archive, members[i][1], strlen(members[i][1]), 0),
+                               0) == i);
+    ck_assert(!zip_close(archive));
+}
+
+/* A model with preheat among its inputs. */
+static void write_warm_model(void)
+{
+    handles h = {context};
+    OK(set_up_track(&h, 200, 20e-6));
+    OK(isitl_sweep_create(h.simulation, &h.sweep, &error));
+    OK(isitl_sweep_set_values(h.sweep, ISITL_POWER, (double[]){150, 200, 250}, 3, &error));
+    OK(isitl_sweep_set_values(h.sweep, ISITL_PREHEAT, (double[]){300, 900}, 2, &error));
+    OK(isitl_sweep_run(h.sweep, scratch_path("warm"), &error));
+    OK(isitl_trainer_create(context, &h.trainer, &error));
+    char table[512];
+    (void)snprintf(table, sizeof table, "%s", scratch_path("warm/runs.csv"));
+    OK(isitl_trainer_train_file(h.trainer, table, &h.dataset, &h.model, &error));
+    OK(isitl_model_save(h.model, scratch_path("warm.h5"), &error));
+    h.context = NULL;
+    destroy(&h);
+}
 
 static void write_inputs(void)
 {
@@ -457,6 +529,7 @@ static void write_inputs(void)
     scratch_file("part.cli",
                  "$$HEADERSTART $$UNITS/1 $$HEADEREND $$LAYER/0 $$POWER/200 $$SPEED/1000 "
                  "$$HATCHES/1,2,0,0,0.2,0,0,0.1,0.2,0.1 $$GEOMETRYEND");
+    write_archive();
     scratch_file("moves.txt", "Mode X Y Z Power Param\n0 2e-4 0 0 200 1\n");
     scratch_file("counts.csv", "counts,temperature\n1,900\n99,3000\n");
     scratch_file("depths.csv", "power,speed,depth\n80,1,3e-5\n");
@@ -587,6 +660,8 @@ static void cut_writes(int job)
 START_TEST(every_fault_gives_a_status_and_loses_nothing)
 {
     write_inputs();
+    if (jobs[_i] == schedule)
+        write_warm_model();
     inject_each(_i, ISITL_ERROR_MEMORY);
     inject_each(_i, ISITL_ERROR_CANCELLED);
     cut_writes(_i);

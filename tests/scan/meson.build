@@ -1,2 +1,2 @@
 suites += {'scan': ['history']}
-package_scripts += {'scan': ['paths', 'scan', 'scan_models']}
+package_scripts += {'scan': ['paths', 'scan', 'scan_models', 'builds', 'schedules']}

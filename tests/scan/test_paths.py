@@ -60,6 +60,11 @@ class Paths(ProgramTest):
         self.assertAlmostEqual(found["marked_length_m"], 1.5e-3)
         self.assertAlmostEqual(found["duration_s"], 2.50075 + 1 / 900 + 1 / 2000)
 
+    def test_a_unit_may_end_a_heading(self):
+        header = "x0_mm,y0_mm,x1_mm,y1_mm,z_um,power_W,speed_mm_s,delay_ms\n"
+        ours, theirs = self.load(header + scans.TABLE.split("\n", 1)[1]), self.load(scans.TABLE)
+        np.testing.assert_array_equal([*ours.vectors.values()], [*theirs.vectors.values()])
+
     def test_other_tables_are_not_taken_for_paths(self):
         for table in ("power,note\n200,box0_y0_x1_y1\n", "file,x0,y0,x1,y1\na.vtk,0,0,1,1\n"):
             self.write("other.csv", table)
@@ -116,6 +121,38 @@ class Paths(ProgramTest):
         np.testing.assert_allclose(corners(path)[8], [8.75e-4, 0, 8.75e-4, 1e-3], atol=1e-12)
         with self.assertRaisesRegex(isitl.DataError, "could have"):
             isitl.Path.pattern("rectangle", width=1, hatch=1e-6, stripe=1e-5)
+
+    def test_a_leaning_pattern_overhangs(self):
+        stack = {"width": 1e-3, "hatch": 5e-4, "layers": 3, "thickness": 4e-5, "rotation": 0}
+        path = isitl.Path.pattern("rectangle", **stack, lean="45deg")
+        np.testing.assert_allclose(corners(path)[::2, 0], [0, 4e-5, 8e-5], atol=1e-12)
+
+    def test_a_saved_path_reads_back_with_the_same_vectors(self):
+        cases = [(scans.ASCII_CLI, "a.cli", "by_name"), (scans.LONG_CLI, "b.csv", "by_name")]
+        cases += [(scans.THESIS, "c.txt", "by_name"), (scans.FOAM, "d.txt", "by_name")]
+        cases += [(scans.TABLE, f"{form}.txt", form) for form in ("thesis", "additivefoam")]
+        for contents, name, form in [*cases, (scans.TABLE, "e.csv", "by_name")] * 2:
+            path = self.load(contents)
+            path.save(self.folder / name, form)
+            ours, theirs = path.vectors, isitl.Path(self.folder / name).vectors
+            for key in set(ours) - {"exposure"}:
+                np.testing.assert_allclose(theirs[key], ours[key], 1e-12, 1e-15, err_msg=name)
+            np.testing.assert_allclose(isitl.Path(self.folder / name).duration, path.duration)
+
+    def test_a_form_refuses_or_names_what_it_cannot_hold(self):
+        exposure = isitl.Path().add(x0=0, y0=0, x1=0, y1=0, power=100, exposure=1e-4)
+        for path, name, form, words in [
+            (exposure, "out.cli", "by_name", "spot exposure"),
+            (self.load(scans.ilt()), "out.cli", "by_name", "vector 2 lacks a power or a speed"),
+            (self.load(scans.THESIS), "out.csv", "by_name", "factors"),
+            (self.load(scans.ASCII_CLI), "out.txt", "thesis", "vector 1 lacks"),
+            (self.load(scans.TABLE), "out.txt", "by_name", "give the form"),
+            (self.load(scans.TABLE), "path", "table", "holds other data"),
+        ]:
+            with self.subTest(words), self.assertRaisesRegex(isitl.Error, words):
+                path.save(self.folder / name, form)
+        with self.assertWarnsRegex(isitl.DataWarning, "no delays"):
+            self.load(scans.TABLE).save(self.folder / "out.cli")
 
     @unittest.skipUnless(SAMPLES.is_dir(), "the outside samples are absent")
     def test_the_outside_samples_have_their_counts(self):

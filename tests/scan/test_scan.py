@@ -124,13 +124,14 @@ class Conduction(ProgramTest):
     def test_layers_wait_for_recoating_and_keep_their_heat(self):
         path = rectangle(layers=3, thickness=3e-5, rotation=0)
         for recoat, low, high in ((10, 300, 300.1), (0.005, 330, 600)):
-            steps = conduction(path, recoat=recoat).run()
+            steps = conduction(path, recoat=recoat, half_space=True).run()
             first = np.argmax(steps["layer"] == 1)
             self.assertAlmostEqual(steps["time"][first], 6e-3 + 5 * 5e-4 + recoat)
             self.assertTrue(low < steps["preheat"][first] < high, steps["preheat"][first])
         steps = conduction(path, first_layer=1, last_layer=1).run()
-        self.assertEqual((set(steps["layer"]), steps["vector"][0], steps["time"][0]), ({1}, 6, 0))
-        self.assertAlmostEqual(conduction(path, cell=2e-5).solidify()["z"].max(), 6e-5)
+        self.assertEqual((set(steps["layer"]), steps["vector"][0], steps["time"][0] > 10), ({1}, 6, True))
+        with self.assertWarnsRegex(isitl.DataWarning, "half-space"):
+            self.assertAlmostEqual(conduction(path, cell=2e-5).solidify()["z"].max(), 6e-5)
 
     def test_a_callback_can_stop_a_run(self):
         with self.assertRaises(ZeroDivisionError):

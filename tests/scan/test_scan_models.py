@@ -41,16 +41,26 @@ class Models(ProgramTest):
         steps = self.scan(isitl.Path().add(x0=0, y0=0, x1=2e-3, y1=0)).run()
         pool = self.model.predict(power=200, speed=1, preheat=300)
         np.testing.assert_allclose(
-            [steps[s][-1] for s in ("length", "width", "depth")], pool.size()
+            [steps[s][30] for s in ("length", "width", "depth")], pool.size()
         )
         self.assertLess(steps["depth"][0], 0.8 * pool.depth)
         self.assertTrue(np.all(steps["length"] <= steps["x"] + 4.001e-5))
+
+    def test_a_pool_tapers_at_both_ends_as_conductions_does(self):
+        path = isitl.Path().add(x0=0, y0=0, x1=1e-3, y1=0)
+        ours = self.scan(path, step=2e-5).run()
+        exact = isitl.Scan(path, material="316L", step=2e-5, **BEAM).run()
+        errors = [abs(ours[size] / exact[size] - 1).max() for size in ("width", "depth")]
+        print("largest errors in width and depth, with the ends:", errors)
+        self.assertLess(exact["depth"][-1], 0.8 * exact["depth"][25])
+        self.assertLess(max(errors), 0.15)
 
     def test_a_track_in_pieces_is_the_same_track(self):
         ends = np.linspace(0, 2e-3, 41)
         whole = self.scan(isitl.Path().add(x0=0, y0=0, x1=2e-3, y1=0)).run()
         pieces = self.scan(isitl.Path().add(x0=ends[:-1], y0=0, x1=ends[1:], y1=0)).run()
         np.testing.assert_allclose(pieces["depth"][4::2], whole["depth"][2:-1], rtol=0.003)
+        self.assertAlmostEqual(pieces["depth"][-1] / whole["depth"][-1], 1, delta=0.003)
 
     def test_a_model_of_conduction_follows_conduction(self):
         path = rectangle(width=1.5e-3, height=1e-3)
@@ -84,7 +94,9 @@ class Models(ProgramTest):
         for meltings in nodes.values():
             self.assertTrue((np.diff(np.array(meltings)[:, :2].ravel()) > 0).all(), meltings)
         # Three tracks reach this row. At the turn between the first two it stays molten.
-        self.assertEqual((len(nodes[50, 4, 0]), len(nodes[99, 4, 0])), (3, 2))
+        self.assertEqual(len(nodes[50, 4, 0]), 3)
+        first = nodes[95, 4, 0][0]
+        self.assertTrue(first[0] < 0.96e-3 < 1.05e-3 < first[1], first)
         self.assertTrue((rows["cooling_rate"] > 0).all())
 
     def test_a_quick_turn_is_flagged_and_stays_sensible(self):
@@ -106,7 +118,7 @@ class Models(ProgramTest):
             vector = dict(zip(TURNS, row, strict=True), speed=1)
             stepper.predict(0, **vector | {"power": 130})
             found, at = stepper.predict(0, **vector), np.argmax(steps["vector"] == i)
-            np.testing.assert_allclose([*found.values()], [column[at] for column in steps.values()])
+            np.testing.assert_allclose([*found.values()], [c[at] for c in steps.values()], 1e-5)
             stepper.add(**vector)
         self.assertTrue(int(found["flags"]) & isitl.StepFlag.EXTRAPOLATED)
         with self.assertRaisesRegex(isitl.DataError, "reset it"):

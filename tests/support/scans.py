@@ -49,9 +49,9 @@ def ilt():
     return packed.getvalue()
 
 
-def train_with_preheat(run):
+def train_with_preheat(run, powers="120:240:3"):
     """Makes warm.h5. `run` takes a command line of the program."""
-    sweep = "--power 120:240:3 --speed 0.8:1.2:3 --preheat 300:1200:4 --cell 10um"
+    sweep = f"--power {powers} --speed 0.8:1.2:3 --preheat 300:1200:4 --cell 10um"
     run(f"simulate --material 316L --spot 80um --absorptivity 0.4 {sweep} -o warm")
     run("train warm/runs.csv -o warm.h5")
 

@@ -49,6 +49,10 @@ ISITL_API isitl_status isitl_figure_map(isitl_figure *f, const isitl_model *mode
 ISITL_API isitl_status isitl_figure_layer(isitl_figure *f, const isitl_scan *scan,
                                           const char *title, isitl_error *error);
 
+/* The hot spots and the layers of its last run, on a path of several. */
+ISITL_API isitl_status isitl_figure_build(isitl_figure *f, const isitl_scan *scan,
+                                          const char *title, isitl_error *error);
+
 /* The frame that `depth` predicted last, and the results of all, [frame][ISITL_DEPTH_RESULTS]. With
  * `truth`, they are beside the frames' true maps. */
 ISITL_API isitl_status isitl_figure_depths(isitl_figure *f, const isitl_depth_model *model,

@@ -28,12 +28,16 @@ from ._c import (
     wrap,
 )
 from ._declarations import (
+    BuildMap,
     Extreme,
     LayerMap,
+    LayerResult,
     MeltingResult,
+    PathForm,
     PatternValue,
     ScanOption,
     ScanTotal,
+    ScheduleTotal,
     Shape,
     StepperOption,
     StepResult,
@@ -55,9 +59,11 @@ _UNITS = {
     "preheat": "K",
     **dict.fromkeys(("speed", "jump_speed"), "m/s"),
     **dict.fromkeys(("delay", "exposure", "turn", "recoat"), "s"),
-    **dict.fromkeys(("angle", "rotation"), "rad"),
+    **dict.fromkeys(("angle", "rotation", "lean"), "rad"),
     **dict.fromkeys(("absorptivity", "conductivity", "heat_capacity", "layers"), ""),
-    **dict.fromkeys(("first_layer", "last_layer", "map_layer"), ""),
+    **dict.fromkeys(("first_layer", "last_layer", "map_layer", "half_space", "extra_time"), ""),
+    **dict.fromkeys(("min_power", "max_power", "max_power_change", "power_resolution"), "W"),
+    "powder_conductivity": "",
 }
 
 
@@ -75,6 +81,12 @@ def _listed(kind: type[IntEnum], given: Mapping[str, Quantity]) -> tuple[object,
 
 def _columns(kinds: Iterable[IntEnum], table: Array) -> Columns:
     return Columns(zip((kind.name.lower() for kind in kinds), table.T, strict=True))
+
+
+def _floats(address: int, counts: Iterable[int]) -> Array:
+    """A copy of a map, whose counts start with the axis that changes fastest."""
+    floats = ctypes.cast(address, ctypes.POINTER(ctypes.c_float))
+    return np.ctypeslib.as_array(floats, tuple(counts)[::-1]).copy()
 
 
 def _configure(
@@ -127,6 +139,10 @@ class Path(Handle):
                 c.isitl_path_add, self, *_listed(VectorValue, dict(zip(columns, row, strict=True)))
             )
         return self
+
+    def save(self, file: PathLike, form: PathForm | str = "by_name") -> None:
+        """Writes a .csv or .cli file, or one in the form "thesis" or "additivefoam"."""
+        call(c.isitl_path_save, self, encode(file), member(PathForm, form))
 
     def __len__(self) -> int:
         return int(c.isitl_path_vector_count(self))
@@ -228,6 +244,55 @@ class Scan(Handle):
         """Runs the scan, and writes the table of pools."""
         long_call(c.isitl_scan_save, self, encode(file))
 
+    def report(self, checkpoint: PathLike | None = None) -> Columns:
+        """Runs the scan without keeping its steps, and returns `layers`. The run keeps its state in
+        `checkpoint`, and resumes from it."""
+        call(c.isitl_scan_set_checkpoint, self, None if checkpoint is None else encode(checkpoint))
+        try:
+            long_call(c.isitl_scan_run, self, None, 0, None, None)
+        finally:
+            call(c.isitl_scan_set_checkpoint, self, None)
+        return self.layers
+
+    @property
+    def layers(self) -> Columns:
+        """A row for each layer of the last run, by `isitl_layer_result`."""
+        return self._collect(c.isitl_scan_layers, list(LayerResult), None)
+
+    def save_layers(self, file: PathLike) -> None:
+        """Writes those rows as a table."""
+        call(c.isitl_scan_save_layers, self, encode(file))
+
+    @property
+    def hot_spots(self) -> Columns:
+        """Up to ten separate places of the last run on a build, from the hottest down."""
+        kinds = [StepResult[name] for name in ("X", "Y", "Z", "PREHEAT", "DEPTH")]
+        table = np.array([[c.isitl_scan_hot_spot(self, i, k) for k in kinds] for i in range(10)])
+        return _columns(kinds, table[~np.isnan(table[:, 0])])
+
+    def build_maps(self) -> dict[str, Array]:
+        """Those of the last run on a build, each [z, y, x], with the axes "x", "y" and "z"."""
+        counts, frame, maps = (ctypes.c_int32 * 3)(), doubles([0] * 6), {}
+        for which in BuildMap:
+            if not (values := c.isitl_scan_build_map(self, which, counts, frame)):
+                raise ValueError("there are no maps: run the scan, on a path of several layers")
+            maps[which.name.lower()] = _floats(values, counts)
+        axes = {n: frame[i] + frame[3 + i] * np.arange(counts[i]) for i, n in enumerate("xyz")}
+        return maps | axes
+
+    def save_build_maps(self, file: PathLike) -> None:
+        """Writes those maps as a VTK image."""
+        call(c.isitl_scan_save_build_maps, self, encode(file))
+
+    def schedule(self) -> Path:
+        """A path with the same geometry, and the powers that hold the depth."""
+        return wrap(Path, create(c.isitl_scan_schedule, self, by=long_call), self.path)
+
+    @property
+    def schedule_summary(self) -> dict[str, float]:
+        """Of the last schedule."""
+        return {t.name.lower(): c.isitl_scan_schedule_summary(self, t) for t in ScheduleTotal}
+
     @property
     def summary(self) -> dict[str, float]:
         """Of the last run."""
@@ -244,14 +309,16 @@ class Scan(Handle):
         for which in LayerMap:
             if not (values := c.isitl_scan_map(self, which, counts, frame)):
                 raise ValueError("there are no maps: set map_layer, and then run the scan")
-            floats = ctypes.cast(values, ctypes.POINTER(ctypes.c_float))
-            maps[which.name.lower()] = np.ctypeslib.as_array(floats, (counts[1], counts[0])).copy()
+            maps[which.name.lower()] = _floats(values, counts)
         return maps | {n: frame[i] + frame[2] * np.arange(counts[i]) for i, n in enumerate("xy")}
 
     def plot(self, file: PathLike | None = None, title: str = "") -> Picture:
-        """The last run's maps of `map_layer`. A file ending in .png, .svg or .pdf saves them."""
+        """The last run's maps of `map_layer` if that is set, and otherwise the build's hot spots. A
+        file ending in .png, .svg or .pdf saves the picture."""
         method = "the model at the local preheat" if self.model else "linear conduction"
-        return draw("layer", file, self, encode(title or f"A layer, by {method}"))
+        is_build = math.isnan(self.summary["hatched_area"]) and len(self.hot_spots["x"]) > 0
+        kind = "build" if is_build else "layer"
+        return draw(kind, file, self, encode(title or f"A {kind}, by {method}"))
 
     def save_maps(self, file: PathLike) -> None:
         """Writes the last run's maps."""
@@ -291,6 +358,13 @@ class Stepper(Handle):
         arguments = *_listed(VectorValue, vector), quantity(distance, "m"), *integers(StepResult)
         call(c.isitl_stepper_predict, self, *arguments, values)
         return {result.name.lower(): values[result] for result in StepResult}
+
+    def choose_power(self, depth: Quantity, **vector: Quantity) -> float:
+        """The power that gives the vector's pool this depth. Its own power is the nominal one."""
+        power = doubles([0])
+        arguments = *_listed(VectorValue, vector), quantity(depth, "m")
+        call(c.isitl_stepper_choose_power, self, *arguments, power)
+        return float(power[0])
 
     def add(self, **vector: Quantity) -> "Stepper":
         """Scans a vector: its heat joins the history, and the time moves to its end."""

@@ -5,7 +5,7 @@
 
 /* An isitl_output_kind, or one of these. */
 enum {
-    KINDS = ISITL_OUTPUT_SOLIDIFICATION + 1,
+    KINDS = ISITL_OUTPUT_CHECKPOINT + 1,
     FOREIGN = KINDS,
     UNREADABLE
 };
@@ -23,8 +23,10 @@ static const char *const kind_names[] = {
     [ISITL_OUTPUT_MESH] = "a mesh",
     [ISITL_OUTPUT_PICTURE] = "a picture",
     [ISITL_OUTPUT_EXPORT] = "an exported model",
-    [ISITL_OUTPUT_LAYER_MAPS] = "a layer's maps",
+    [ISITL_OUTPUT_LAYER_MAPS] = "a scan's maps",
     [ISITL_OUTPUT_SOLIDIFICATION] = "solidification data",
+    [ISITL_OUTPUT_PATH] = "a scan path",
+    [ISITL_OUTPUT_CHECKPOINT] = "a scan's checkpoint",
     [FOREIGN] = "not written by libisitl",
     [UNREADABLE] = "HDF5 that cannot be read",
 };
@@ -89,6 +91,11 @@ static int recognise_bytes(char *head)
         {"\x89PNG\r\n", "", ISITL_OUTPUT_PICTURE},
         {"%PDF-", "", ISITL_OUTPUT_PICTURE},
         {"<?xml", "<svg", ISITL_OUTPUT_PICTURE},
+        {"x0_m,y0_m,x1_m,y1_m,z_m,power_W,speed_m_per_s,spot_m,delay_s,exposure_s\n", "",
+         ISITL_OUTPUT_PATH},
+        {"$$HEADERSTART\n// written by libisitl //\n", "", ISITL_OUTPUT_PATH},
+        {"Mode\t", "\t# written by libisitl", ISITL_OUTPUT_PATH},
+        {"ISITLCHK", "", ISITL_OUTPUT_CHECKPOINT},
         {"ISITLMDL", "", ISITL_OUTPUT_EXPORT},
         {"ISITLDPT", "", ISITL_OUTPUT_EXPORT},
         {"/* A model of libisitl ", "", ISITL_OUTPUT_EXPORT},
@@ -99,7 +106,8 @@ static int recognise_bytes(char *head)
     /* The other tables of results start with a model's inputs, and are known by their last
      * columns. One to which a user has added a column is that user's data. */
     static const char *const endings[] = {",extrapolated,error", "_per_s,extrapolated",
-                                          ",novelty,flags", ",capped,extrapolated"};
+                                          ",novelty,flags", ",capped,extrapolated",
+                                          ",keyholing_risk,balling_risk"};
     head[strcspn(head, "\n")] = 0;
     for (size_t i = 0; i < ITL_LENGTH(endings); i++)
         if (itl_path_ends_with(head, endings[i]))

@@ -54,6 +54,7 @@ typedef struct {
     int32_t key_count;
     const char *const *given; /* "NAME=VALUE" */
     int32_t given_count;
+    const char *key_unit; /* SI, for keys outside the vocabulary, as in "x0_mm"; or NULL */
 } itl_table_request;
 
 /* isitl_table_load, for the library's own readers. Columns may share a name. */

@@ -15,6 +15,8 @@ static bool is_key(const itl_table_request *request, const itl_column *column)
 {
     for (int32_t i = 0; i < request->key_count; i++)
         if (itl_same_setting(column->name, request->keys[i]) ||
+            (request->key_unit &&
+             itl_suffix_after(column->name, request->keys[i], request->key_unit)) ||
             (column->meaning.rank && column->meaning.rank != ITL_AMBIGUOUS &&
              column->meaning.quantity == itl_quantity_named(request->keys[i])))
             return true;

@@ -183,7 +183,7 @@ void itl_heat_history_add(itl_heat_history *h, const itl_segment *segment)
 {
     if (!(segment->end > segment->start && segment->power > 0))
         return;
-    if (!h->puff_count && !h->recent_count) {
+    if (itl_heat_history_is_empty(h)) {
         memcpy(h->origin, segment->from, sizeof h->origin);
         h->epoch = segment->start;
     }

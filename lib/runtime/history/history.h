@@ -63,4 +63,9 @@ void itl_heat_history_add(itl_heat_history *history, const itl_segment *segment)
  * then holds only from `now` on. */
 void itl_heat_history_compress(itl_heat_history *history, double now, double until);
 
+static inline bool itl_heat_history_is_empty(const itl_heat_history *history)
+{
+    return !history->puff_count && !history->recent_count;
+}
+
 #endif

@@ -17,7 +17,7 @@ bool itl_segments_join(const itl_segment *first, const itl_segment *second)
 {
     double end[2];
     itl_segment_place(first, first->end, end);
-    return first->power > 0 && second->start - first->end <= no_delay &&
+    return first->power > 0 && second->power > 0 && second->start - first->end <= no_delay &&
            itl_distance(end, second->from) <= ITL_SAME_PLACE;
 }
 
@@ -100,26 +100,6 @@ static isitl_status gather_inputs(const isitl_stepper *s, itl_pass *pass, isitl_
     return ISITL_OK;
 }
 
-static void steady_sizes(const isitl_model *model, const double *point,
-                         double sizes[ISITL_TRACK_SIZES])
-{
-    itl_estimate estimate;
-    itl_model_estimate(model, point, &estimate);
-    itl_estimate_sizes(model, &estimate, isitl_model_melt_level(model), sizes);
-}
-
-static double cold_depth(isitl_stepper *s, const itl_pass *pass)
-{
-    const int32_t count = isitl_model_input_count(s->model);
-    if (itl_squared_distance(s->cold_inputs, pass->point, count) != 0) {
-        double sizes[ISITL_TRACK_SIZES];
-        steady_sizes(s->model, pass->point, sizes);
-        s->cold_depth = sizes[ISITL_DEPTH];
-        memcpy(s->cold_inputs, pass->point, sizeof s->cold_inputs);
-    }
-    return s->cold_depth;
-}
-
 static itl_stroke continue_stroke(const isitl_stepper *s, const itl_pass *pass)
 {
     if (!itl_segments_join(&s->last, &pass->segment))
@@ -163,28 +143,32 @@ isitl_status itl_stepper_prepare(isitl_stepper *s, const itl_vector *vector, itl
 /* The time from which on a stroke's heat is the pool's own. A beam outruns the heat that it gave
  * off a time t ago as exp(-v^2 t / 4 alpha), so older heat counts as preheat: it matters only where
  * the stroke comes back on itself. */
-static double own_heat_start(const isitl_stepper *s, const itl_pass *pass, double time)
+static double own_heat_start(const itl_medium *medium, const itl_pass *pass, double time)
 {
     const double speed = itl_segment_speed(&pass->segment);
     if (!(speed > 0))
         return pass->stroke.onset;
-    const double outrun = (32 * s->history.medium.diffusivity / speed + pass->vector.spot) / speed;
+    const double outrun = (32 * medium->diffusivity / speed + pass->vector.spot) / speed;
     return fmin(fmax(time - outrun, pass->stroke.onset), pass->segment.start);
 }
 
-/* Scales a steady pool to one that the beam has not been on for long enough to make. A section's
- * area is taken as proportional to the heat that reaches it. That comes from a length of track
- * about as long as the section's radius, part of which may lie before the stroke's start. */
-static void grow(const itl_pass *pass, double distance, double sizes[ISITL_TRACK_SIZES])
+/* Scales a steady pool to one near an end of its stroke. A section's area is taken as proportional
+ * to the heat that reaches it. That comes from a length of track about as long as the section's
+ * radius, part of which may lie before the stroke's start or after its end. A pool runs on a
+ * little after the beam goes off, so the end counts as an eighth of a spot later. */
+static void taper(const itl_pass *pass, double distance, double sizes[ISITL_TRACK_SIZES])
 {
-    const double spot = pass->vector.spot, length = pass->length > 0 ? pass->length : spot;
+    const double spot = pass->vector.spot;
     const double behind = pass->stroke.length + (pass->length > 0 ? distance : spot / 2);
+    const double ahead =
+        pass->ahead + (pass->length > 0 ? pass->length - distance + spot / 8 : spot / 2);
     const double reach = sqrt(itl_square(spot / 4) + sizes[ISITL_WIDTH] * sizes[ISITL_DEPTH] / 4);
-    const double share = itl_normal_below(behind / reach) -
-                         itl_normal_below(-(pass->stroke.length + length) / reach);
+    sizes[ISITL_LENGTH] = fmin(sizes[ISITL_LENGTH], behind + fmin(behind, spot / 2));
+    if (ITL_MIN(behind, ahead) > 6 * reach)
+        return;
+    const double share = itl_normal_below(behind / reach) - itl_normal_below(-ahead / reach);
     for (int size = ISITL_WIDTH; size < ISITL_TRACK_SIZES; size++)
         sizes[size] *= sqrt(share);
-    sizes[ISITL_LENGTH] = fmin(sizes[ISITL_LENGTH], behind + fmin(behind, spot / 2));
 }
 
 double itl_highest_preheat(const isitl_stepper *s)
@@ -193,50 +177,102 @@ double itl_highest_preheat(const isitl_stepper *s)
                 s->options[ISITL_STEPPER_OPTION_PREHEAT]);
 }
 
-/* Returns the flags. */
-static int32_t find_pool(const isitl_stepper *s, const itl_pass *pass, double distance,
-                         double preheat, double sizes[ISITL_TRACK_SIZES])
+void itl_pass_point(const isitl_stepper *s, const itl_pass *pass, double preheat,
+                    double point[ISITL_MAX_INPUTS])
 {
     const int32_t place = s->places[ITL_SETTING_PREHEAT];
-    const itl_setting *setting = &s->model->description->settings[place];
-    const double highest = itl_highest_preheat(s);
-    double point[ISITL_MAX_INPUTS];
-    memcpy(point, pass->point, sizeof point);
-    point[place] = itl_normalise(setting, fmin(preheat, highest));
-    steady_sizes(s->model, point, sizes);
-    grow(pass, distance, sizes);
-    return (preheat > highest ? ISITL_STEP_FLAG_CAPPED : 0) |
-           (pass->extrapolated ? ISITL_STEP_FLAG_EXTRAPOLATED : 0);
+    memcpy(point, pass->point, sizeof pass->point);
+    point[place] = itl_normalise(&s->model->description->settings[place],
+                                 fmin(preheat, itl_highest_preheat(s)));
 }
 
-isitl_status itl_stepper_step(isitl_stepper *s, const itl_pass *pass, double distance,
-                              double results[ITL_STEP_RESULTS], isitl_error *error)
+void itl_steady_sizes(const isitl_model *model, const double *point,
+                      double sizes[ISITL_TRACK_SIZES])
+{
+    itl_estimate estimate;
+    itl_model_estimate(model, point, &estimate);
+    itl_estimate_sizes(model, &estimate, isitl_model_melt_level(model), sizes);
+}
+
+void itl_curve_sizes(const isitl_stepper *s, const itl_pass *pass, double preheat,
+                     itl_pool_curve *curve, double sizes[ISITL_TRACK_SIZES])
+{
+    if (itl_squared_distance(curve->point, pass->point, ISITL_MAX_INPUTS) != 0) {
+        memcpy(curve->point, pass->point, sizeof curve->point);
+        memset(curve->known, 0, sizeof curve->known);
+    }
+    const double plate = s->options[ISITL_STEPPER_OPTION_PREHEAT];
+    const double interval = (itl_highest_preheat(s) - plate) / ITL_CURVE_INTERVALS;
+    const double at = itl_clamp((preheat - plate) / interval, 0, ITL_CURVE_INTERVALS);
+    const int below = (int)at, above = below + (at > below);
+    for (int node = below; node <= above; node++) {
+        if (curve->known[node])
+            continue;
+        double point[ISITL_MAX_INPUTS];
+        itl_pass_point(s, pass, plate + node * interval, point);
+        itl_steady_sizes(s->model, point, curve->sizes[node]);
+        curve->known[node] = true;
+    }
+    const double *low = curve->sizes[below], *high = curve->sizes[above];
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+        sizes[size] = low[size] + (at - below) * (high[size] - low[size]);
+}
+
+double itl_pass_bottom(const isitl_stepper *s, const itl_pass *pass, itl_pool_curve *curve)
+{
+    double sizes[ISITL_TRACK_SIZES] = {0};
+    if (s->model && gives_heat(&pass->vector))
+        itl_curve_sizes(s, pass, s->options[ISITL_STEPPER_OPTION_PREHEAT], curve, sizes);
+    return sizes[ISITL_DEPTH];
+}
+
+itl_arrival itl_pass_arrival(const itl_pass *pass, double distance, double bottom)
 {
     const itl_vector *v = &pass->vector;
-    const double time = pass->segment.start + (pass->length > 0 ? distance / v->speed : 0);
-    const double place[] = {v->from[0] + distance * pass->direction[0],
-                            v->from[1] + distance * pass->direction[1]};
-    const itl_terms_request request = {time, own_heat_start(s, pass, time), place};
-    ITL_TRY(itl_terms_build(&s->terms, &s->history, &request, error));
+    return (itl_arrival){.distance = distance,
+                         .time = pass->segment.start + (pass->length > 0 ? distance / v->speed : 0),
+                         .place = {v->from[0] + distance * pass->direction[0],
+                                   v->from[1] + distance * pass->direction[1]},
+                         .depths = {0, bottom}};
+}
 
-    /* The pool melts all that lies between the surface and its bottom. */
-    const bool has_pool = s->model && gives_heat(v);
-    const double plate = s->options[ISITL_STEPPER_OPTION_PREHEAT];
-    const double top = plate + itl_terms_sample(&s->terms, place, 0).rise;
-    const double bottom =
-        has_pool ? plate + itl_terms_sample(&s->terms, place, cold_depth(s, pass)).rise : top;
-    const double preheat = fmin((top + bottom) / 2, s->solidus);
+isitl_status itl_arrival_terms(const itl_arrival *arrival, const itl_pass *pass,
+                               const itl_heat_history *history, itl_terms *terms,
+                               isitl_error *error)
+{
+    const itl_terms_request request = {
+        arrival->time, own_heat_start(&history->medium, pass, arrival->time), arrival->place};
+    return itl_terms_build(terms, history, &request, error);
+}
 
+isitl_status itl_stepper_arrive(isitl_stepper *s, const itl_pass *pass, double distance,
+                                itl_arrival *arrival, isitl_error *error)
+{
+    *arrival = itl_pass_arrival(pass, distance, itl_pass_bottom(s, pass, &s->curve));
+    ITL_TRY(itl_arrival_terms(arrival, pass, &s->history, &s->terms, error));
+    for (int i = 0; i < 2; i++)
+        arrival->rises[i] = itl_terms_sample(&s->terms, arrival->place, arrival->depths[i]).rise;
+    return ISITL_OK;
+}
+
+void itl_step_results(const isitl_stepper *s, const itl_pass *pass, const itl_arrival *arrival,
+                      itl_pool_curve *curve, double results[ITL_STEP_RESULTS])
+{
+    const itl_vector *v = &pass->vector;
+    const double preheat = itl_arrival_preheat(s, arrival);
+    const double surface = s->options[ISITL_STEPPER_OPTION_PREHEAT] + arrival->rises[0];
     double sizes[ISITL_TRACK_SIZES] = {[ISITL_KEYHOLE] = NAN};
-    const int32_t flags = (has_pool ? find_pool(s, pass, distance, preheat, sizes) : 0) |
-                          (top >= s->solidus ? ISITL_STEP_FLAG_MOLTEN : 0) |
-                          (s->history.coarsened ? ISITL_STEP_FLAG_COARSENED : 0);
+    int32_t flags = surface >= s->solidus ? ISITL_STEP_FLAG_MOLTEN : 0;
+    if (s->model && gives_heat(v)) {
+        itl_curve_sizes(s, pass, preheat, curve, sizes);
+        taper(pass, arrival->distance, sizes);
+        flags |= (preheat > itl_highest_preheat(s) ? ISITL_STEP_FLAG_CAPPED : 0) |
+                 (pass->extrapolated ? ISITL_STEP_FLAG_EXTRAPOLATED : 0);
+    }
     const double found[ITL_STEP_RESULTS] = {
-        [ISITL_STEP_RESULT_LAYER] = s->layer + (s->vector_count && v->z != s->z),
-        [ISITL_STEP_RESULT_VECTOR] = (double)s->vector_count,
-        [ISITL_STEP_RESULT_TIME] = time,
-        [ISITL_STEP_RESULT_X] = place[0],
-        [ISITL_STEP_RESULT_Y] = place[1],
+        [ISITL_STEP_RESULT_TIME] = arrival->time,
+        [ISITL_STEP_RESULT_X] = arrival->place[0],
+        [ISITL_STEP_RESULT_Y] = arrival->place[1],
         [ISITL_STEP_RESULT_Z] = v->z,
         [ISITL_STEP_RESULT_POWER] = v->power,
         [ISITL_STEP_RESULT_SPEED] = pass->length > 0 ? v->speed : 0,
@@ -248,7 +284,6 @@ isitl_status itl_stepper_step(isitl_stepper *s, const itl_pass *pass, double dis
         [ISITL_STEP_RESULT_KEYHOLE_DEPTH] = sizes[ISITL_KEYHOLE],
         [ISITL_STEP_RESULT_FLAGS] = flags};
     memcpy(results, found, sizeof found);
-    return ISITL_OK;
 }
 
 void itl_stepper_commit(isitl_stepper *s, const itl_pass *pass)
@@ -260,11 +295,13 @@ void itl_stepper_commit(isitl_stepper *s, const itl_pass *pass)
     if (!gives_heat(&pass->vector))
         return;
     s->last = pass->segment;
+    s->power = pass->vector.power;
     s->stroke = (itl_stroke){pass->stroke.length + pass->length, pass->stroke.onset};
     itl_heat_history_add(&s->history, &pass->segment);
     /* The next vector may continue the stroke, and must then be able to leave its own heat out. */
     itl_pass next = *pass;
     next.segment.start = s->time;
-    itl_heat_history_compress(&s->history, s->time,
-                              fmin(s->time - ITL_RECENT_AGE, own_heat_start(s, &next, s->time)));
+    itl_heat_history_compress(
+        &s->history, s->time,
+        fmin(s->time - ITL_RECENT_AGE, own_heat_start(&s->history.medium, &next, s->time)));
 }

@@ -2,6 +2,7 @@
 #include "runtime/history/stepper.h"
 
 #include "runtime/core/results.h"
+#include "runtime/history/power.h"
 
 #include <isitl/units.h>
 
@@ -42,7 +43,7 @@ isitl_status itl_stepper_init(isitl_stepper *s, const isitl_model *model, int32_
     const double source_depth = itl_stepper_constant(s, ITL_SETTING_SOURCE_DEPTH);
     s->options[ISITL_STEPPER_OPTION_SOURCE_DEPTH] = isnan(source_depth) ? 0 : source_depth;
     s->options[ISITL_STEPPER_OPTION_PREHEAT] = ITL_ROOM_TEMPERATURE;
-    s->cold_inputs[0] = NAN;
+    s->curve.point[0] = s->power = NAN;
     ITL_TRY(itl_heat_history_init(&s->history, puffs, &s->arena, error));
     return itl_terms_init(&s->terms, puffs, NODES, &s->arena, error);
 }
@@ -104,6 +105,8 @@ static isitl_status check_option(const isitl_stepper *s, isitl_stepper_option op
         return check_property("conductivity", "W/m/K", value, 0.1, 2000, error);
     if (option == ISITL_STEPPER_OPTION_HEAT_CAPACITY)
         return check_property("heat capacity", "J/m^3/K", value, 1e5, 1e8, error);
+    if (option >= ISITL_STEPPER_OPTION_MIN_POWER)
+        return itl_check_power_limit(s, option, value, error);
     const itl_setting_id setting = option == ISITL_STEPPER_OPTION_PREHEAT ? ITL_SETTING_PREHEAT
                                    : option == ISITL_STEPPER_OPTION_ABSORPTIVITY
                                        ? ITL_SETTING_ABSORPTIVITY
@@ -122,7 +125,8 @@ isitl_status isitl_stepper_set(isitl_stepper *stepper, isitl_stepper_option opti
 {
     ITL_REQUIRE(stepper && (uint32_t)option < ITL_STEPPER_OPTIONS, error);
     ITL_TRY(check_option(stepper, option, value, error));
-    if (stepper->vector_count && option != ISITL_STEPPER_OPTION_ABSORPTIVITY)
+    if (stepper->vector_count && option != ISITL_STEPPER_OPTION_ABSORPTIVITY &&
+        option < ISITL_STEPPER_OPTION_MIN_POWER)
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "the stepper already holds heat: reset it before changing this option");
     stepper->options[option] = value;
@@ -163,9 +167,37 @@ isitl_status isitl_stepper_predict(isitl_stepper *stepper, const double *vector,
     if (!(distance >= 0 && distance <= pass.length + ITL_SAME_PLACE))
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%g m is not on a vector that is %g m long",
                         distance, pass.length);
+    itl_arrival arrival;
     double results[ITL_STEP_RESULTS];
-    ITL_TRY(itl_stepper_step(stepper, &pass, fmin(distance, pass.length), results, error));
+    ITL_TRY(itl_stepper_arrive(stepper, &pass, fmin(distance, pass.length), &arrival, error));
+    itl_step_results(stepper, &pass, &arrival, &stepper->curve, results);
+    results[ISITL_STEP_RESULT_LAYER] =
+        stepper->layer + (stepper->vector_count && pass.vector.z != stepper->z);
+    results[ISITL_STEP_RESULT_VECTOR] = (double)stepper->vector_count;
+    results[ISITL_STEP_RESULT_FLAGS] += stepper->history.coarsened ? ISITL_STEP_FLAG_COARSENED : 0;
     itl_copy_wanted(results, wanted, wanted_count, values, 0);
+    return ISITL_OK;
+}
+
+isitl_status isitl_stepper_choose_power(isitl_stepper *stepper, const double *vector, int32_t count,
+                                        double depth, double *power, isitl_error *error)
+{
+    enum {
+        SAMPLES = 8
+    };
+    ITL_REQUIRE(stepper && power, error);
+    itl_pass pass;
+    itl_power_range range;
+    ITL_TRY(itl_check_target_depth(depth, error));
+    ITL_TRY(prepare(stepper, vector, count, &pass, error));
+    ITL_TRY(itl_power_range_of(stepper, &pass, &range, error));
+    itl_arrival mean = {0}, arrival;
+    for (int i = 0; i < SAMPLES; i++) {
+        ITL_TRY(
+            itl_stepper_arrive(stepper, &pass, (i + 0.5) / SAMPLES * pass.length, &arrival, error));
+        itl_add_to_mean_arrival(&mean, &arrival, SAMPLES);
+    }
+    *power = itl_choose_power(stepper, &pass, &mean, range, depth).power;
     return ISITL_OK;
 }
 
@@ -184,6 +216,7 @@ void isitl_stepper_reset(isitl_stepper *stepper)
     if (!stepper)
         return;
     stepper->time = 0;
+    stepper->power = NAN;
     stepper->vector_count = stepper->layer = 0;
     stepper->last = (itl_segment){0};
 }

@@ -8,7 +8,8 @@
 
 enum {
     ITL_STEP_RESULTS = ISITL_STEP_RESULT_FLAGS + 1,
-    ITL_STEPPER_OPTIONS = ISITL_STEPPER_OPTION_SOURCE_DEPTH + 1
+    ITL_STEPPER_OPTIONS = ISITL_STEPPER_OPTION_POWER_RESOLUTION + 1,
+    ITL_CURVE_INTERVALS = 64
 };
 
 /* A stroke is a run of vectors that are marked one after the other with the beam left on. */
@@ -16,6 +17,14 @@ typedef struct {
     double length; /* up to the start of a vector */
     double onset;  /* the time of its start, or of its last reversal */
 } itl_stroke;
+
+/* The steady pool of one set of settings against the preheat, at even intervals from the plate's to
+ * the model's highest. Each is found when it is first needed. */
+typedef struct {
+    double point[ISITL_MAX_INPUTS]; /* the settings, normalised; NaN for none yet */
+    bool known[ITL_CURVE_INTERVALS + 1];
+    double sizes[ITL_CURVE_INTERVALS + 1][ISITL_TRACK_SIZES];
+} itl_pool_curve;
 
 struct isitl_stepper {
     itl_arena arena;
@@ -33,9 +42,9 @@ struct isitl_stepper {
     int32_t layer;
     itl_segment last;  /* of those that gave heat */
     itl_stroke stroke; /* at its end */
+    double power;      /* of the beam then, or NaN */
 
-    /* The depth of a single track on the plate, and the inputs that it was last found for. */
-    double cold_depth, cold_inputs[ISITL_MAX_INPUTS];
+    itl_pool_curve curve;
 };
 
 /* A vector that is ready to be stepped along. */
@@ -45,6 +54,7 @@ typedef struct {
     double length, direction[2];
     double absorptance;
     itl_stroke stroke;
+    double ahead; /* how far the stroke goes on after it; 0 unless the caller sets it */
     double inputs[ISITL_MAX_SETTINGS];
     double point[ISITL_MAX_INPUTS]; /* those, normalised */
     bool extrapolated;
@@ -73,9 +83,50 @@ double itl_highest_preheat(const isitl_stepper *stepper);
 isitl_status itl_stepper_prepare(isitl_stepper *stepper, const itl_vector *vector, itl_pass *pass,
                                  isitl_error *error);
 
-/* With no model, the sizes are 0 and the preheat is that of the surface. */
-isitl_status itl_stepper_step(isitl_stepper *stepper, const itl_pass *pass, double distance,
-                              double results[ITL_STEP_RESULTS], isitl_error *error);
+/* The model's normalised inputs for a pass at a preheat, which is capped. */
+void itl_pass_point(const isitl_stepper *stepper, const itl_pass *pass, double preheat,
+                    double point[ISITL_MAX_INPUTS]);
+
+void itl_steady_sizes(const isitl_model *model, const double *point,
+                      double sizes[ISITL_TRACK_SIZES]);
+
+/* The same for a pass, by interpolation. `curve` keeps what it finds. */
+void itl_curve_sizes(const isitl_stepper *stepper, const itl_pass *pass, double preheat,
+                     itl_pool_curve *curve, double sizes[ISITL_TRACK_SIZES]);
+
+/* A place on a pass, and the rises in temperature that other heat has left when the beam arrives:
+ * at the surface, and at the bottom of a single track, since a pool melts all between the two. */
+typedef struct {
+    double distance, time, place[2];
+    double depths[2], rises[2];
+} itl_arrival;
+
+/* With no rises yet. `bottom` is from itl_pass_bottom. */
+itl_arrival itl_pass_arrival(const itl_pass *pass, double distance, double bottom);
+
+/* The depth of a single track on the plate, or 0 with no model. */
+double itl_pass_bottom(const isitl_stepper *stepper, const itl_pass *pass, itl_pool_curve *curve);
+
+/* Makes `terms` the history's heat at that arrival, less the stroke's own. */
+isitl_status itl_arrival_terms(const itl_arrival *arrival, const itl_pass *pass,
+                               const itl_heat_history *history, itl_terms *terms,
+                               isitl_error *error);
+
+/* Finds the rises in a half-space, from the stepper's own history. */
+isitl_status itl_stepper_arrive(isitl_stepper *stepper, const itl_pass *pass, double distance,
+                                itl_arrival *arrival, isitl_error *error);
+
+static inline double itl_arrival_preheat(const isitl_stepper *stepper, const itl_arrival *arrival)
+{
+    const double rise = (arrival->rises[0] + arrival->rises[1]) / 2;
+    return fmin(stepper->options[ISITL_STEPPER_OPTION_PREHEAT] + rise, stepper->solidus);
+}
+
+/* All results but the layer, the vector and the flag for a full history. With no model the sizes
+ * are 0. It reads only the stepper's model and plate, so threads may share that. */
+void itl_step_results(const isitl_stepper *stepper, const itl_pass *pass,
+                      const itl_arrival *arrival, itl_pool_curve *curve,
+                      double results[ITL_STEP_RESULTS]);
 
 void itl_stepper_commit(isitl_stepper *stepper, const itl_pass *pass);
 

@@ -20,12 +20,15 @@ typedef struct {
     double rise;
     double gradient[3]; /* along x, y and depth */
     double laplacian;
+    double sharpness; /* the sum of each term times its zz, which gives their mean width */
 } itl_heat_sample;
 
 struct itl_term_kernels {
     /* Replaces the terms by the history's puffs, at the terms' time and origin. */
     void (*from_puffs)(const itl_heat_history *history, itl_terms *terms);
     itl_heat_sample (*sample)(const itl_terms *terms, const double place[2], double depth);
+    /* Drops the terms that add next to nothing within `radius` of their origin. */
+    void (*keep_near)(itl_terms *terms, double radius);
 };
 
 /* With room for a history of this many puffs, and for this many nodes of quadrature. */

@@ -1,6 +1,5 @@
 /* Sums of Gaussians, a vector of terms at a time. */
-#include "runtime/backend/simd/vector.h"
-#include "runtime/history/terms.h"
+#include "runtime/history/term_reach.h"
 
 /* Variances are in square millimetres here, so that a product of three stays within a float. */
 static void from_puffs(const itl_heat_history *h, itl_terms *t)
@@ -35,7 +34,7 @@ static itl_heat_sample sample(const itl_terms *t, const double place[2], double 
 {
     const float x = (float)(place[0] - t->origin[0]), y = (float)(place[1] - t->origin[1]);
     const float z = (float)depth;
-    vec rise = {0}, along_x = {0}, along_y = {0}, along_z = {0}, laplacian = {0};
+    vec rise = {0}, along_x = {0}, along_y = {0}, along_z = {0}, laplacian = {0}, sharpness = {0};
     for (int32_t i = 0; i < t->count; i += LANES) {
         const vec dx = x - load(t->x + i), dy = y - load(t->y + i);
         const vec xx = load(t->xx + i), xy = load(t->xy + i), yy = load(t->yy + i),
@@ -48,9 +47,31 @@ static itl_heat_sample sample(const itl_terms *t, const double place[2], double 
         along_y -= term * gy;
         along_z -= term * gz;
         laplacian += term * (gx * gx + gy * gy + gz * gz - 2 * (xx + yy + zz));
+        sharpness += term * zz;
     }
-    return (itl_heat_sample){
-        vsum(rise), {vsum(along_x), vsum(along_y), vsum(along_z)}, vsum(laplacian)};
+    return (itl_heat_sample){vsum(rise),
+                             {vsum(along_x), vsum(along_y), vsum(along_z)},
+                             vsum(laplacian),
+                             vsum(sharpness)};
 }
 
-const itl_term_kernels VARIANT(itl_term_kernels) = {from_puffs, sample};
+static void keep_near(itl_terms *t, double radius)
+{
+    float *const arrays[] = {t->weight, t->x, t->y, t->xx, t->xy, t->yy, t->zz};
+    int32_t kept = 0;
+    for (int32_t i = 0; i < t->count; i += LANES) {
+        const ivec reaches = itl_terms_reach(t, i, 0, 0, (float)radius);
+        for (int lane = 0; lane < LANES; lane++) {
+            if (!reaches[lane])
+                continue;
+            UNROLL
+            for (size_t k = 0; k < ITL_LENGTH(arrays); k++)
+                arrays[k][kept] = arrays[k][i + lane];
+            kept++;
+        }
+    }
+    for (t->count = kept; t->count % ITL_TERM_LANES; t->count++)
+        t->weight[t->count] = 0;
+}
+
+const itl_term_kernels VARIANT(itl_term_kernels) = {from_puffs, sample, keep_near};

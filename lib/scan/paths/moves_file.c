@@ -45,6 +45,7 @@ static isitl_status read_header(reader *r, const char *line, size_t length, isit
                         "the fifth heading should be Pmod, as in 3DThesis, or Power, as in "
                         "AdditiveFOAM");
     r->path->has_power_factors = factors;
+    r->path->moves_form = factors ? ISITL_PATH_FORM_THESIS : ISITL_PATH_FORM_ADDITIVEFOAM;
     r->path->format = factors ? "3DThesis" : "AdditiveFOAM";
     for (int axis = 0; axis < 3; axis++) {
         char symbol[16] = "";

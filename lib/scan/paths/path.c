@@ -62,6 +62,20 @@ isitl_status isitl_path_add(isitl_path *path, const double *vector, int32_t coun
     return itl_path_append(path, &added, error);
 }
 
+itl_path_extent itl_path_extent_of(const isitl_path *path)
+{
+    const itl_vector *first = path->vectors, *end = first + path->vector_count;
+    itl_path_extent extent = {{INFINITY, INFINITY, first->z}, {-INFINITY, -INFINITY, end[-1].z}};
+    for (const itl_vector *v = first; v < end; v++) {
+        extent.marked_layers += v == first || v->z != v[-1].z;
+        for (int axis = 0; axis < 2; axis++) {
+            extent.low[axis] = fmin(extent.low[axis], fmin(v->from[axis], v->to[axis]));
+            extent.high[axis] = fmax(extent.high[axis], fmax(v->from[axis], v->to[axis]));
+        }
+    }
+    return extent;
+}
+
 const char *isitl_path_format(const isitl_path *path)
 {
     return path ? path->format : "";

@@ -23,7 +23,9 @@ struct isitl_path {
     itl_path_layer *layers;
     size_t vector_count, vector_capacity, layer_count, layer_capacity;
     bool has_power_factors;
-    double final_delay; /* after the last vector */
+    isitl_path_form moves_form; /* of the 3DThesis or AdditiveFOAM file that it came from, if any */
+    double nominal_power;       /* of the scan that scheduled it, or 0 */
+    double final_delay;         /* after the last vector */
 };
 
 /* A vector at the origin that gives no settings. */
@@ -36,6 +38,14 @@ static inline size_t itl_layer_end(const isitl_path *path, size_t layer)
 {
     return layer + 1 < path->layer_count ? path->layers[layer + 1].first : path->vector_count;
 }
+
+/* The box around the vectors, of which there must be some. */
+typedef struct {
+    double low[3], high[3];
+    size_t marked_layers;
+} itl_path_extent;
+
+itl_path_extent itl_path_extent_of(const isitl_path *path);
 
 /* Starts a layer, unless the last is at this height already. */
 isitl_status itl_path_reach_layer(isitl_path *path, double z, isitl_error *error);

@@ -2,13 +2,13 @@
 #include "scan/paths/path.h"
 
 enum {
-    PATTERN_VALUES = ISITL_PATTERN_VALUE_ROTATION + 1
+    PATTERN_VALUES = ISITL_PATTERN_VALUE_LEAN + 1
 };
 
 /* The members are in the order of isitl_pattern_value. */
 typedef union {
     struct {
-        double size[2], hatch, angle, stripe, one_way, contour, layers, thickness, rotation;
+        double size[2], hatch, angle, stripe, one_way, contour, layers, thickness, rotation, lean;
     };
     double values[PATTERN_VALUES];
 } pattern;
@@ -44,12 +44,20 @@ static void clip(const hatching *h, double offset, double ends[2])
     }
 }
 
+static isitl_status add_vector(const hatching *h, itl_vector vector, isitl_error *error)
+{
+    const double shift = h->z * tan(h->pattern->lean);
+    vector.from[0] += shift;
+    vector.to[0] += shift;
+    vector.z = h->z;
+    return itl_path_append(h->path, &vector, error);
+}
+
 static isitl_status add_stripe(const hatching *h, double start, double end, isitl_error *error)
 {
     const pattern *p = h->pattern;
     const int64_t tracks = (int64_t)fmax(round(2 * half_extent(h, h->across) / p->hatch), 1);
     itl_vector vector = itl_bare_vector();
-    vector.z = h->z;
     bool backwards = false;
     for (int64_t track = 0; track < tracks; track++) {
         const double offset = ((double)track - (double)(tracks - 1) / 2) * p->hatch;
@@ -62,7 +70,7 @@ static isitl_status add_stripe(const hatching *h, double start, double end, isit
             vector.from[axis] = middle + ends[backwards] * h->along[axis];
             vector.to[axis] = middle + ends[!backwards] * h->along[axis];
         }
-        ITL_TRY(itl_path_append(h->path, &vector, error));
+        ITL_TRY(add_vector(h, vector, error));
         backwards = !backwards && p->one_way == 0;
     }
     return ISITL_OK;
@@ -90,11 +98,10 @@ static isitl_status add_layer(const hatching *h, isitl_error *error)
         ITL_TRY(add_stripe(h, i * stripe - half, (i + 1) * stripe - half, error));
     const int sides = p->contour != 0 ? contour_sides(p, h->round) : 0;
     itl_vector vector = itl_bare_vector();
-    vector.z = h->z;
     for (int side = 0; side < sides; side++) {
         contour_corner(h, side, sides, vector.from);
         contour_corner(h, side + 1, sides, vector.to);
-        ITL_TRY(itl_path_append(h->path, &vector, error));
+        ITL_TRY(add_vector(h, vector, error));
     }
     return ISITL_OK;
 }
@@ -114,7 +121,8 @@ static isitl_status read_values(const double *values, int32_t count, pattern *p,
                                {"contour switch", "", 0, 0, 1, .whole = true},
                                {"number of layers", "", 1, 1, 1e5, .whole = true},
                                {"layer thickness", " m", NAN, 1e-6, 0.005},
-                               {"rotation", " rad", 67 * ITL_PI / 180, -2 * ITL_PI, 2 * ITL_PI}};
+                               {"rotation", " rad", 67 * ITL_PI / 180, -2 * ITL_PI, 2 * ITL_PI},
+                               {"lean", " rad", 0, -1.5, 1.5}};
     for (int32_t i = 0; i < PATTERN_VALUES; i++) {
         const double value = i < count ? values[i] : NAN;
         if (isnan(value) && rules[i].required)

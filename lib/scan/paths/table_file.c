@@ -56,8 +56,9 @@ isitl_status itl_read_vector_table(const char *file, isitl_path *path, isitl_err
     static const char *const keys[] = {"x0", "y0", "x1", "y1"};
     isitl_table *table;
     path->format = "table";
-    ITL_TRY(itl_table_open(path->arena.context, file, &(itl_table_request){keys, ITL_LENGTH(keys)},
-                           &table, error));
+    ITL_TRY(itl_table_open(path->arena.context, file,
+                           &(itl_table_request){keys, ITL_LENGTH(keys), .key_unit = "m"}, &table,
+                           error));
     const isitl_status status = read_rows(table, path, error);
     isitl_table_destroy(table);
     return status;

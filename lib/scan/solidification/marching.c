@@ -1,5 +1,6 @@
 #include "scan/solidification/marching.h"
 
+#include "scan/part/part.h"
 #include "scan/solidification/melt.h"
 
 /* In seconds: a gap that is shorter gets no step of its own. */
@@ -87,11 +88,18 @@ isitl_status itl_march_conduction(const itl_timeline *timeline, double cell, itl
     ITL_TRY(itl_lattice_melt_create(&m->history,
                                     scan->liquidus - scan->options[ISITL_SCAN_OPTION_PREHEAT], rows,
                                     arena, &m->melt, error));
+    for (const itl_segment *s = timeline->segments; s < timeline->segments + timeline->first; s++) {
+        itl_heat_history_add(&m->history, s);
+        itl_heat_history_compress(&m->history, s->end, s->end - ITL_RECENT_AGE);
+    }
+    if (itl_has_part(scan))
+        itl_note(arena->context, ISITL_NOTE_WARNING,
+                 "solidification by conduction is that of a half-space, not of the part's shape");
     for (size_t layer = timeline->first_layer; layer < timeline->end_layer; layer++) {
         m->lattice = itl_lattice_under(scan->path->layers[layer].z, cell);
         m->last = nullptr;
         for (; m->vector < itl_layer_end(scan->path, layer); m->vector++) {
-            const itl_segment *s = itl_timeline_segment(timeline, m->vector);
+            const itl_segment *s = timeline->segments + m->vector;
             if (s->power > 0)
                 ITL_TRY(mark(m, s, error));
         }

@@ -1,6 +1,7 @@
 #include "scan/solidification/sweeping.h"
 
 #include "scan/solidification/pending.h"
+#include "scan/walk.h"
 
 #include <isitl/pool.h>
 
@@ -17,11 +18,11 @@ typedef struct {
     isitl_pool *pool;
     itl_lattice lattice;
     itl_pending pending;
-    double flagged[2], steps; /* capped and extrapolated, of all */
+    itl_summary summary;
 
     /* The step that is being swept. */
     const itl_pass *pass;
-    double step[ITL_STEP_RESULTS];
+    const double *step;
     double speed;
     double length, scale; /* of the steady pool, and the step's size over that */
 
@@ -172,56 +173,45 @@ static isitl_status sweep_span(sweep *s, const double span[2], isitl_error *erro
     return finish_batch(s, error);
 }
 
-static isitl_status sweep_step(sweep *s, double distance, const double span[2], isitl_error *error)
+static isitl_status sweep_step(void *user, const itl_step *step, isitl_error *error)
 {
-    isitl_stepper *stepper = &s->scan->stepper;
+    sweep *s = user;
+    const isitl_stepper *stepper = &s->scan->stepper;
     const isitl_model *model = stepper->model;
-    ITL_TRY(itl_stepper_step(stepper, s->pass, distance, s->step, error));
-    const int32_t flags = (int32_t)s->step[ISITL_STEP_RESULT_FLAGS];
-    s->steps++;
-    s->flagged[0] += (flags & ISITL_STEP_FLAG_CAPPED) != 0;
-    s->flagged[1] += (flags & ISITL_STEP_FLAG_EXTRAPOLATED) != 0;
+    const itl_pass *pass = s->pass = step->pass;
+    s->step = step->results;
+    s->speed = pass->length > 0 ? pass->vector.speed : pass->vector.spot / pass->vector.exposure;
+    itl_summary_add(&s->summary, stepper, pass, s->step, false);
     double inputs[ISITL_MAX_SETTINGS], sizes[3];
-    memcpy(inputs, s->pass->inputs, sizeof inputs);
+    memcpy(inputs, pass->inputs, sizeof inputs);
     inputs[stepper->places[ITL_SETTING_PREHEAT]] =
         fmin(s->step[ISITL_STEP_RESULT_PREHEAT], itl_highest_preheat(stepper));
     ITL_TRY(isitl_pool_predict(s->pool, inputs, isitl_model_input_count(model), error));
     ITL_TRY(isitl_pool_size(s->pool, isitl_model_melt_level(model), sizes, error));
     s->length = sizes[ISITL_LENGTH];
     s->scale = s->step[ISITL_STEP_RESULT_DEPTH] / sizes[ISITL_DEPTH];
-    return s->scale > 0 ? sweep_span(s, span, error) : ISITL_OK;
+    return s->scale > 0 ? sweep_span(s, step->span, error) : ISITL_OK;
 }
 
-static isitl_status sweep_pass(sweep *s, const itl_pass *pass, isitl_error *error)
+static isitl_status begin_layer(void *user, size_t layer, [[maybe_unused]] double temperature,
+                                isitl_error *error)
 {
-    s->pass = pass;
-    s->speed = pass->length > 0 ? pass->vector.speed : pass->vector.spot / pass->vector.exposure;
-    for (int64_t i = 0; i < itl_step_count(s->scan, pass->length); i++) {
-        double span[2];
-        const double distance = itl_step_place(s->scan, pass->length, i, span);
-        ITL_TRY(sweep_step(s, distance, span, error));
-    }
-    return ISITL_OK;
+    sweep *s = user;
+    s->lattice = itl_lattice_under(s->scan->path->layers[layer].z, s->lattice.cell);
+    return itl_pending_flush(&s->pending, error);
 }
 
-static isitl_status sweep_layers(sweep *s, const itl_timeline *t, double cell, isitl_error *error)
+static isitl_status sweep_layers(sweep *s, const itl_timeline *t, itl_arena *arena,
+                                 isitl_error *error)
 {
-    isitl_scan *scan = s->scan;
-    for (size_t layer = t->first_layer, i = t->first; layer < t->end_layer; layer++) {
-        s->lattice = itl_lattice_under(scan->path->layers[layer].z, cell);
-        for (; i < itl_layer_end(scan->path, layer); i++) {
-            itl_pass pass;
-            ITL_TRY(itl_progress(scan->arena.context, "solidifying",
-                                 (double)(i - t->first) / (double)(t->end - t->first), error));
-            ITL_TRY(itl_timeline_pass(t, layer, i, &pass, error));
-            if (pass.segment.power > 0)
-                ITL_TRY(sweep_pass(s, &pass, error));
-            itl_stepper_commit(&scan->stepper, &pass);
-        }
-        ITL_TRY(itl_pending_flush(&s->pending, error));
-    }
-    itl_note_doubts(scan, s->steps, s->flagged[0], s->flagged[1]);
-    return ISITL_OK;
+    const itl_visitor visitor = {s, begin_layer, sweep_step, .stage = "solidifying"};
+    itl_part *part;
+    itl_walk *walk;
+    ITL_TRY(itl_part_create(t, arena, &part, error));
+    ITL_TRY(itl_walk_create(t, part, &visitor, arena, &walk, error));
+    ITL_TRY(itl_walk_layers(walk, 0, t->end_layer, error));
+    itl_note_doubts(s->scan, s->summary.sums);
+    return itl_pending_flush(&s->pending, error);
 }
 
 isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_rows *rows,
@@ -237,9 +227,10 @@ isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_rows
     sweep *s;
     ITL_NEW(s, 1, arena, error);
     s->scan = timeline->scan;
+    s->lattice.cell = cell;
     s->pending = (itl_pending){.arena = arena, .rows = rows};
     ITL_TRY(isitl_pool_create(model, &s->pool, error));
-    const isitl_status status = sweep_layers(s, timeline, cell, error);
+    const isitl_status status = sweep_layers(s, timeline, arena, error);
     isitl_pool_destroy(s->pool);
     return status;
 }

@@ -1,13 +1,10 @@
 /* A tile's temperatures, a vector of columns at a time. */
-#include "runtime/backend/simd/vector.h"
+#include "runtime/history/term_reach.h"
 #include "scan/solidification/tiles.h"
 
 enum {
     PARTS = ITL_TILE_COLUMNS / LANES
 };
-
-/* In kelvin: a term that adds less anywhere in a tile is left out. */
-static constexpr float negligible = 0.005f;
 
 static void depth_factors(const itl_terms *t, double depth, float *factors)
 {
@@ -16,17 +13,11 @@ static void depth_factors(const itl_terms *t, double depth, float *factors)
         store(factors + i, vexp(-square * load(t->zz + i)));
 }
 
-/* The root of a term's exponent is a norm, so within `radius` of a point it can fall by at most
- * that times the root of the largest eigenvalue. */
 static void choose_terms(const itl_terms *t, float x, float y, float radius, itl_tile_terms *tile)
 {
     int32_t count = 0, *chosen = tile->terms;
     for (int32_t i = 0; i < t->count; i += LANES) {
-        const vec dx = x - load(t->x + i), dy = y - load(t->y + i);
-        const vec xx = load(t->xx + i), xy = load(t->xy + i), yy = load(t->yy + i);
-        const vec norm = vsqrt(vabs((xx * dx + xy * dy) * dx + yy * dy * dy));
-        const vec least = vmax(norm - radius * vsqrt(vmax(xx, yy) + 0.5f * vabs(xy)), splat(0));
-        const ivec reaches = load(t->weight + i) * vexp(-least * least) > negligible;
+        const ivec reaches = itl_terms_reach(t, i, x, y, radius);
         UNROLL
         for (int lane = 0; lane < LANES; lane++) {
             chosen[count] = i + lane;

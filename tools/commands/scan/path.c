@@ -12,14 +12,15 @@ static const struct {
                        {"one-way", nullptr, ISITL_PATTERN_VALUE_ONE_WAY},
                        {"contour", nullptr, ISITL_PATTERN_VALUE_CONTOUR},
                        {"layer-count", "", ISITL_PATTERN_VALUE_LAYERS},
-                       {"rotation", "rad", ISITL_PATTERN_VALUE_ROTATION}};
+                       {"rotation", "rad", ISITL_PATTERN_VALUE_ROTATION},
+                       {"lean", "rad", ISITL_PATTERN_VALUE_LEAN}};
 
 static constexpr size_t option_count = sizeof pattern_options / sizeof *pattern_options;
 
 /* `sizes` is "WIDTH", or "WIDTH,HEIGHT". */
 static outcome make_pattern(app *a, isitl_shape shape, const char *sizes)
 {
-    constexpr int32_t count = ISITL_PATTERN_VALUE_ROTATION + 1;
+    constexpr int32_t count = ISITL_PATTERN_VALUE_LEAN + 1;
     double values[count];
     for (int i = 0; i < count; i++)
         values[i] = NAN;
@@ -57,6 +58,24 @@ outcome open_path(app *a, const char *operand)
     return DONE;
 }
 
+bool is_marked(const isitl_path *path, int32_t layer)
+{
+    return isitl_path_layer_start(path, layer) < isitl_path_layer_start(path, layer + 1);
+}
+
+static int32_t count_marked(const isitl_path *path)
+{
+    int32_t marked = 0;
+    for (int32_t i = 0; i < isitl_path_layer_count(path); i++)
+        marked += is_marked(path, i);
+    return marked;
+}
+
+bool is_build(const isitl_path *path)
+{
+    return count_marked(path) > 1;
+}
+
 outcome path_info(app *a)
 {
     CALL(isitl_path_load(a->context, a->operands[0], &a->path, &a->error));
@@ -64,9 +83,7 @@ outcome path_info(app *a)
     const long long vectors = isitl_path_vector_count(a->path);
     const double length = isitl_path_marked_length(a->path),
                  duration = isitl_path_duration(a->path);
-    int32_t marked = 0;
-    for (int32_t i = 0; i < layers; i++)
-        marked += isitl_path_layer_start(a->path, i) < isitl_path_layer_start(a->path, i + 1);
+    const int32_t marked = count_marked(a->path);
     a->result =
         json_pack("{ss ss si si sI so so}", "kind", "path", "format", isitl_path_format(a->path),
                   "layers", layers, "marked_layers", marked, "vectors", (json_int_t)vectors,

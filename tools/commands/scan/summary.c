@@ -18,10 +18,15 @@ static json_t *describe_extreme(const app *a, isitl_extreme extreme)
     static const struct {
         const char *key;
         isitl_step_result result;
-    } members[] = {{"layer", ISITL_STEP_RESULT_LAYER},     {"vector", ISITL_STEP_RESULT_VECTOR},
-                   {"time_s", ISITL_STEP_RESULT_TIME},     {"x_m", ISITL_STEP_RESULT_X},
-                   {"y_m", ISITL_STEP_RESULT_Y},           {"preheat_K", ISITL_STEP_RESULT_PREHEAT},
-                   {"length_m", ISITL_STEP_RESULT_LENGTH}, {"width_m", ISITL_STEP_RESULT_WIDTH},
+    } members[] = {{"layer", ISITL_STEP_RESULT_LAYER},
+                   {"vector", ISITL_STEP_RESULT_VECTOR},
+                   {"time_s", ISITL_STEP_RESULT_TIME},
+                   {"x_m", ISITL_STEP_RESULT_X},
+                   {"y_m", ISITL_STEP_RESULT_Y},
+                   {"z_m", ISITL_STEP_RESULT_Z},
+                   {"preheat_K", ISITL_STEP_RESULT_PREHEAT},
+                   {"length_m", ISITL_STEP_RESULT_LENGTH},
+                   {"width_m", ISITL_STEP_RESULT_WIDTH},
                    {"depth_m", ISITL_STEP_RESULT_DEPTH}};
     if (isnan(isitl_scan_extreme(a->scan, extreme, ISITL_STEP_RESULT_TIME)))
         return json_null();
@@ -42,6 +47,7 @@ static void describe(app *a, int32_t mapped)
     put(result, "duration_s", total(a, ISITL_SCAN_TOTAL_DURATION));
     put(result, "mean_width_m", total(a, ISITL_SCAN_TOTAL_MEAN_WIDTH));
     put(result, "mean_depth_m", total(a, ISITL_SCAN_TOTAL_MEAN_DEPTH));
+    put(result, "depth_deviation_m", total(a, ISITL_SCAN_TOTAL_DEPTH_DEVIATION));
     put(result, "molten_steps", count(a, ISITL_SCAN_TOTAL_MOLTEN_STEPS));
     put(result, "capped_steps", count(a, ISITL_SCAN_TOTAL_CAPPED_STEPS));
     put(result, "extrapolated_steps", count(a, ISITL_SCAN_TOTAL_EXTRAPOLATED_STEPS));
@@ -97,14 +103,17 @@ void show_scan(app *a, int32_t mapped)
     describe(a, mapped);
     if (a->json)
         return;
-    double totals[ISITL_SCAN_TOTAL_UNFUSED_Y + 1];
-    for (int i = 0; i <= ISITL_SCAN_TOTAL_UNFUSED_Y; i++)
+    double totals[ISITL_SCAN_TOTAL_DEPTH_DEVIATION + 1];
+    for (int i = 0; i <= ISITL_SCAN_TOTAL_DEPTH_DEVIATION; i++)
         totals[i] = isitl_scan_summary(a->scan, i);
     printf("%-12s%.0f in %.6g s, by %s\n", "pools", totals[ISITL_SCAN_TOTAL_STEPS],
            totals[ISITL_SCAN_TOTAL_DURATION],
            a->model ? "the model at the local preheat" : "linear conduction");
     printf("%-12s%.1f um wide and %.1f um deep\n", "mean",
            1e6 * totals[ISITL_SCAN_TOTAL_MEAN_WIDTH], 1e6 * totals[ISITL_SCAN_TOTAL_MEAN_DEPTH]);
+    if (!isnan(totals[ISITL_SCAN_TOTAL_DEPTH_DEVIATION]))
+        printf("%-12s%.2f um in depth, away from the ends of strokes\n", "deviation",
+               1e6 * totals[ISITL_SCAN_TOTAL_DEPTH_DEVIATION]);
     if (totals[ISITL_SCAN_TOTAL_MOLTEN_STEPS] > 0)
         printf("%-12sat %.0f steps the beam arrives on metal that has not yet frozen\n", "molten",
                totals[ISITL_SCAN_TOTAL_MOLTEN_STEPS]);
