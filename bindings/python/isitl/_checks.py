@@ -9,6 +9,7 @@ import ctypes
 import enum
 import functools
 import inspect
+import mmap
 import numbers
 import os
 import sys
@@ -62,6 +63,8 @@ def _fits(value: Any, hint: Any) -> bool:
         return isinstance(value, numbers.Integral | np.bool_)
     if hint is int or (isinstance(hint, type) and issubclass(hint, enum.Enum)):
         return _is_number(value, numbers.Integral)
+    if hint is bytes:
+        return isinstance(value, bytes | bytearray | memoryview | mmap.mmap)
     if origin is os.PathLike:
         return isinstance(value, bytes | os.PathLike)
     if hint is Any or not isinstance(origin, type):

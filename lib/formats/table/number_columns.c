@@ -17,7 +17,7 @@ typedef struct {
     isitl_table *head;
     int32_t found[ITL_MOST_NUMBER_COLUMNS];         /* the table's column for each name */
     const itl_unit *units[ITL_MOST_NUMBER_COLUMNS]; /* NULL for SI */
-    int8_t slots[ITL_MOST_COLUMNS];                 /* the name of each column, or -1 */
+    int16_t slots[ITL_MOST_COLUMNS];                /* the name of each column, or -1 */
     char mark;
     bool ends_text[256]; /* a cell that is not read is skipped up to one of these */
 } reader;
@@ -67,7 +67,7 @@ static bool learn_layout(reader *r)
     memset(r->slots, -1, sizeof r->slots);
     for (int32_t i = 0; i < r->columns->count; i++) {
         const char *unit = r->columns->unit, *symbol = itl_cell_symbol(head, r->found[i], unit);
-        r->slots[r->found[i]] = (int8_t)i;
+        r->slots[r->found[i]] = (int16_t)i;
         if (!*symbol || !strcmp(symbol, unit))
             continue;
         r->units[i] = itl_unit_find(symbol);

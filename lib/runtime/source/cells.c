@@ -57,9 +57,10 @@ static void add_column(const grid *g, const itl_heat_column *column, const doubl
     for (int64_t start = first[0]; start < end[0]; start += RUN) {
         const int64_t count = ITL_MIN(end[0] - start, RUN);
         double along[RUN];
-        for (int64_t i = start; i < start + count; i++)
-            along[i - start] =
-                itl_share_across(column, centre[0], x[i], x[i + 1]) / (x[i + 1] - x[i]);
+        for (int64_t i = 0; i < count; i++) {
+            const double *face = x + start + i;
+            along[i] = itl_share_across(column, centre[0], face[0], face[1]) / (face[1] - face[0]);
+        }
         for (int64_t j = first[1]; j < end[1]; j++) {
             const double across =
                 energy * itl_share_across(column, centre[1], y[j], y[j + 1]) / (y[j + 1] - y[j]);
