@@ -149,6 +149,8 @@ START_TEST(a_streamed_table_reads_as_a_loaded_one)
 {
     const char *path = scratch_file("long.csv", long_tables[_i].header);
     FILE *file = fopen(path, "a");
+    if (!file)
+        abort();
     for (int row = 0; row < 40000; row++)
         fprintf(file, long_tables[_i].row, row,
                 3 * row); // NOLINT(clang-diagnostic-format-nonliteral)

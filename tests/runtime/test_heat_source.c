@@ -73,7 +73,8 @@ static double peak_enthalpy(const itl_heat_target *t, const itl_heat_shape *shap
 {
     const double unit = fmax(t->width, t->depth), rate = 2 * t->diffusivity;
     double peak = 0;
-    for (double lag = 0.01 * unit; lag < 40 * unit; lag *= 1.15) {
+    for (int place = 0; place < 60; place++) {
+        const double lag = 0.01 * unit * pow(1.15, place);
         const double step =
             sqrt(3 * (lag + unit) / t->speed + 20 * rate / itl_square(t->speed)) / 400;
         double sum = 0;
