@@ -27,7 +27,7 @@ SHARED = {
     "libcsv": Component("libcsv", "LGPL-2.1-or-later", ("COPYING.LESSER",)),
     "libexpat": Component("libexpat", "MIT"),
     "libfontconfig": Component("fontconfig", "HPND-sell-variant", ("COPYING",)),
-    "libfreetype": Component("libfreetype6", "FTL"),
+    "libfreetype": Component("freetype", "FTL"),
     "libhdf5": Component("hdf5", "BSD-3-Clause", ("COPYING", "COPYING_LBNL_HDF5")),
     "libjansson": Component("jansson", "MIT"),
     "libjpeg": Component("libjpeg-turbo", "IJG AND BSD-3-Clause AND Zlib"),
@@ -46,7 +46,7 @@ SHARED = {
 }
 COMPILED_IN = {
     "fast_float": Component("fast_float", "MIT"),
-    "libstdc++ and libgcc": Component("libstdcxx", "GPL-3.0-or-later WITH GCC-exception-3.1"),
+    "libstdc++ and libgcc": Component("libstdcxx", "GPL-3.0-only WITH GCC-exception-3.1"),
 }
 PREFACE = """\
 This wheel carries these libraries. Their licences are in the folders beside this file.
@@ -71,6 +71,7 @@ def find(work: Path, component: Component) -> tuple[str, list[Path]]:
     (record,) = (record for record in records if record["name"] == component.package)
     folder = Path(record["link"]["source"], "info/licenses")
     notices = [path for path in folder.rglob("*") if path.is_file()]
+    notices += [work / "prefix" / name for name in record["files"] if "share/licenses/" in name]
     return f"conda-forge's {component.package} {record['version']}", notices
 
 

@@ -4,6 +4,7 @@ neighbours.py NAME... The installed isitl is among them."""
 import io
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 
@@ -14,7 +15,10 @@ def use_isitl(folder):
     assert pool.plot().data.startswith(b"\x89PNG")
     for name in ("pool.h5", "pool.vti"):  # by HDF5, and by Expat
         pool.save(folder / name)
-        assert abs(isitl.Field.load(folder / name).measure().sizes[0].depth / pool.depth - 1) < 0.05
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", isitl.DataWarning)  # that its peak is a lower bound
+            (sizes,) = isitl.Field.load(folder / name).measure([1658]).sizes
+        assert abs(sizes.depth / pool.depth - 1) < 0.05
     track = {"power": 200, "speed": 0.8, "spot": "80um", "depth": [1.2 * pool.depth]}
     assert isitl.calibrate("316L", track).predict(**pool.settings).depth > pool.depth  # by LAPACK
 

@@ -107,7 +107,9 @@ class Builds(ProgramTest):
         )
 
     def test_a_layers_risks_follow_its_settings(self):
-        dense, sparse = (self.scan(stack(2, hatch=h), thickness=2e-5).report() for h in (6e-5, 2e-4))
+        dense, sparse = (
+            self.scan(stack(2, hatch=h), thickness=2e-5).report() for h in (6e-5, 2e-4)
+        )
         self.assertLess(dense["lack_of_fusion_risk"].max(), 0.01)
         self.assertGreater(sparse["lack_of_fusion_risk"].min(), 0.99)
 

@@ -129,7 +129,9 @@ class Conduction(ProgramTest):
             self.assertAlmostEqual(steps["time"][first], 6e-3 + 5 * 5e-4 + recoat)
             self.assertTrue(low < steps["preheat"][first] < high, steps["preheat"][first])
         steps = conduction(path, first_layer=1, last_layer=1).run()
-        self.assertEqual((set(steps["layer"]), steps["vector"][0], steps["time"][0] > 10), ({1}, 6, True))
+        self.assertEqual(
+            (set(steps["layer"]), steps["vector"][0], steps["time"][0] > 10), ({1}, 6, True)
+        )
         with self.assertWarnsRegex(isitl.DataWarning, "half-space"):
             self.assertAlmostEqual(conduction(path, cell=2e-5).solidify()["z"].max(), 6e-5)
 

@@ -47,7 +47,11 @@ class Schedules(ProgramTest):
             scheduled, totals = scan.schedule(), scan.schedule_summary
             before, after = self.judge(path), self.judge(scheduled)
             cut = 1 - after["depth_deviation"] / before["depth_deviation"]
-            print(f"the deviation is cut by {cut:.0%}", before["unfused_volume"], after["unfused_volume"])
+            print(
+                f"the deviation is cut by {cut:.0%}",
+                before["unfused_volume"],
+                after["unfused_volume"],
+            )
             self.assertLessEqual(after["unfused_volume"], before["unfused_volume"])
             self.assertGreater(cut, 0.7)
             self.assertAlmostEqual(after["mean_depth"] / totals["target_depth"], 1, delta=0.05)
@@ -136,7 +140,9 @@ class Schedules(ProgramTest):
         library = Path(PROGRAM).parent / "lib/libisitl-runtime.a"
         build = ["cc", f"-I{ROOT}/include", *sources, library, "-lm", "-o", "controller"]
         subprocess.run(build, cwd=self.folder, check=True)
-        done = subprocess.run(self.folder / "controller", capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            self.folder / "controller", capture_output=True, text=True, check=True
+        )
         powers = [int(line.split()[1]) for line in done.stdout.splitlines()]
         self.assertEqual((len(powers), powers[:18]), (20, sorted(powers[:18], reverse=True)))
         self.assertTrue(powers[0] > 200 > 170 > powers[-1], powers)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ._c import (
     SCALARS,
     Array,
+    DataError,
     Handle,
     PathLike,
     address,
@@ -29,7 +30,7 @@ from ._c import (
     thread,
     wrap,
 )
-from ._declarations import Centring, FieldArray, FieldValue, PointKind, Reduction
+from ._declarations import Centring, FieldArray, FieldValue, PointKind, Reduction, Status
 from .context import Context, default_context
 from .picture import Picture, draw
 
@@ -286,7 +287,7 @@ class Field(Handle):
     ) -> Picture:
         """Three sections with rising isotherms, by default the solidus. A path ending in .png, .svg
         or .pdf saves them."""
-        shown = [self.solidus] if levels is None else list(levels)
+        shown = self._levels(levels)
         melt = shown.index(self.solidus) if self.solidus in shown else -1
         return draw(
             "field", path, self, doubles(shown), len(shown), melt, encode(title or self.material)
@@ -307,9 +308,16 @@ class Field(Handle):
         """Whether it tells metal from gas."""
         return bool(c.isitl_field_has_metal_fraction(self))
 
+    def _levels(self, levels: Sequence[float] | None) -> list[float]:
+        if levels is None and not self.solidus:
+            error = DataError("the field does not know its solidus: give `levels`, or `set_alloy`")
+            error.status = Status.DATA
+            raise error
+        return [self.solidus] if levels is None else list(levels)
+
     def measure(self, levels: Sequence[float] | None = None) -> Measurement:
         """Of rising isotherms around the connected pool; by default, of the solidus."""
-        temperatures = doubles([self.solidus] if levels is None else levels)
+        temperatures = doubles(self._levels(levels))
         sizes, keyhole, peak = (
             np.empty((len(temperatures), 3)),
             ctypes.c_double(),
@@ -337,7 +345,7 @@ class Field(Handle):
     def temperature(self, points: ArrayLike, levels: Sequence[float] | None = None) -> Array:
         """At points of shape (..., 3) in pool coordinates, near rising isotherms or the solidus."""
         rows, shape = point_rows(points)
-        near, at = doubles([self.solidus] if levels is None else levels), dense(rows, -1, 3)
+        near, at = doubles(self._levels(levels)), dense(rows, -1, 3)
         values = np.empty(shape)
         call(
             c.isitl_field_temperature, self, near, len(near), address(at), len(at), address(values)
