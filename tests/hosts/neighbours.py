@@ -18,7 +18,7 @@ def use_isitl(folder):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", isitl.DataWarning)  # that its peak is a lower bound
             (sizes,) = isitl.Field.load(folder / name).measure([1658]).sizes
-        assert abs(sizes.depth / pool.depth - 1) < 0.05
+        assert abs(sizes.length / pool.length - 1) < 0.05
     track = {"power": 200, "speed": 0.8, "spot": "80um", "depth": [1.2 * pool.depth]}
     assert isitl.calibrate("316L", track).predict(**pool.settings).depth > pool.depth  # by LAPACK
 
