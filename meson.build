@@ -111,6 +111,7 @@ program = executable(
 meson.override_find_program('isitl', program)
 
 if tests
+  subdir('scripts/any_alloy')
   subdir('tests')
   subdir('examples')
   subdir('bench')

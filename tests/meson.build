@@ -104,7 +104,7 @@ foreach folder, names : get_option('b_sanitize') == 'none' ? package_scripts : {
       system_python,
       args: [files(folder / 'test_@0@.py'.format(name)), program],
       env: {'PYTHONPATH': script_path},
-      depends: [package, fortran_module, libisitl, libisitl_runtime, libisitl_runtime.get_static_lib(), reference],
+      depends: [package, fortran_module, libisitl, libisitl_runtime, libisitl_runtime.get_static_lib(), reference, alloy_bridge],
       timeout: 900,
     )
   endforeach

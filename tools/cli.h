@@ -251,6 +251,9 @@ void put_sizes(json_t *object, const char *suffix, const double sizes[3]);
 
 /* Prints an object with "levels", as predict and measure make it. */
 void print_pool(const json_t *pool);
+
+/* Says what the model's intervals are for, if it has any. */
+void put_reference(json_t *object, const isitl_model *model);
 void print_melt_pool(const json_t *pool); /* its first part */
 
 /* Starts a->stream, for a file or with NULL for standard output. The file appears only at the end.

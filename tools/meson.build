@@ -9,6 +9,7 @@ figures = static_library(
   'plot/charts.c',
   'plot/colours.c',
   'plot/depths.c',
+  'plot/front.c',
   'plot/layer.c',
   'plot/map.c',
   'plot/sections.c',

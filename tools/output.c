@@ -14,6 +14,20 @@ void put_sizes(json_t *object, const char *suffix, const double sizes[3])
     }
 }
 
+/* By isitl_reference. */
+static const char *const references[][2] = {
+    {"solver", "The intervals are for the solver that it learned from. Real tracks differ by far\n"
+               "more, typically 30% in depth, until it is calibrated on some."},
+    {"new_laboratory", "The intervals are for a track on a new machine. Calibrating on a dozen of\n"
+                       "your own narrows them."},
+    {"own_laboratory", "The intervals are for a new track like those that it was calibrated on."}};
+
+void put_reference(json_t *object, const isitl_model *model)
+{
+    if (isitl_model_recipe(model) == ISITL_RECIPE_NESTED)
+        put(object, "intervals_for", json_string(references[isitl_model_reference(model)][0]));
+}
+
 static double member(const json_t *object, const char *name, const char *suffix)
 {
     char key[64];
@@ -35,6 +49,15 @@ void print_melt_pool(const json_t *pool)
             printf("   90%% interval %.*f to %.*f", decimals, low, decimals, high);
         putchar('\n');
     }
+    const char *reference = json_string_value(json_object_get(pool, "intervals_for"));
+    for (size_t i = 0; reference && i < sizeof references / sizeof *references; i++)
+        if (!strcmp(reference, references[i][0]))
+            puts(references[i][1]);
+    if (member(pool, "length", "_m") > 0 && member(pool, "absorbed_power", "_W") > 0)
+        printf("\nabsorbed %.0f W; bead %.0f um high; keyhole fluctuates by %.1f um\n",
+               member(pool, "absorbed_power", "_W"),
+               round(1e6 * member(pool, "bead_height", "_m")) + 0,
+               1e6 * member(pool, "keyhole_fluctuation", "_m"));
     putchar('\n');
 }
 

@@ -23,11 +23,19 @@ static outcome save_figure(app *a)
     return end_text(a);
 }
 
-outcome plot_pool(app *a, const double *inputs)
+outcome plot_front(app *a, int32_t level)
 {
     if (!a->figure)
         return DONE;
-    CALL(isitl_figure_pool(a->figure, a->model, a->pool, inputs, &a->error));
+    CALL(isitl_figure_front(a->figure, a->model, a->pool, level, &a->error));
+    return save_figure(a);
+}
+
+outcome plot_pool(app *a, const double *inputs, int32_t count)
+{
+    if (!a->figure)
+        return DONE;
+    CALL(isitl_figure_pool(a->figure, a->model, inputs, count, &a->error));
     return save_figure(a);
 }
 

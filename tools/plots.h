@@ -7,8 +7,12 @@
 /* Checks --plot before any work is done, and makes a->figure. */
 outcome check_plot(app *a);
 
-/* Three sections of a->pool, or of a->field at these levels, of which `melt` may be the solidus. */
-outcome plot_pool(app *a, const double *inputs);
+/* How a->pool freezes. */
+outcome plot_front(app *a, int32_t level);
+
+/* Three sections of the pool at these inputs,
+ * or of a->field at these levels, of which `melt` may be the solidus. */
+outcome plot_pool(app *a, const double *inputs, int32_t count);
 outcome plot_field(app *a, const double *levels, int32_t count, int32_t melt);
 
 /* Parity plots of a->evaluation, and the sections of its worst run. */

@@ -1,5 +1,44 @@
 #include "settings.h"
 
+#include <unistd.h>
+
+static bool names_material(const char *operand)
+{
+    isitl_file_kind kind;
+    return ends_with(operand, ".json") ||
+           (access(operand, F_OK) && !isitl_file_identify(operand, &kind, nullptr) &&
+            kind == ISITL_FILE_MODEL);
+}
+
+outcome load_model(app *a, bool for_solver, isitl_model **model)
+{
+    const char *operand = a->operands[0], *beam = option_text(a, "beam");
+    const bool as_simulated = option_text(a, "as-simulated");
+    if (beam && !for_solver && strcasecmp(beam, "gaussian") != 0)
+        return MISUSE(a,
+                      "a material's model is for a Gaussian beam, not %s, and a trained model "
+                      "is for its runs' beam: simulate that beam and train",
+                      beam);
+    TRY(forbid_unless(a, names_material(operand), "as-simulated", "a material"));
+    double wavelength = 0;
+    TRY(option_quantity(a, "wavelength", "m", &wavelength));
+    if (!names_material(operand) || !(for_solver || as_simulated || option_text(a, "wavelength"))) {
+        CALL(isitl_model_load(a->context, operand, model, &a->error));
+        const int32_t own = isitl_model_find_setting(*model, "wavelength");
+        if (wavelength > 0 && own >= 0)
+            CALL(isitl_model_check_setting(*model, own, wavelength, &a->error));
+        return DONE;
+    }
+    isitl_material *material;
+    CALL(isitl_material_load(a->context, operand, &material, &a->error));
+    const isitl_status status = isitl_model_from_material(
+        material, wavelength,
+        for_solver || as_simulated ? ISITL_REFERENCE_SOLVER : ISITL_REFERENCE_NEW_LABORATORY, model,
+        &a->error);
+    isitl_material_destroy(material);
+    return outcome_of(status);
+}
+
 outcome collect_given(app *a, given_settings *given)
 {
     size_t size = 1;

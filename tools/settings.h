@@ -9,11 +9,19 @@
     EVERY_SETTING, \
     {"set", "NAME=VALUE", "any other setting; these are for a table that has no column for them"}
 
+#define MATERIAL_MODEL_OPTIONS \
+    {"as-simulated", NULL, "for a material: what the fluid solver would give, not a real track"}, \
+    {"beam", "gaussian", "a material's model knows no other"}
+
 #define RUNS_OPTIONS \
     GIVEN_OPTIONS, \
     READER_OPTIONS, \
     {"beam", "hottest", "for runs with no laser_x and laser_y: take the hottest metal"}
 /* clang-format on */
+
+/* Loads the first operand. A material gives the model of all alloys, for the --wavelength, and for
+ * a new laboratory unless `for_solver` or --as-simulated says otherwise. */
+outcome load_model(app *a, bool for_solver, isitl_model **model);
 
 /* The options that give settings, as the library's readers of tables take them. */
 typedef struct {

@@ -15,9 +15,11 @@ enum {
 typedef struct isitl_planner isitl_planner;
 
 typedef enum isitl_criterion {
-    ISITL_HATCH = 0,         /* the spacing of tracks; by default 0, for a single one */
-    ISITL_LAYER = 1,         /* by default the powder's thickness, or 0 */
-    ISITL_KEYHOLE_LIMIT = 2, /* the least width over depth; default 1.5 */
+    ISITL_HATCH = 0, /* the spacing of tracks; by default 0, for a single one */
+    ISITL_LAYER = 1, /* by default the powder's thickness, or 0 */
+    /* The least width over depth; default 1.5. Unless it is set, a material's model is judged by
+     * the speed below which its keyhole leaves pores. */
+    ISITL_KEYHOLE_LIMIT = 2,
     ISITL_BALLING_LIMIT = 3, /* the most length over the root of width times depth; default 8.8 */
     ISITL_RISK = 4           /* the most probability of each defect that is safe; default 0.25 */
 } isitl_criterion;
@@ -55,7 +57,9 @@ ISITL_API isitl_status isitl_planner_set(isitl_planner *planner, isitl_criterion
 ISITL_API double isitl_planner_get(const isitl_planner *planner, isitl_criterion criterion);
 
 /* Lets one of the model's settings vary, or with equal ends fixes it. By default power and speed
- * span their trained ranges, powder is as thick as the layer, and other inputs must be set. */
+ * span their trained ranges, powder is as thick as the layer, and other inputs must be set. An
+ * optional input, such as a material's preheat, may only be fixed, and is left out of the `inputs`
+ * that a map or a solution gives. */
 ISITL_API isitl_status isitl_planner_set_range(isitl_planner *planner, int32_t setting, double low,
                                                double high, isitl_error *error);
 
@@ -74,7 +78,7 @@ ISITL_API isitl_status isitl_planner_solve(const isitl_planner *planner, const d
 
 /* The results that `wanted` lists, by isitl_plan_result, at any settings, such as those of a map or
  * a solution. `inputs` is [point_count][input_count] and `values` is [point_count][wanted_count].
- * The planner's ranges do not apply. */
+ * The planner's ranges apply only to an optional input that is left out. */
 ISITL_API isitl_status isitl_planner_results(const isitl_planner *planner, const double *inputs,
                                              int64_t point_count, int32_t input_count,
                                              const int32_t *wanted, int32_t wanted_count,

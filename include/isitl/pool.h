@@ -19,7 +19,8 @@ enum {
 
 typedef struct isitl_pool isitl_pool;
 
-/* Only a point that is inside has a temperature. The others get NaN, unless clamping is on. */
+/* Only a point that is inside has a temperature. The others get NaN, unless clamping or the whole
+ * field is on. */
 typedef enum isitl_region {
     ISITL_INSIDE = 0, /* between the coldest and the hottest level */
     ISITL_COLDER = 1,
@@ -42,6 +43,10 @@ ISITL_API void isitl_pool_destroy(isitl_pool *pool);
 ISITL_API isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs, int32_t count,
                                           isitl_error *error);
 
+/* Sets the plate's temperature for later predictions whose inputs leave it out. It fails for a
+ * model that cannot answer for this preheat, or that has it among its required inputs. */
+ISITL_API isitl_status isitl_pool_set_preheat(isitl_pool *pool, double preheat, isitl_error *error);
+
 /* Puts the pool's origin at `position`, scanning anticlockwise from +x by `heading`. */
 ISITL_API isitl_status isitl_pool_place(isitl_pool *pool, const double position[3], double heading,
                                         isitl_error *error);
@@ -50,13 +55,25 @@ ISITL_API isitl_status isitl_pool_place(isitl_pool *pool, const double position[
  * the coldest. */
 ISITL_API void isitl_pool_set_clamping(isitl_pool *pool, int32_t on);
 
-/* Whether an input lay outside its range in training. */
+/* When on, all metal has a temperature: up to the peak inside the hottest level, and down to the
+ * preheat outside the coldest, by joining the solution for conduction. Gas gets NaN, or with
+ * clamping the preheat. Regions do not change. It applies at once to every call that gives
+ * temperatures or their derivatives, and to isitl_pool_save. Nested recipe only. */
+ISITL_API isitl_status isitl_pool_set_whole_field(isitl_pool *pool, int32_t on, isitl_error *error);
+
+/* Whether the inputs, or a material's properties, lay outside those of training. */
 ISITL_API int32_t isitl_pool_extrapolated(const isitl_pool *pool);
 
 /* NaN where the model has none: the paper recipe has neither, and a keyhole needs a
  * free surface. */
 ISITL_API double isitl_pool_peak(const isitl_pool *pool);
 ISITL_API double isitl_pool_keyhole_depth(const isitl_pool *pool);
+
+/* The power that stays in the metal, the height of the solid bead above the plate, and the standard
+ * deviation of the keyhole's depth in time. Only a material's model has them; others give NaN. */
+ISITL_API double isitl_pool_absorbed_power(const isitl_pool *pool);
+ISITL_API double isitl_pool_bead_height(const isitl_pool *pool);
+ISITL_API double isitl_pool_keyhole_fluctuation(const isitl_pool *pool);
 
 /* The share of the pool's pixels where a hotter surface lay outside a colder one, before repair. */
 ISITL_API double isitl_pool_penetration(const isitl_pool *pool);
@@ -69,8 +86,7 @@ ISITL_API double isitl_pool_penetration(const isitl_pool *pool);
 ISITL_API isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes[3],
                                        isitl_error *error);
 
-/* 90% intervals: for a new measurement if the model is calibrated, and otherwise for what the
- * training runs' solver would give. Nested recipe only. */
+/* 90% intervals, for what isitl_model_reference says. Nested recipe only. */
 ISITL_API isitl_status isitl_pool_size_interval(const isitl_pool *pool, int32_t level,
                                                 double low[3], double high[3], isitl_error *error);
 
@@ -137,7 +153,8 @@ ISITL_API isitl_status isitl_pool_save_mesh(const isitl_pool *pool, const char *
 
 /* ---- Derivatives. These predict nearby settings and then restore the pool. ---- */
 
-/* `derivatives` is [inputs][3]: of each size, with respect to each input. */
+/* `derivatives` is [inputs][3]: of each size, with respect to each input that the prediction was
+ * given. */
 ISITL_API isitl_status isitl_pool_size_derivatives(isitl_pool *pool, int32_t level,
                                                    double *derivatives, isitl_error *error);
 
@@ -152,6 +169,10 @@ ISITL_API isitl_status isitl_pool_temperature_derivatives(isitl_pool *pool, cons
  * named time. */
 ISITL_API isitl_status isitl_pool_solidification(isitl_pool *pool, int32_t level, double *vertices,
                                                  double *front, isitl_error *error);
+
+/* Writes the vertices at which the metal is freezing as CSV, with those three. This allocates. */
+ISITL_API isitl_status isitl_pool_save_solidification(isitl_pool *pool, int32_t level,
+                                                      const char *path, isitl_error *error);
 
 ISITL_END_DECLS
 #endif

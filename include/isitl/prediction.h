@@ -22,7 +22,10 @@ typedef enum isitl_prediction_result {
     ISITL_PREDICTION_RESULT_KEYHOLE_DEPTH_HIGH = 11,
     ISITL_PREDICTION_RESULT_PEAK = 12,
     ISITL_PREDICTION_RESULT_EXTRAPOLATED = 13, /* 1 or 0 */
-    ISITL_PREDICTION_RESULT_STATUS = 14 /* the row's isitl_status; a refused row's others are NaN */
+    ISITL_PREDICTION_RESULT_STATUS = 14,       /* an isitl_status; a refused row's others are NaN */
+    ISITL_PREDICTION_RESULT_ABSORBED_POWER = 15,
+    ISITL_PREDICTION_RESULT_BEAD_HEIGHT = 16,
+    ISITL_PREDICTION_RESULT_KEYHOLE_FLUCTUATION = 17
 } isitl_prediction_result;
 
 /* Predicts one level for each row of inputs[row_count][input_count], and puts the results that

@@ -17,6 +17,9 @@ ISITL_API isitl_status isitl_settings_table_load(const isitl_model *model, const
                                                  isitl_settings_table **table, isitl_error *error);
 ISITL_API void isitl_settings_table_destroy(isitl_settings_table *table);
 
+/* The model's inputs, with its optional ones if the table or `given` has them. */
+ISITL_API int32_t isitl_settings_table_input_count(const isitl_settings_table *table);
+
 ISITL_API int64_t isitl_settings_table_row_count(const isitl_settings_table *table);
 
 /* A row's `count` inputs, ready for isitl_pool_predict. It fails for a row that the model cannot

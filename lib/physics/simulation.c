@@ -185,13 +185,6 @@ double isitl_simulation_get(const isitl_simulation *simulation, isitl_parameter 
                : ring_parameter(simulation, parameter);
 }
 
-/* A melt_absorptivity is taken to be for whatever wavelength is given. */
-static bool knows_wavelengths(const itl_properties *m)
-{
-    return m->optical.resistivity.count || m->optical.spectrum.count ||
-           itl_property_given(m, ISITL_PROPERTY_MELT_ABSORPTIVITY);
-}
-
 isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
 {
     const bool fluid = s->physics == ISITL_FLUID;
@@ -213,12 +206,8 @@ isitl_status itl_simulation_check(const isitl_simulation *s, isitl_error *error)
         return ITL_FAIL(
             error, ISITL_ERROR_ARGUMENT,
             "the wavelength has no effect on a constant absorptivity: give one of them");
-    if (fabs(v[ISITL_PARAMETER_WAVELENGTH] / ITL_DEFAULT_WAVELENGTH - 1) > 0.05 &&
-        !knows_wavelengths(&s->material))
-        return ITL_FAIL(error, ISITL_ERROR_DATA,
-                        "%s has only one absorptivity: for another wavelength, add its resistivity "
-                        "or its spectral_absorptivity, or leave the wavelength out",
-                        s->material.alloy.name);
+    if (!isnan(v[ISITL_PARAMETER_WAVELENGTH]))
+        ITL_TRY(itl_check_wavelength(&s->material, v[ISITL_PARAMETER_WAVELENGTH], error));
     return check_beam(s, error);
 }
 

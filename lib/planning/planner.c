@@ -62,6 +62,7 @@ isitl_status isitl_planner_set(isitl_planner *planner, isitl_criterion criterion
                         criteria[criterion].high, unit,
                         *unit ? "; a bare number is SI, so give its unit, such as um" : "");
     planner->criteria[criterion] = value;
+    planner->has_keyhole_limit |= criterion == ISITL_KEYHOLE_LIMIT;
     planner->safe_margin = normal_quantile(planner->criteria[ISITL_RISK]);
     return ISITL_OK;
 }
@@ -77,7 +78,11 @@ isitl_status isitl_planner_set_range(isitl_planner *planner, int32_t setting, do
     ITL_REQUIRE(planner, error);
     ITL_TRY(isitl_model_check_setting(planner->model, setting, low, error));
     ITL_TRY(isitl_model_check_setting(planner->model, setting, high, error));
-    if (setting < isitl_model_input_count(planner->model)) {
+    const bool free = setting < isitl_model_input_count(planner->model);
+    if (setting < isitl_model_full_input_count(planner->model)) {
+        if (!free && low != high)
+            return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "give one %s, not a range of them",
+                            isitl_model_setting_name(planner->model, setting));
         planner->ranges[setting][0] = fmin(low, high);
         planner->ranges[setting][1] = fmax(low, high);
     }
@@ -90,7 +95,7 @@ isitl_status itl_planner_ranges(const isitl_planner *planner, double ranges[][2]
     const isitl_model *model = planner->model;
     const double layer = planner->criteria[ISITL_LAYER];
     memcpy(ranges, planner->ranges, sizeof planner->ranges);
-    for (int32_t i = 0; i < isitl_model_input_count(model); i++) {
+    for (int32_t i = 0; i < isitl_model_full_input_count(model); i++) {
         if (!isnan(ranges[i][0]))
             continue;
         if (i == planner->power || i == planner->speed) {
@@ -121,9 +126,10 @@ static void map_row(void *job, int32_t index)
     const map *m = job;
     const itl_description *d = m->planner->model->description;
     const int32_t row = m->first_row + index;
+    const size_t required = isitl_model_input_count(m->planner->model);
     for (int32_t column = 0; column < m->powers; column++) {
         const size_t place = (size_t)row * m->powers + column;
-        double *inputs = m->inputs + place * d->input_count, point[ISITL_MAX_INPUTS];
+        double inputs[ISITL_MAX_INPUTS], point[ISITL_MAX_INPUTS];
         for (int32_t i = 0; i < d->input_count; i++) {
             const double share = i == m->planner->power ? column / fmax(m->powers - 1, 1)
                                                         : row / fmax(m->speeds - 1, 1);
@@ -131,6 +137,7 @@ static void map_row(void *job, int32_t index)
                              m->ranges[i][1]);
             point[i] = itl_normalise(&d->settings[i], inputs[i]);
         }
+        memcpy(m->inputs + place * required, inputs, required * sizeof *inputs);
         itl_planner_assess(m->planner, point, m->results + place * ISITL_PLAN_RESULTS);
     }
 }

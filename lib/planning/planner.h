@@ -15,6 +15,7 @@ struct isitl_planner {
     itl_arena arena;
     const isitl_model *model;
     double criteria[ITL_CRITERIA];
+    bool has_keyhole_limit;             /* whether it was set */
     double safe_margin;                 /* the allowed risk, as a z-score */
     double ranges[ISITL_MAX_INPUTS][2]; /* NaN until set */
     int32_t level, power, speed,

@@ -9,6 +9,12 @@ static const double largest_margin = 1e3; /* stands for certainty */
  * deviation. */
 static const double balling_scatter = 0.27;
 
+/* A keyhole leaves pores below a speed, which rises with its depth toward a limit. That limit is a
+ * share of the capillary speed, the root of tension over density and spot. Half of it is reached at
+ * this depth over the spot. Both were fitted to the boundary of Zhao et al., doi
+ * 10.1126/science.abd1587, and the scatter allows for other alloys. */
+static const double porous_speed_share = 0.35, half_porous_depth = 0.9, porosity_scatter = 0.15;
+
 typedef struct {
     double size, deviation; /* of its logarithm */
 } lognormal;
@@ -42,6 +48,18 @@ static double widest_hatch(const isitl_planner *planner, const lognormal *pool, 
     return safe;
 }
 
+static double porosity_margin(const itl_alloy_constants *c, const itl_alloy_pool *pool,
+                              lognormal keyhole)
+{
+    const double spot = 2 * pool->radius, half = half_porous_depth * spot;
+    const double capillary_speed = c->diffusivity / sqrt(c->inertial_length * spot);
+    const double depth_share = keyhole.size / (keyhole.size + half);
+    return depth_share > 0
+               ? z_score(log(porous_speed_share * capillary_speed * depth_share / pool->speed),
+                         hypot(porosity_scatter, (1 - depth_share) * keyhole.deviation))
+               : -largest_margin;
+}
+
 static void find_margins(const isitl_planner *planner, const lognormal *pool, double layer,
                          double *margins)
 {
@@ -71,8 +89,8 @@ double itl_planner_assess(const isitl_planner *planner, const double *point, dou
     itl_estimate_sizes(model, &estimate, planner->level, results + ISITL_PLAN_SIZES);
     itl_estimate_intervals(model, point, &estimate, planner->level, results + ISITL_PLAN_LOWS,
                            results + ISITL_PLAN_HIGHS);
-    lognormal pool[3];
-    for (int i = 0; i < 3; i++) {
+    lognormal pool[ISITL_TRACK_SIZES];
+    for (int i = 0; i < ISITL_TRACK_SIZES; i++) {
         const double size = results[ISITL_PLAN_SIZES + i];
         pool[i] = (lognormal){
             size, fmax(log(results[ISITL_PLAN_HIGHS + i] / size) / ITL_NORMAL_95, 1e-4)};
@@ -82,6 +100,9 @@ double itl_planner_assess(const isitl_planner *planner, const double *point, dou
     double margins[ITL_DEFECTS] = {largest_margin, -largest_margin, -largest_margin};
     if (melts)
         find_margins(planner, pool, layer, margins);
+    if (melts && model->any_alloy && !planner->has_keyhole_limit)
+        margins[ISITL_KEYHOLING] =
+            porosity_margin(&model->any_alloy->constants, &estimate.alloy, pool[ISITL_KEYHOLE]);
     int worst = 0;
     for (int defect = 0; defect < ITL_DEFECTS; defect++) {
         results[ISITL_PLAN_RISKS + defect] = itl_normal_below(margins[defect]);
@@ -94,6 +115,7 @@ double itl_planner_assess(const isitl_planner *planner, const double *point, dou
         melts ? widest_hatch(planner, pool, layer) : 0;
     results[ISITL_PLAN_RATE] = itl_setting_at(model->description, planner->speed, point) * layer *
                                (hatch > 0 ? hatch : widest);
-    results[ISITL_PLAN_EXTRAPOLATED] = itl_model_beyond(model, point) > 1e-8;
+    results[ISITL_PLAN_EXTRAPOLATED] =
+        itl_model_beyond(model, point) > 1e-8 || itl_estimate_is_unfamiliar(model, &estimate);
     return margins[worst];
 }

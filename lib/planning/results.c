@@ -15,6 +15,10 @@ isitl_status isitl_planner_results(const isitl_planner *planner, const double *i
         ITL_TRY_IN(
             itl_model_point(planner->model, inputs, input_count, point, &extrapolated, error),
             error, "point %lld", (long long)i);
+        for (int32_t k = input_count; k < isitl_model_full_input_count(planner->model); k++)
+            if (!isnan(planner->ranges[k][0]))
+                point[k] =
+                    itl_normalise(&planner->model->description->settings[k], planner->ranges[k][0]);
         itl_planner_assess(planner, point, results);
         itl_copy_wanted(results, wanted, wanted_count, values, (size_t)i);
     }

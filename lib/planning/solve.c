@@ -98,6 +98,10 @@ static double objective(const search *s, const double *point)
     const double safety_margin =
                      planner->safe_margin - 1e-3 - itl_planner_assess(planner, point, results),
                  speed = itl_setting_at(planner->model->description, planner->speed, point);
+    /* A pool unlike those of training is a last resort, though each setting is in its range. */
+    if (results[ISITL_PLAN_EXTRAPOLATED] > 0 && itl_model_beyond(planner->model, point) < 1e-8 &&
+        !(planner->model->any_alloy && planner->model->any_alloy->unfamiliar))
+        return fmin(safety_margin, 0) - 1e4;
     return safety_margin <= 0             ? safety_margin
            : results[ISITL_PLAN_RATE] > 0 ? results[ISITL_PLAN_RATE]
            : speed > 0                    ? speed
@@ -195,7 +199,7 @@ isitl_status isitl_planner_solve(const isitl_planner *planner, const double targ
             "allowed: try a smaller hatch or layer, or allow more",
             100 * risks[ISITL_LACK_OF_FUSION], 100 * risks[ISITL_KEYHOLING],
             100 * risks[ISITL_BALLING], 100 * planner->criteria[ISITL_RISK]);
-    for (int32_t i = 0; i < s.inputs; i++)
+    for (int32_t i = 0; i < isitl_model_input_count(planner->model); i++)
         inputs[i] =
             itl_clamp(itl_denormalise(&d->settings[i], s.best[i]), s.ranges[i][0], s.ranges[i][1]);
     return ISITL_OK;

@@ -19,6 +19,7 @@ runtime_sources = files(
   'history/stepper.c',
   'history/terms.c',
   'history/vector.c',
+  'model/any_alloy.c',
   'model/correction.c',
   'model/describe.c',
   'model/estimate.c',
@@ -29,9 +30,11 @@ runtime_sources = files(
   'nn/network.c',
   'nn/plan.c',
   'nn/winograd.c',
+  'pool/alloy_shape.c',
   'pool/cast.c',
   'pool/depths.c',
   'pool/derivatives.c',
+  'pool/far_field.c',
   'pool/mesh.c',
   'pool/pool.c',
   'pool/prediction.c',
@@ -45,13 +48,19 @@ runtime_sources = files(
 )
 
 # Firmware has no use for these.
-hosted_runtime_sources = files('core/team.c', 'core/threads.c', 'loading/built_in.c', 'loading/load.c')
+hosted_runtime_sources = files(
+  'core/team.c',
+  'core/threads.c',
+  'loading/alloy_bank.c',
+  'loading/built_in.c',
+  'loading/load.c',
+)
 
 # Only libisitl-runtime has this, in place of the loaders that read HDF5.
 runtime_loader_sources = files('loading/without_hdf5.c')
 
 # Only libisitl has these. Each later folder adds its own.
-host_sources = files('material/material.c', 'material/optics.c')
+host_sources = files('material/alloy_constants.c', 'material/material.c', 'material/optics.c')
 
 # Compiled once per vector variant; backend/backend.h lists the same variants.
 simd_sources = files(

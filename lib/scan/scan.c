@@ -2,6 +2,7 @@
 #include "scan/scan.h"
 
 #include "runtime/core/text.h"
+#include "runtime/material/alloy_constants.h"
 
 #include <isitl/units.h>
 
@@ -80,6 +81,9 @@ static isitl_status load_own_material(const isitl_model *model, isitl_material *
     for (int32_t i = 0; isitl_built_in_material(i); i++)
         if (itl_same_name(name, isitl_built_in_material(i)))
             return isitl_material_load(model->arena.context, name, material, error);
+    if (model->any_alloy)
+        return itl_material_of_solid(model->arena.context, &model->description->imaging.alloy,
+                                     &model->any_alloy->constants, material, error);
     return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                     "the model names no built-in material, and a scan needs one to conduct the "
                     "heat: give the material");

@@ -86,7 +86,7 @@ static isitl_status apply_scaling_law(isitl_scan *scan, const itl_vector *v, isi
 static bool powder_follows_layers(const isitl_scan *scan)
 {
     const int32_t powder = scan->stepper.places[ITL_SETTING_POWDER];
-    return powder >= 0 && powder < isitl_model_input_count(scan->stepper.model) &&
+    return powder >= 0 && powder < isitl_model_full_input_count(scan->stepper.model) &&
            !scan->powder_is_given && !isnan(itl_layer_thickness(scan, 0));
 }
 

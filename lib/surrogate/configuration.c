@@ -43,17 +43,9 @@ static itl_setting setting_from(const isitl_dataset *dataset, int32_t column)
 {
     double range[2];
     isitl_dataset_setting_range(dataset, column, range);
-    itl_setting setting = {.label = dataset->labels[column],
-                           .low = range[0],
-                           .high = range[1],
-                           .scale = 1,
-                           .logarithmic = range[0] > 0};
-    if (itl_setting_varies(range)) {
-        const double low = itl_normalise(&setting, range[0]),
-                     high = itl_normalise(&setting, range[1]);
-        setting.centre = (low + high) / 2;
-        setting.scale = (high - low) / 2;
-    }
+    itl_setting setting = itl_setting_spanning(&dataset->labels[column], range[0],
+                                               range[itl_setting_varies(range)], range[0] > 0);
+    setting.high = range[1];
     return setting;
 }
 

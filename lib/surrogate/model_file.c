@@ -1,5 +1,6 @@
 /* Loading, saving and exporting a field model. */
 #include "formats/export/blob_file.h"
+#include "formats/files/files.h"
 #include "runtime/core/text.h"
 #include "runtime/model/model.h"
 
@@ -36,7 +37,15 @@ static itl_blob_source source_of(const isitl_model *model)
 isitl_status isitl_model_load(const isitl_context *context, const char *path, isitl_model **model,
                               isitl_error *error)
 {
-    return itl_model_load(context, path, itl_blob_read_hdf5, model, error);
+    if (!context || !path || !model || !itl_path_ends_with(path, ".json"))
+        return itl_model_load(context, path, itl_blob_read_hdf5, model, error);
+    *model = nullptr;
+    isitl_material *material;
+    ITL_TRY(isitl_material_load(context, path, &material, error));
+    const isitl_status status =
+        isitl_model_from_material(material, 0, ISITL_REFERENCE_NEW_LABORATORY, model, error);
+    isitl_material_destroy(material);
+    return status;
 }
 
 isitl_status isitl_model_save(const isitl_model *model, const char *path, isitl_error *error)

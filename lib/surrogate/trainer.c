@@ -4,6 +4,7 @@
 #include "runtime/core/text.h"
 #include "runtime/pool/pool.h"
 #include "surrogate/configuration.h"
+#include "surrogate/nested/alloy_parent.h"
 
 #include <stdio.h>
 
@@ -185,6 +186,25 @@ static isitl_status make_model(const isitl_trainer *trainer, const isitl_model *
     return status;
 }
 
+static isitl_status transfer_from_any_alloy(const isitl_trainer *trainer, const isitl_model *parent,
+                                            const isitl_dataset *dataset, isitl_model **model,
+                                            isitl_error *error)
+{
+    isitl_trainer copier = *trainer;
+    copier.validation = NULL;
+    copier.modes = ITL_MAX_MODES;
+    isitl_dataset *predictions = NULL;
+    isitl_model *copy = NULL;
+    isitl_status status = itl_dataset_of_predictions(parent, dataset, &predictions, error);
+    if (status == ISITL_OK)
+        status = make_model(&copier, NULL, predictions, &copy, error);
+    if (status == ISITL_OK)
+        status = make_model(trainer, copy, dataset, model, error);
+    isitl_model_destroy(copy);
+    isitl_dataset_destroy(predictions);
+    return status;
+}
+
 isitl_status isitl_trainer_train(const isitl_trainer *trainer, const isitl_dataset *dataset,
                                  isitl_model **model, isitl_error *error)
 {
@@ -201,5 +221,6 @@ isitl_status isitl_trainer_transfer(const isitl_trainer *trainer, const isitl_mo
     ITL_REQUIRE(model, error);
     *model = NULL;
     ITL_REQUIRE(trainer && parent && dataset, error);
-    return make_model(trainer, parent, dataset, model, error);
+    return (parent->any_alloy ? transfer_from_any_alloy : make_model)(trainer, parent, dataset,
+                                                                      model, error);
 }

@@ -37,9 +37,7 @@ class Process(ProgramTest):
         self.assertIn("CC BY 4.0", self.result("info 316L")["calibration"]["origin"])
         self.assertIn("not validated on a real camera", self.run_ok("info 316L-depth").stdout)
         self.run_ok("export IN625 -o blob.bin")
-        self.assertEqual(
-            (self.folder / "blob.bin").read_bytes(), (ROOT / "data/models/in625.bin").read_bytes()
-        )
+        self.assertEqual(*(self.result(f"predict {m} {TRACK}") for m in ("blob.bin", "IN625")))
 
     def test_a_built_in_depth_model_reads_an_unseen_simulation(self):
         line = "--material 316L --power 215 --speed 0.93 --spot 90um --duration 0.3ms"
@@ -70,7 +68,9 @@ class Process(ProgramTest):
     def test_a_map_agrees_with_itself_and_with_predict(self):
         line = f"map 316L {BUILD} --power 100:300:5 --speed 400mm/s:1200mm/s:3"
         columns = self.result(line)
-        self.assertRegex(self.run_ok(f"{line} -o map.csv --plot m.svg").stdout, r"100W \|[-.F]FF\n")
+        self.assertRegex(
+            self.run_ok(f"{line} -o map.csv --plot m.svg").stdout, r"100W \|[-.KF]FF\n"
+        )
         self.assertEqual((self.folder / "m.svg").read_text().count("<image"), 7)
         rows = self.rows("map.csv")
         self.assertEqual([row["regime"] for row in rows], columns["regime"])
@@ -85,7 +85,7 @@ class Process(ProgramTest):
         self.refused(f"map 316L {BUILD} -o map.png", 2, "--plot")
 
     def test_printed_settings_give_the_target_and_stay_safe(self):
-        for wanted in ("--spot 80um --depth 70um --width 150um", BUILD):
+        for wanted in ("--spot 80um --depth 90um --width 130um", BUILD):
             printed = self.run_ok(f"solve 316L {wanted}").stdout.split("\n\n")[0]
             settings = " ".join(f"--{n} {v}" for n, v in re.findall(r"  (\w+) +(\S+)", printed))
             pool, found = (

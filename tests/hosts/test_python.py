@@ -45,7 +45,7 @@ class Package(ProgramTest):
         self.assertRaisesRegex(isitl.RangeError, "row 3", rows.__getitem__, 1)
         with self.assertWarnsRegex(isitl.DataWarning, "1 of the rows is left out"):
             model = isitl.calibrate("316L", path, spot="80um")
-        self.assertEqual(model.inherited_calibration, ["depth"])
+        self.assertEqual(model.inherited_calibration, ["length", "depth", "keyhole_depth"])
         runs = isitl.Runs(self.table, hatch="90um")
         self.assertEqual(runs.settings[-1], "hatch")
         self.write("own.csv", "power,depth (um)\n70,20\n")
@@ -64,6 +64,7 @@ class Package(ProgramTest):
             "context_set_backend",
             "context_set_parallel_for",
             "pool_create_in",
+            "pool_set_preheat",  # it is a keyword of `predict`
             "stepper_create_in",
             "depth_create_in",
             "number_format",

@@ -85,12 +85,12 @@ class Commands(ProgramTest):
             isitl.DataWarning, "of 6 rows, 2 are refused and 2 extrapolated"
         ):
             batch = self.steel.predict_sizes(
-                power=[200, 600, 9000], speed=[[0.8], [1]], spot="80um"
+                power=[200, 1100, 9000], speed=[[0.8], [1]], spot="80um"
             )
         self.assertEqual(batch["status"].tolist(), [[0, 0, isitl.Status.RANGE]] * 2)
         self.assertEqual(batch["extrapolated"].tolist(), [[False, True, False]] * 2)
         self.assertTrue(np.isnan(batch["depth"][:, 2]).all())
-        pool = self.steel.predict(power=600, speed=1, spot="80um")
+        pool = self.steel.predict(power=1100, speed=1, spot="80um")
         (low, high), keyhole = pool.size_interval(), pool.keyhole_interval()
         self.assertEqual(
             [batch[key.name.lower()][1, 1] for key in isitl.PredictionResult][:13],
@@ -117,7 +117,7 @@ class Commands(ProgramTest):
         self.assertIn("row 3", bad["error"])
 
     def test_a_table_of_points(self):
-        self.write("p.csv", "x (um),y (um),z (um)\n-100,0,-50\n900,0,-20\n")
+        self.write("p.csv", "x (um),y (um),z (um)\n-300,0,-50\n900,0,-20\n")
         table = isitl.PointTable(self.folder / "p.csv")
         pool = self.steel.predict(power=200, speed=0.8, spot="80um").set_clamping()
         line = "predict 316L --power 200 --speed 0.8 --spot 80um --at p.csv --clamp"

@@ -20,7 +20,7 @@ class Materials(ProgramTest):
                 self.assertEqual(shown[key], expected)
 
     def test_what_info_shows_is_a_material_file(self):
-        shown = self.result("info CuCrZr")["properties"]
+        shown = self.result("info --material CuCrZr")["properties"]
         copy = isitl.Material.parse(json.dumps({"name": "copy", **shown}))
         self.assertAlmostEqual(copy.melt_absorptivity("515nm"), 0.412)
         self.assertEqual(copy.value("conductivity", at="20C"), 320)
@@ -32,9 +32,6 @@ class Materials(ProgramTest):
         self.write("H13", json.dumps({"name": "mine", **shown}))
         self.addCleanup((self.folder / "H13").unlink)
         self.assertEqual(self.result("info --material H13")["name"], "mine")
-
-    def test_a_material_with_no_model_is_not_given_another(self):
-        self.refused("predict AlSi10Mg --power 200 --speed 1 --spot 80um", 1, "not a built-in")
 
     def test_every_material_melts(self):
         for name in isitl.built_in_materials():

@@ -41,9 +41,10 @@ static void predict(const double *at, double sizes[4])
 
 START_TEST(built_in_models_are_small_and_say_what_they_are)
 {
-    static const double ranges[4][2] = {{50, 550}, {0.2, 2.5}, {45e-6, 170e-6}, {0, 60e-6}};
+    static const double ranges[4][2] = {{20, 1000}, {0.1, 4}, {35e-6, 350e-6}, {0, 160e-6}};
     size_t total = 0, size;
-    for (int index = 0; index < 4; index++) {
+    int32_t alloys = 0;
+    for (int index = 0; isitl_built_in_material(index); index++, alloys++) {
         open_alloy(index, 0);
         ck_assert_str_eq(isitl_model_material(model), isitl_built_in_model(index));
         ck_assert_ptr_nonnull(strstr(isitl_model_calibration_origin(model), "doi 10."));
@@ -52,15 +53,15 @@ START_TEST(built_in_models_are_small_and_say_what_they_are)
             isitl_model_setting_range(model, input, range);
             ck_assert_mem_eq(range, ranges[input], sizeof range);
         }
-        isitl_model_blob(model, &size);
-        total += size;
+        isitl_model_blob(model, &total); /* they are all made from one */
         close_alloy();
     }
     isitl_depth_model *depth;
-    for (int index = 4; isitl_built_in_model(index); index++) {
-        OK(isitl_depth_model_load(context, index == 4 ? "316l" : "Ti64-depth", &depth, &error));
+    for (int index = alloys; isitl_built_in_model(index); index++) {
+        OK(isitl_depth_model_load(context, index == alloys ? "316l" : "Ti64-depth", &depth,
+                                  &error));
         ck_assert_ptr_nonnull(
-            strstr(isitl_depth_model_origin(depth), isitl_built_in_model(index - 4)));
+            strstr(isitl_depth_model_origin(depth), isitl_built_in_model(index - alloys)));
         ck_assert_ptr_nonnull(
             strstr(isitl_depth_model_origin(depth), "not validated on a real camera"));
         isitl_depth_model_blob(depth, &size);
@@ -108,7 +109,7 @@ START_TEST(a_map_is_the_predictions_and_their_criteria)
     OK(isitl_context_set_threads(context, 2, &error));
     OK(isitl_planner_map(planner, SIDE, SIDE, inputs[0], results[0], &error));
     for (int i = 0; i < 4; i++)
-        NEAR(inputs[SIDE - 1][i], ((double[]){550, 0.2, 80e-6, 30e-6})[i], 0);
+        NEAR(inputs[SIDE - 1][i], ((double[]){1000, 0.1, 80e-6, 30e-6})[i], 0);
     int seen[ISITL_SAFE + 1] = {0};
     for (int place = 0; place < POINTS; place++) {
         const double *row = results[place], *risks = row + ISITL_PLAN_RISKS;
@@ -121,7 +122,6 @@ START_TEST(a_map_is_the_predictions_and_their_criteria)
         const double width = sizes[ISITL_WIDTH], depth = sizes[ISITL_DEPTH],
                      worst = fmax(risks[0], fmax(risks[1], risks[2]));
         NEAR(risks[ISITL_LACK_OF_FUSION] > 0.5, hypot(90e-6 / width, 30e-6 / depth) > 1, 0);
-        NEAR(risks[ISITL_KEYHOLING] > 0.5, width < 1.5 * depth, 0);
         NEAR(risks[ISITL_BALLING] > 0.5, depth > 0 && sizes[0] > 8.8 * sqrt(width * depth), 0);
         const int regime = (int)row[ISITL_PLAN_REGIME];
         NEAR(regime < ISITL_MARGINAL ? risks[regime] : 0, worst > 0.5 ? worst : 0, 0);
@@ -133,10 +133,34 @@ START_TEST(a_map_is_the_predictions_and_their_criteria)
     close_alloy();
 }
 
+static double keyholing_risk(double power, double speed)
+{
+    double risk;
+    OK(isitl_planner_results(planner, (double[]){power, speed, 100e-6, 0}, 1, 4,
+                             (int32_t[]){ISITL_PLAN_RISKS + ISITL_KEYHOLING}, 1, &risk, &error));
+    return risk;
+}
+
+START_TEST(a_slow_keyhole_is_porous_and_a_set_limit_judges_its_shape_instead)
+{
+    open_alloy(1, 0);
+    ck_assert_double_gt(keyholing_risk(320, 0.35), 0.9);
+    ck_assert_double_lt(keyholing_risk(320, 0.9), 0.1);
+    ck_assert_double_lt(keyholing_risk(40, 0.35), 0.1);
+    OK(isitl_planner_set(planner, ISITL_KEYHOLE_LIMIT, 1.5, &error));
+    for (double power = 100; power < 400; power += 20) {
+        double sizes[4];
+        predict((double[]){power, 0.9, 100e-6, 0}, sizes);
+        NEAR(keyholing_risk(power, 0.9) > 0.5, sizes[ISITL_WIDTH] < 1.5 * sizes[ISITL_DEPTH], 0);
+    }
+    close_alloy();
+}
+
 /* By drawing sizes from the intervals, and counting. */
 START_TEST(risks_are_probabilities)
 {
     open_alloy(0, 80e-6);
+    OK(isitl_planner_set(planner, ISITL_KEYHOLE_LIMIT, 1.5, &error));
     OK(isitl_planner_set_range(planner, POWER, 180, 180, &error));
     OK(isitl_planner_set_range(planner, SPEED, 0.55, 0.55, &error));
     OK(isitl_planner_set(planner, ISITL_LAYER, 40e-6, &error));
@@ -220,6 +244,7 @@ START_TEST(it_says_when_there_are_no_settings)
     FAILS(solve(60e-6, 400e-6), ISITL_ERROR_RANGE, "together with");
     FAILS(solve(NAN, 50), ISITL_ERROR_DATA, "give its unit");
     FAILS(solve(NAN, NAN), ISITL_ERROR_ARGUMENT, "layer");
+    OK(isitl_planner_set(planner, ISITL_KEYHOLE_LIMIT, 1.5, &error));
     OK(solve(NAN, 400e-6));
     NEAR(results[0][ISITL_PLAN_REGIME], ISITL_KEYHOLING, 0);
     FAILS(isitl_planner_set(planner, ISITL_HATCH, 90, &error), ISITL_ERROR_DATA, "give its unit");
@@ -239,6 +264,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, built_in_models_are_small_and_say_what_they_are);
     tcase_add_loop_test(tests, a_built_in_pool_is_physical, 0, 4);
     tcase_add_test(tests, a_map_is_the_predictions_and_their_criteria);
+    tcase_add_test(tests, a_slow_keyhole_is_porous_and_a_set_limit_judges_its_shape_instead);
     tcase_add_test(tests, risks_are_probabilities);
     tcase_add_loop_test(tests, solved_settings_give_the_target, 0, 4);
     tcase_add_loop_test(tests, the_fastest_build_is_safe_and_beats_every_point_of_a_map, 0, 8);

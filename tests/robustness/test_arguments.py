@@ -41,6 +41,7 @@ MAY_TAKE = {
     *("frames_place column", "frames_place row", "frames_place heading"),
     *("frames_set_range detection_limit", "frames_set_range saturation"),
     "frames_set_value value",
+    "pool_set_whole_field on",
     "setting_check value",
     "simulation_set value",
 }

@@ -166,9 +166,13 @@ START_TEST(levels_never_cross)
         const itl_ray_basis *frame = &pool->surfaces.basis;
         itl_batch ray = {.count = ITL_BATCH};
         for (int axis = 0; axis < 3; axis++) {
-            const double reach = between(&random, -2, axis < 2 ? 2 : 0) * frame->semi_axes[axis];
-            for (int i = 0; i < ITL_BATCH; i++)
-                ray.at[axis][i] = (float)(frame->centre[axis] + reach * (i + 1) / ITL_BATCH);
+            const double reach = between(&random, -2, axis < 2 ? 2 : 0);
+            for (int i = 0; i < ITL_BATCH; i++) {
+                const double scaled = reach * (i + 1) / ITL_BATCH;
+                ray.at[axis][i] = (float)(frame->centre[axis] +
+                                          (axis ? scaled * frame->semi_axes[axis]
+                                                : itl_warp_distance(pool->surfaces.warp, scaled)));
+            }
         }
         itl_surfaces_query(&pool->surfaces, &ray);
         for (int i = 1; i < ITL_BATCH; i++)

@@ -20,11 +20,11 @@ static void later_lay_out(void *model, void *description, itl_layout *layout)
         memcpy(section, "bead", size);
 }
 
-/* The built-in 316L as that library would write it. Its new section is one block at the end. */
-static itl_blob later_blob(itl_section_need need, itl_arena *arena)
+/* A model as that library would write it. Its new section is one block at the end. */
+static itl_blob later_blob(const char *path, itl_section_need need, itl_arena *arena)
 {
     isitl_model *old, made = {};
-    OK(isitl_model_load(context, "316L", &old, &error));
+    OK(isitl_model_load(context, path, &old, &error));
     itl_blob_format later = itl_model_format;
     later.lay_out = later_lay_out;
     later_need = need;
@@ -54,7 +54,7 @@ START_TEST(an_unknown_optional_section_is_skipped_and_kept)
 {
     static const double inputs[] = {200, 0.8, 80e-6, 0};
     itl_arena arena = itl_arena_on(context);
-    const itl_blob blob = later_blob(ITL_SECTION_OPTIONAL, &arena);
+    const itl_blob blob = later_blob("316L", ITL_SECTION_OPTIONAL, &arena);
     isitl_model *plain, *later, *saved;
     OK(isitl_model_open_blob(context, blob.bytes, blob.size, &later, &error));
     OK(isitl_model_save(later, scratch_path("later.h5"), &error));
@@ -73,18 +73,19 @@ START_TEST(an_unknown_optional_section_is_skipped_and_kept)
 START_TEST(an_unknown_required_section_is_refused_by_name)
 {
     itl_arena arena = itl_arena_on(context);
-    const itl_blob blob = later_blob(ITL_SECTION_REQUIRED, &arena);
+    const itl_blob blob = later_blob("316L", ITL_SECTION_REQUIRED, &arena);
     isitl_model *model;
     FAILS(isitl_model_open_blob(context, blob.bytes, blob.size, &model, &error), ISITL_ERROR_FORMAT,
           "'bead height', which this library does not know: upgrade");
     itl_arena_free(&arena);
 }
 
-START_TEST(a_missing_core_array_is_damage)
+START_TEST(a_missing_array_is_damage)
 {
     itl_arena arena = itl_arena_on(context);
-    const itl_blob blob = later_blob(ITL_SECTION_OPTIONAL, &arena);
-    char *entry = memmem(blob.bytes, 1024, "trend", sizeof "trend");
+    const itl_blob blob =
+        later_blob(_i ? "316L" : STORED "/model-2-modes.bin", ITL_SECTION_OPTIONAL, &arena);
+    char *entry = memmem(blob.bytes, 1024, _i ? "shape" : "trend", 5);
     ck_assert(entry);
     entry[0] = 'T';
     entry[16] = ITL_SECTION_OPTIONAL;
@@ -189,7 +190,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_unknown_optional_section_is_skipped_and_kept);
     tcase_add_test(tests, an_unknown_required_section_is_refused_by_name);
-    tcase_add_test(tests, a_missing_core_array_is_damage);
+    tcase_add_loop_test(tests, a_missing_array_is_damage, 0, 2);
     tcase_add_test(tests, every_way_of_opening_a_model_of_format_1_agrees);
     tcase_add_test(tests, a_depth_model_of_format_1_migrates_to_the_stored_one_of_format_2);
     tcase_add_test(tests, a_blob_of_format_1_needs_no_heap);

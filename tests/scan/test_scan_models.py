@@ -3,6 +3,7 @@
 import ctypes
 import unittest
 import warnings
+from pathlib import Path
 
 import numpy as np
 import scans
@@ -32,7 +33,8 @@ class Models(ProgramTest):
 
     def test_a_model_with_no_preheat_is_refused(self):
         line = f"rectangle:1mm --hatch 0.1mm {OPTIONS}"
-        self.refused(f"scan 316L {line}", 1, "cold plate", "--physics conduction")
+        cold = Path(__file__).parents[1] / "stored" / "model-1.h5"
+        self.refused(f"scan {cold} {line}", 1, "cold plate", "scan a material")
         self.refused(f"scan warm.h5 {line} --material IN718", 1, "different alloys")
         self.refused(f"scan warm.h5 {line.replace('200', '900')}", 1, "vector 0", "power")
         self.assertIn("as in the model's runs", self.run_ok(f"scan warm.h5 {line}").stderr)

@@ -1,6 +1,7 @@
 """Tables as laboratories write them: test_laboratory_tables.py PROGRAM."""
 
 import unittest
+from pathlib import Path
 
 from program import SWEEP, ProgramTest
 
@@ -105,11 +106,23 @@ class Reading(TableTest):
         self.same(table(column="layer", cells="123"), "", "'layer' is not read as the powder")
 
     def test_preheat(self):
-        self.same(table(column="preheat (C)", cells=[25, 20, 27]))
-        self.same(table(column="preheat (C)", cells=[25, "", "n/a"]), "", "room temperature")
+        self.same(table(column="preheat (K)", cells=[300, "", "n/a"]), "", "room temperature")
+        hot = table(column="preheat (K)", cells=[773.15] * 3)
+        self.assertLess(self.calibrated(hot)[0][2], 0.9 * self.calibrated(table())[0][2])
         for heading in ("Baseplate Temperature (C)", "substrate_temp_degC", "T0 [°C]"):
-            self.rejected(table(column=heading, cells=[500] * 3), "", 1, "preheat", "773.15 K")
+            self.same(table(column=heading, cells=[500] * 3), control=hot)
         self.same("Preheat,500 C\nPower,200 W\n" + table(), "", "preheat above the header")
+
+    def test_a_model_of_a_cold_plate_takes_only_room_temperature(self):
+        model, header = (
+            Path(__file__).parents[1] / "stored" / "model-1.h5",
+            "power,speed,width (um)",
+        )
+        rows = ["75,1,70", "80,1,72", "85,1,74"]
+        self.write("t.csv", table(header, rows, "preheat (C)", [25, 20, 27]))
+        self.assertEqual(self.result(f"calibrate {model} t.csv -o out.h5")["tracks"], 3)
+        self.write("t.csv", table(header, rows, "preheat (C)", [500] * 3))
+        self.refused(f"calibrate {model} t.csv -o out.h5", 1, "preheat", "773.15 K")
 
     def test_a_blank_powder_is_unknown(self):
         blank = table(column="powder (um)", cells=[""] * 3)
@@ -191,10 +204,10 @@ class Calibrating(TableTest):
             self.assert_near(sizes, expected, 0.03)
 
     def test_a_lone_wild_track_hardly_moves_the_model_and_several_that_agree_do(self):
-        sizes, said = self.calibrated(table(rows=["200,800,80,400,400"]))
+        sizes, said = self.calibrated(table(rows=["200,800,80,700,1000"]))
         self.assertIn("row 2 does not fit", said)
         self.assert_near(sizes, self.sizes("316L"), 0.05)
-        deeper = ["200,800,80,130,168", "250,1000,80,128,174", "150,600,80,125,165"]
+        deeper = ["200,800,80,130,335", "250,1000,80,128,348", "150,600,80,125,330"]
         sizes, said = self.calibrated(table(rows=deeper))
         self.assertNotIn("does not fit", said)
         self.assertGreater(sizes[2], 2 * self.sizes("316L")[2])
@@ -237,8 +250,8 @@ class Calibrating(TableTest):
     def test_inherited_figures_are_marked(self):
         self.write("t.csv", table(HEADER.replace("depth", "other")))
         lines = self.run_ok("calibrate 316L t.csv -o out.h5").stdout.splitlines()
-        marked = [line.split()[:2] for line in lines if line.endswith("inherited")]
-        self.assertEqual(marked, [["depth", "512"]])
+        marked = [line.split()[0] for line in lines if line.endswith("inherited")]
+        self.assertEqual(marked, ["length", "depth", "keyhole_depth"])
         figures = self.result("info out.h5")["calibration"]
         self.assertEqual([figures[k]["inherited"] for k in ("width", "depth")], [False, True])
 

@@ -40,7 +40,10 @@ void print_calibration(const isitl_model *model)
                    100 * isitl_model_calibration(model, size, ISITL_CALIBRATION_COVERAGE),
                    isitl_model_calibration_inherited(model, size) ? "  inherited" : "");
     }
-    puts("Errors are medians against the measurements.");
+    puts(isitl_model_reference(model) == ISITL_REFERENCE_NEW_LABORATORY
+             ? "Errors are medians against the measurements of all alloys, with each laboratory "
+               "left out."
+             : "Errors are medians against the measurements.");
     if (inherited)
         puts("Inherited figures are from an earlier calibration: the last had nothing new there.");
 }
@@ -49,7 +52,7 @@ static outcome calibrate(app *a)
 {
     const char *origin = option_text(a, "origin");
     TRY(require_output(a, "NEW.h5", ISITL_OUTPUT_MODEL));
-    CALL(isitl_model_load(a->context, a->operands[0], &a->parent, &a->error));
+    TRY(load_model(a, false, &a->parent));
     CALL(isitl_tracks_create(a->parent, &a->tracks, &a->error));
     given_settings given;
     TRY(collect_given(a, &given));

@@ -100,7 +100,7 @@ static void print_scores(const app *a)
 
 static outcome evaluate(app *a)
 {
-    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    TRY(load_model(a, true, &a->model));
     TRY(open_runs(a, a->operands[1], &a->runs));
     TRY(outcome_of(isitl_runs_evaluate(a->runs, a->model, &a->evaluation, &a->error)));
     const int32_t count = isitl_evaluation_count(a->evaluation),

@@ -1,5 +1,5 @@
 /* isitl export: a model's blob, for firmware. */
-#include "cli.h"
+#include "settings.h"
 
 static outcome export(app *a)
 {
@@ -8,8 +8,10 @@ static outcome export(app *a)
     isitl_file_kind kind;
     CALL(isitl_file_identify(a->operands[0], &kind, &a->error));
     const bool depth = kind == ISITL_FILE_DEPTH_MODEL;
-    CALL(depth ? isitl_depth_model_load(a->context, a->operands[0], &a->depth_model, &a->error)
-               : isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    if (depth)
+        CALL(isitl_depth_model_load(a->context, a->operands[0], &a->depth_model, &a->error));
+    else
+        TRY(load_model(a, false, &a->model));
     TRY(outcome_of(depth ? isitl_depth_model_export(a->depth_model, path, name, &a->error)
                          : isitl_model_export(a->model, path, name, &a->error)));
     size_t size;
@@ -35,6 +37,8 @@ const command export_command = {
     1,
     (const option[]){{"output", "FILE", ".bin for the blob, or .c for an array of it"},
                      {"name", "IDENTIFIER", "of the array; default model or depth_model"},
+                     {"wavelength", "LENGTH", "for a material; default 1070nm"},
+                     MATERIAL_MODEL_OPTIONS,
                      {0}},
     "isitl export model.h5 -o model.c",
     export};

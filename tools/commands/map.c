@@ -132,6 +132,7 @@ static outcome map(app *a)
     TRY(path ? write_map(a, &m, path) : DONE);
     TRY(plot_map(a, &m));
     describe_shares(a, &m);
+    put_reference(a->result, a->model);
     if (!a->json)
         print_map(a, &m);
     return a->json && !path ? print_columns(a, &m) : DONE;

@@ -24,7 +24,7 @@ outcome make_planner(app *a, int *counts)
     static const char *const criteria[][2] = {
         {"hatch", "m"}, {"layer", "m"}, {"keyhole-limit", ""}, {"balling-limit", ""}, {"risk", ""}};
     const char *texts[ISITL_MAX_SETTINGS];
-    CALL(isitl_model_load(a->context, a->operands[0], &a->model, &a->error));
+    TRY(load_model(a, false, &a->model));
     CALL(isitl_planner_create(a->model, &a->planner, &a->error));
     for (int criterion = 0; criterion <= ISITL_RISK; criterion++) {
         double value = NAN;

@@ -2,15 +2,16 @@
 #ifndef TOOLS_COMMANDS_PLAN_H
 #define TOOLS_COMMANDS_PLAN_H
 
-#include "cli.h"
+#include "settings.h"
 
 /* clang-format off */
 #define CRITERIA_OPTIONS \
     EVERY_SETTING, \
     {"set", "NAME=VALUE", "any other input; may be repeated"}, \
+    MATERIAL_MODEL_OPTIONS, \
     {"layer", "THICKNESS", "for lack of fusion; default: the powder's"}, \
     {"hatch", "SPACING", "for lack of fusion; default: a single track"}, \
-    {"keyhole-limit", "RATIO", "the least width over depth; default 1.5"}, \
+    {"keyhole-limit", "RATIO", "the least width over depth; default 1.5, or for a material a test for pores"}, \
     {"balling-limit", "RATIO", "the most length over sqrt(width x depth); default 8.8"}, \
     {"risk", "PROBABILITY", "the most of each defect that counts as safe; default 0.25"}
 /* clang-format on */

@@ -4,8 +4,9 @@
 
 #include "cli.h"
 
-/* The current prediction as JSON. The details cost about a millisecond. */
-outcome describe_pool(app *a, bool details, json_t *object);
+/* The current prediction as JSON. Given the number of its inputs, and not 0, this adds details that
+ * cost about a millisecond. */
+outcome describe_pool(app *a, int32_t detailed_inputs, json_t *object);
 
 /* An isitl_write_fn for standard output. */
 static inline int32_t print_piece(void *, const char *piece, size_t size)

@@ -5,14 +5,14 @@
 /* The pools are printed as they are predicted, so that memory does not grow with the rows. */
 static outcome print_pools(app *a, const isitl_settings_table *table)
 {
-    const int32_t count = isitl_model_input_count(a->model);
+    const int32_t count = isitl_settings_table_input_count(table);
     TRY(begin_json_list(a, nullptr));
     for (int64_t row = 0; row < isitl_settings_table_row_count(table); row++) {
         double inputs[ISITL_MAX_INPUTS];
         json_t *entry = json_object();
         if (isitl_settings_table_row(table, row, inputs, count, &a->error) ||
             isitl_pool_predict(a->pool, inputs, count, &a->error) ||
-            describe_pool(a, false, entry) != DONE)
+            describe_pool(a, 0, entry) != DONE)
             put(entry, "error", text(a->error.message));
         TRY(print_json_item(a, entry));
     }
@@ -34,7 +34,7 @@ static outcome predict_rows(app *a, const isitl_settings_table *table, const cha
 outcome predict_table(app *a, const double *inputs, const char *path)
 {
     int32_t open = 0;
-    for (int32_t i = 0; i < isitl_model_input_count(a->model); i++)
+    for (int32_t i = 0; i < isitl_model_full_input_count(a->model); i++)
         open += isnan(inputs[i]) != 0;
     if (!open)
         return MISUSE(a, "every input is given as an option, which leaves none for the table");

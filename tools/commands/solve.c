@@ -42,6 +42,7 @@ static outcome solve(app *a)
         name_result(result, name, sizeof name);
         put(a->result, name, result_value(result, results[result]));
     }
+    put_reference(a->result, a->model);
     if (results[ISITL_PLAN_REGIME] != ISITL_SAFE)
         note("no settings that give this pool are safe; these are the least risky");
     if (results[ISITL_PLAN_EXTRAPOLATED] > 0)

@@ -107,7 +107,7 @@ static outcome train(app *a)
 
 static outcome transfer(app *a)
 {
-    CALL(isitl_model_load(a->context, a->operands[0], &a->parent, &a->error));
+    TRY(load_model(a, true, &a->parent));
     return learn(a, a->operands[1]);
 }
 

@@ -16,15 +16,18 @@ ISITL_API void isitl_figure_destroy(isitl_figure *figure);
 /* The file's bytes, once a picture has been drawn. */
 ISITL_API const void *isitl_figure_data(const isitl_figure *figure, size_t *size);
 
-/* Three sections of a pool that was predicted at these inputs, and is not placed. */
+/* Three sections of the pool at these inputs: its whole field, if the model has one. */
 ISITL_API isitl_status isitl_figure_pool(isitl_figure *f, const isitl_model *model,
-                                         const isitl_pool *pool, const double *inputs,
-                                         isitl_error *error);
+                                         const double *inputs, int32_t count, isitl_error *error);
 
 /* The same of a field, with rising levels, of which number `melt` is the solidus, or is -1. */
 ISITL_API isitl_status isitl_figure_field(isitl_figure *f, const isitl_field *field,
                                           const double *levels, int32_t count, int32_t melt,
                                           const char *title, isitl_error *error);
+
+/* How a pool freezes, along one of its levels. */
+ISITL_API isitl_status isitl_figure_front(isitl_figure *f, const isitl_model *model,
+                                          isitl_pool *pool, int32_t level, isitl_error *error);
 
 /* Parity plots of an evaluation on these runs, and the sections of the worst. */
 ISITL_API isitl_status isitl_figure_evaluation(isitl_figure *f, const isitl_model *model,

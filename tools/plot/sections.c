@@ -24,6 +24,7 @@ typedef struct {
     size_t starts[VIEWS + 1];
     raster views[VIEWS];
     double (*points)[3];
+    bool whole; /* whether a predicted pool has temperatures outside its levels */
 } sections;
 
 static double span(const sections *s, int axis)
@@ -88,6 +89,7 @@ static isitl_status sample(isitl_figure *f, const sections *s, bool field, doubl
         values[i] = regions[i] == ISITL_GAS ||
                             (!isitl_model_has_free_surface(f->model) && s->points[i][2] > 0)
                         ? NAN
+                    : s->whole                   ? values[i]
                     : regions[i] == ISITL_COLDER ? s->levels[0] - 10
                     : regions[i] == ISITL_HOTTER ? s->levels[s->count - 1] + 10
                                                  : values[i];
@@ -145,17 +147,18 @@ static void draw_legend(isitl_figure *f, const sections *s, double top, bool ope
         snprintf(strchr(levels, 0), 20, "%s%.0f", i ? ", " : "", s->levels[i]);
     draw_text(f, LEFT, top, 0, 11, "Isotherms at %s K%s. %sWhite is gas%s.", levels,
               s->melt < 0 ? "" : ", the solidus in blue", open_below ? "Grey is colder. " : "",
-              open_below ? "" : ", or beyond the data");
+              open_below || s->whole ? "" : ", or beyond the data");
 }
 
 static isitl_status plot_three(isitl_figure *f, sections *s, bool field, const char *title)
 {
     double *values;
-    TRY(lay_out(f, s, field ? 0.25 : 0.08, 260));
+    const bool whole = field || s->whole;
+    TRY(lay_out(f, s, whole ? 0.25 : 0.08, 260));
     TRY(cut_and_sample(f, s, field, &values));
     scale colours = {s->levels[0], fmax(s->levels[s->count - 1], s->levels[0] + 1),
-                     .open_below = !field};
-    for (size_t i = 0; field && i < s->starts[VIEWS]; i++) {
+                     .open_below = !whole};
+    for (size_t i = 0; whole && i < s->starts[VIEWS]; i++) {
         colours.low = fmin(colours.low, values[i]);
         colours.high =
             fmin(fmax(colours.high, values[i]), fmax(2.5 * s->levels[0], s->levels[s->count - 1]));
@@ -169,7 +172,7 @@ static isitl_status plot_three(isitl_figure *f, sections *s, bool field, const c
     draw_view(f, s, CROSS, right, lower, values, colours, "across, ");
     draw_colour_bar(f, (panel){right + span(s, 1) + 25, 62, 0, bottom - 62}, colours,
                     "temperature (K)", s->levels, s->count);
-    draw_legend(f, s, bottom + 58, !field);
+    draw_legend(f, s, bottom + 58, !whole);
     return end_figure(f);
 }
 
@@ -190,9 +193,10 @@ static isitl_status bound_pool(isitl_figure *f, sections *s)
     return ISITL_OK;
 }
 
-static void name_settings(const isitl_figure *f, const double *inputs, char *words, size_t size)
+static void name_settings(const isitl_figure *f, const double *inputs, int32_t count, char *words,
+                          size_t size)
 {
-    for (int32_t i = 0; i < isitl_model_input_count(f->model); i++) {
+    for (int32_t i = 0; i < count; i++) {
         char value[64];
         show_setting(f->model, i, inputs[i], 4, value, sizeof value);
         snprintf(strchr(words, 0), size - strlen(words), "%s%s %s", i ? ", " : "",
@@ -202,18 +206,21 @@ static void name_settings(const isitl_figure *f, const double *inputs, char *wor
         snprintf(strchr(words, 0), size - strlen(words), " (extrapolated)");
 }
 
-isitl_status isitl_figure_pool(isitl_figure *f, const isitl_model *model, const isitl_pool *pool,
-                               const double *inputs, isitl_error *error)
+isitl_status isitl_figure_pool(isitl_figure *f, const isitl_model *model, const double *inputs,
+                               int32_t count, isitl_error *error)
 {
     f->error = error;
     f->model = model;
-    f->pool = pool;
+    TRY(isitl_pool_create(model, &f->own_pool, error));
+    TRY(isitl_pool_predict(f->own_pool, inputs, count, error));
+    f->pool = f->own_pool;
     sections s;
     char title[300];
     const char *material = isitl_model_material(f->model);
     snprintf(title, sizeof title, "Predicted%s%s at ", *material ? " in " : "", material);
-    name_settings(f, inputs, title, sizeof title);
+    name_settings(f, inputs, count, title, sizeof title);
     TRY(bound_pool(f, &s));
+    s.whole = !isitl_pool_set_whole_field(f->own_pool, true, nullptr);
     return plot_three(f, &s, false, title);
 }
 
@@ -284,7 +291,7 @@ isitl_status isitl_figure_evaluation(isitl_figure *f, const isitl_model *model,
     TRY(isitl_pool_create(f->model, &f->own_pool, f->error));
     f->field = f->own_field;
     f->pool = f->own_pool;
-    TRY(isitl_pool_predict(f->own_pool, inputs, isitl_model_input_count(f->model), f->error));
+    TRY(isitl_pool_predict(f->own_pool, inputs, isitl_model_full_input_count(f->model), f->error));
     sections s;
     double *values[3];
     TRY(bound_pool(f, &s));
@@ -310,7 +317,7 @@ isitl_status isitl_figure_evaluation(isitl_figure *f, const isitl_model *model,
     TRY(begin_figure(f, width, 380 + 3 * pitch));
     TRY(draw_parities(f, level, width));
     char settings[300] = "";
-    name_settings(f, inputs, settings, sizeof settings);
+    name_settings(f, inputs, isitl_model_full_input_count(f->model), settings, sizeof settings);
     draw_text(f, LEFT, 330, 0, 15, "The worst: %s, at %s", base_name(isitl_runs_file(runs, worst)),
               settings);
     for (int row = 0; row < 3; row++) {

@@ -34,10 +34,12 @@ from ._declarations import (
     CalibrationFigure,
     PredictionResult,
     Recipe,
+    Reference,
 )
 from .columns import Columns, TableLike, columns_of, is_path, is_table, row_labels
 from .context import Context, default_context
 from .field import Sizes
+from .material import Material
 from .picture import Picture, draw
 from .pool import Pool
 
@@ -66,13 +68,16 @@ class Agreement(NamedTuple):
 class Predictions(Columns):
     """The sizes of many pools. It has the model's inputs, and each `PredictionResult` by its name
     in lower case: `length`, `width`, `depth` and `keyhole_depth`, each also with `_low` and `_high`
-    for its 90% interval, and `peak`, `extrapolated` and `status`. A refused pool has NaN."""
+    for its 90% interval, and `peak`, `absorbed_power`, `bead_height`, `keyhole_fluctuation`,
+    `extrapolated` and `status`. A refused pool has NaN."""
 
     model: "Model"
 
     def pool(self, index: int | tuple[int, ...]) -> Pool:
         """One of them, with its temperature field."""
-        settings = {name: float(self[name][index]) for name in self.model.inputs}
+        settings = {
+            name: float(self[name][index]) for name in self.model.all_inputs if name in self
+        }
         return self.model.predict(**settings)
 
 
@@ -82,7 +87,7 @@ def predict_rows(
     """Calls a batch prediction, whose inputs are [..., input]."""
     values = np.empty((*inputs.shape[:-1], len(PredictionResult)))
     long_call(function, *arguments, *integers(PredictionResult), address(values))
-    results = Predictions(zip(model.inputs, np.moveaxis(inputs, -1, 0), strict=True))
+    results = Predictions(zip(model.all_inputs, np.moveaxis(inputs, -1, 0), strict=False))
     results.update((key.name.lower(), values[..., i]) for i, key in enumerate(PredictionResult))
     results["extrapolated"] = results["extrapolated"] > 0
     results["status"] = results["status"].astype(np.int32)
@@ -111,7 +116,7 @@ def aligned(blob: bytes | Array) -> Array:
 
 
 class Model(Handle):
-    """From a saved model, an exported blob or a built-in alloy.
+    """From a saved model, an exported blob, a built-in alloy or a material's JSON file.
 
     Immutable, so threads may share it. It can be pickled.
     """
@@ -123,6 +128,21 @@ class Model(Handle):
     def __init__(self, path: PathLike, context: Context | None = None) -> None:
         context = context or default_context()
         self._own(create(c.isitl_model_load, context, encode(path)), context)
+
+    @classmethod
+    def from_material(
+        cls,
+        material: Material | PathLike,
+        wavelength: Quantity = "1070nm",
+        *,
+        as_simulated: bool = False,
+    ) -> "Model":
+        """The model of any alloy, from its properties alone. It predicts a track on a machine that
+        it knows nothing of, or with `as_simulated` what the fluid solver would give."""
+        loaded = material if isinstance(material, Material) else Material(material)
+        reference = Reference.SOLVER if as_simulated else Reference.NEW_LABORATORY
+        made = create(c.isitl_model_from_material, loaded, quantity(wavelength, "m"), reference)
+        return wrap(cls, made, loaded)
 
     @classmethod
     def from_blob(cls, blob: bytes | Array, context: Context | None = None) -> "Model":
@@ -188,7 +208,7 @@ class Model(Handle):
             results = SettingsTable(self, table, **settings).predict(level)  # type: ignore[arg-type]
         else:
             inputs = self.input_array({**(columns or {}), **settings})
-            count = len(self.inputs)
+            count = inputs.shape[-1]
             rows = (address(inputs), inputs.size // count, count, self.pool_level(level))
             results = predict_rows(self, inputs, c.isitl_model_predict, self, *rows)
         results._index = row_labels(table, *settings.values(), count=results["status"].size)
@@ -203,7 +223,7 @@ class Model(Handle):
             return None
         if not is_table(table):
             taken = {self.setting_index(name) for name in others}
-            names = [name for i, name in enumerate(self.inputs) if i not in taken]
+            names = [name for i, name in enumerate(self.all_inputs) if i not in taken]
             array = np.asarray(table, np.float64)
             if array.ndim < 2 or not 1 <= array.shape[-1] <= len(names):
                 raise ValueError(
@@ -212,7 +232,7 @@ class Model(Handle):
             return dict(zip(names, np.moveaxis(array, -1, 0), strict=False))
         columns = columns_of(table)
         plain = all(
-            name in self.inputs and name not in others and column.dtype.kind in "iuf"
+            name in self.all_inputs and name not in others and column.dtype.kind in "iuf"
             for name, column in columns.items()
         )
         return columns if plain else None
@@ -243,6 +263,11 @@ class Model(Handle):
         """The names of the settings that a prediction takes, in order."""
         return tuple(s.name for s in self.settings[: c.isitl_model_input_count(self)])
 
+    @cached_property
+    def all_inputs(self) -> tuple[str, ...]:
+        """`inputs`, and then the optional ones, which for a material is the preheat."""
+        return tuple(s.name for s in self.settings[: c.isitl_model_full_input_count(self)])
+
     @checks_itself
     def setting_index(self, name: str) -> int:
         """By any of its names."""
@@ -262,10 +287,12 @@ class Model(Handle):
                 )
             except TypeError as fault:
                 raise TypeError(f"{name}: {fault}") from None
-            if check_inputs or index >= len(self.inputs):
+            if check_inputs or index >= len(self.all_inputs):
                 for each in [given[index]] if check_inputs else np.unique(given[index]):
                     call(c.isitl_model_check_setting, self, index, each)
-        values = {i: c.isitl_model_setting_default(self, i) for i in range(len(self.inputs))}
+        full = len(self.all_inputs)
+        count = full if full - 1 in given else len(self.inputs)
+        values = {i: c.isitl_model_setting_default(self, i) for i in range(count)}
         if missing := [self.inputs[i] for i in values if i not in given and math.isnan(values[i])]:
             raise TypeError(f"the model also needs {', '.join(missing)}")
         return [given.get(index, default) for index, default in values.items()]
@@ -298,6 +325,11 @@ class Model(Handle):
     def recipe(self) -> Recipe:
         """The recipe that it was trained by."""
         return Recipe(c.isitl_model_recipe(self))
+
+    @property
+    def reference(self) -> Reference:
+        """What its predictions and intervals are for."""
+        return Reference(c.isitl_model_reference(self))
 
     @property
     def has_free_surface(self) -> bool:

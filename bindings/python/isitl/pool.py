@@ -123,8 +123,8 @@ class Pool(Checked):
         except (KeyError, TypeError):
             plain = False
         if not plain:
-            inputs[:] = self.model._inputs(settings, check_inputs=True)
-        status = c.isitl_pool_predict(self._pointer, inputs, len(names), thread.address)
+            inputs = doubles(self.model._inputs(settings, check_inputs=True))
+        status = c.isitl_pool_predict(self._pointer, inputs, len(inputs), thread.address)
         self._enter((None if status else inputs, self._state[1]))
         if status:
             fail(status)
@@ -136,7 +136,7 @@ class Pool(Checked):
     @property
     def settings(self) -> dict[str, float]:
         """The model's inputs, as they were predicted for."""
-        return dict(zip(self.model.inputs, self._inputs(), strict=True))
+        return dict(zip(self.model.all_inputs, self._inputs(), strict=False))
 
     def _inputs(self) -> Sequence[float]:
         if self._state[0] is None:
@@ -157,10 +157,24 @@ class Pool(Checked):
         c.isitl_pool_set_clamping(self, bool(on))
         return self._remember("set_clamping", on)
 
+    def set_whole_field(self, on: bool = True) -> "Pool":
+        """Gives all metal a temperature, from the preheat up to the peak, in place of NaN."""
+        call(c.isitl_pool_set_whole_field, self, bool(on))
+        return self._remember("set_whole_field", on)
+
     def plot(self, path: PathLike | None = None) -> Picture:
         """Three sections with the isotherms. A path ending in .png, .svg or .pdf saves them."""
-        unplaced = Pool(self.model).predict(**self.settings)
-        return draw("pool", path, self.model, unplaced, doubles(self._inputs()))
+        return draw("pool", path, self.model, doubles(self._inputs()), len(self._inputs()))
+
+    def plot_solidification(
+        self, path: PathLike | None = None, level: int | None = None
+    ) -> Picture:
+        """G, R and the cooling rate over the front. A path saves the picture, as for `plot`."""
+        return draw("front", path, self.model, self, self._level(level))
+
+    def save_solidification(self, path: PathLike, level: int | None = None) -> None:
+        """The vertices at which the metal is freezing, with those three, as CSV."""
+        call(c.isitl_pool_save_solidification, self, self._level(level), encode(path))
 
     def _level(self, level: int | None) -> int:
         if level is None and self.model.melt_level < 0:
@@ -217,6 +231,21 @@ class Pool(Checked):
     def keyhole_depth(self) -> float:
         """Below the substrate surface, in metres. NaN if the model has no free surface."""
         return float(c.isitl_pool_keyhole_depth(self))
+
+    @property
+    def absorbed_power(self) -> float:
+        """The watts that stay in the metal. NaN unless the model is a material's."""
+        return float(c.isitl_pool_absorbed_power(self))
+
+    @property
+    def bead_height(self) -> float:
+        """Of the solid track above the plate, in metres. NaN unless the model is a material's."""
+        return float(c.isitl_pool_bead_height(self))
+
+    @property
+    def keyhole_fluctuation(self) -> float:
+        """The standard deviation of the keyhole's depth. NaN unless the model is a material's."""
+        return float(c.isitl_pool_keyhole_fluctuation(self))
 
     def keyhole_interval(self) -> tuple[float, float]:
         """The low and the high end of the keyhole depth's 90% interval."""
@@ -328,14 +357,14 @@ class Pool(Checked):
 
     def size_derivatives(self, level: int | None = None) -> Array:
         """The derivatives of length, width and depth by each input, as [input, size]."""
-        result = np.empty((len(self.model.inputs), 3))
+        result = np.empty((len(self._inputs()), 3))
         call(c.isitl_pool_size_derivatives, self, self._level(level), address(result))
         return result
 
     def temperature_derivatives(self, points: ArrayLike) -> Array:
         """The derivative by each of the model's inputs, with the shape (input, ...)."""
         rows, shape = point_rows(points)
-        array, result = dense(rows, -1, 3), np.empty((len(self.model.inputs), *shape))
+        array, result = dense(rows, -1, 3), np.empty((len(self._inputs()), *shape))
         call(
             c.isitl_pool_temperature_derivatives, self, address(array), len(array), address(result)
         )

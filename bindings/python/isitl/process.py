@@ -202,7 +202,7 @@ class Planner(Handle):
         rows = np.moveaxis(results, -1, 0)
         length, width, depth, keyhole_depth = rows[: PlanResult.LOWS]
         return Plan(
-            dict(zip(self.model.inputs, np.moveaxis(inputs, -1, 0), strict=True)),
+            dict(zip(self.model.all_inputs, np.moveaxis(inputs, -1, 0), strict=False)),
             length,
             width,
             depth,
@@ -233,7 +233,7 @@ class Planner(Handle):
         if columns is None:
             rows = SettingsTable(self.model, table, **settings)  # type: ignore[arg-type]
             values = [list(rows[row].values()) for row in range(len(rows))]
-            inputs = np.reshape(values, (len(rows), len(self.model.inputs)))
+            inputs = np.reshape(values, (len(rows), len(rows.inputs)))
         else:
             inputs = self.model.input_array({**columns, **settings})
         *shape, count = inputs.shape

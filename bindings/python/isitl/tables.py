@@ -142,15 +142,20 @@ class SettingsTable(Handle):
     def __len__(self) -> int:
         return int(c.isitl_settings_table_row_count(self))
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The model's inputs, with its optional ones if the table gives them."""
+        return self.model.all_inputs[: c.isitl_settings_table_input_count(self)]
+
     def __getitem__(self, row: int) -> dict[str, float]:
-        inputs = doubles([0] * len(self.model.inputs))
+        inputs = doubles([0] * len(self.inputs))
         call(c.isitl_settings_table_row, self, range(len(self))[row], inputs, len(inputs))
-        return dict(zip(self.model.inputs, inputs, strict=True))
+        return dict(zip(self.inputs, inputs, strict=True))
 
     def predict(self, level: int | None = None) -> Predictions:
         """Every row, as `Model.predict_sizes` gives them."""
-        inputs = np.empty((len(self), len(self.model.inputs)))
-        start, count = inputs.ctypes.data, len(self.model.inputs)
+        inputs = np.empty((len(self), len(self.inputs)))
+        start, count = inputs.ctypes.data, len(self.inputs)
         for row in range(len(inputs)):  # a refused row has NaN for what cannot be read
             c.isitl_settings_table_row(self._pointer, row, start + 8 * count * row, count, None)
         level = self.model.pool_level(level)

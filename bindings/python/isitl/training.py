@@ -257,7 +257,7 @@ class Evaluation(Handle):
     @cached_property
     def _found(self) -> _Scores:
         fields, levels = range(c.isitl_evaluation_count(self)), range(len(self._model.levels))
-        inputs = np.empty((len(fields), len(self._model.inputs)))
+        inputs = np.empty((len(fields), len(self._model.all_inputs)))
         sizes = np.empty((len(fields), len(levels), 2, 3))
         for field in fields:
             row = inputs[field]
@@ -312,7 +312,7 @@ class Evaluation(Handle):
 
     def to_pandas(self, level: int | None = None) -> "pandas.DataFrame":
         """A row for each field, with its inputs, its sizes and every `Metric`."""
-        columns = Columns(zip(self._model.inputs, self._found.inputs.T, strict=True))
+        columns = Columns(zip(self._model.all_inputs, self._found.inputs.T, strict=True))
         sizes = self._found.sizes[:, self._model.pool_level(level)]
         for i, kind in enumerate(("measured", "predicted")):
             columns.update(zip((f"{kind}_{n}" for n in Sizes._fields), sizes[:, i].T, strict=True))

@@ -5,7 +5,7 @@
 static isitl_status save_pool(const isitl_pool *pool, double cell, isitl_field *field,
                               const char *path, isitl_error *error)
 {
-    const itl_extent extent = itl_surfaces_extent(&pool->surfaces, 0);
+    itl_extent extent = itl_surfaces_extent(&pool->surfaces, 0);
     const double width = extent.high[1] - extent.low[1];
     if (width > 0 && cell > width)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
@@ -13,6 +13,11 @@ static isitl_status save_pool(const isitl_pool *pool, double cell, isitl_field *
                         "in metres, so give its unit, as in 2um",
                         cell, 1e6 * width);
     cell = cell > 0 ? cell : fmax(width / 40, 1e-7);
+    /* The whole field reaches half a width further, into the metal that has not melted. */
+    for (int axis = 0; pool->surfaces.whole && axis < 3; axis++) {
+        extent.low[axis] -= width / 2;
+        extent.high[axis] += axis == 2 ? 0 : width / 2;
+    }
     int64_t counts[3];
     double origin[3];
     for (int axis = 0; axis < 3; axis++) {

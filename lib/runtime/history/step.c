@@ -24,14 +24,9 @@ bool itl_segments_join(const itl_segment *first, const itl_segment *second)
 double itl_stepper_constant(const isitl_stepper *s, itl_setting_id setting)
 {
     const int32_t place = s->places[setting];
-    return place >= isitl_model_input_count(s->model) ? isitl_model_setting_default(s->model, place)
-                                                      : NAN;
-}
-
-double itl_net_absorptance(const isitl_stepper *s, const double *inputs)
-{
-    const int32_t place = s->places[ITL_SETTING_ABSORPTIVITY];
-    return place < 0 ? NAN : inputs[place];
+    return place >= isitl_model_full_input_count(s->model)
+               ? isitl_model_setting_default(s->model, place)
+               : NAN;
 }
 
 itl_medium itl_stepper_medium(const isitl_stepper *s)
@@ -88,7 +83,7 @@ static isitl_status gather_inputs(const isitl_stepper *s, itl_pass *pass, isitl_
         ITL_TRY(isitl_model_check_setting(s->model, place, given[i].value, error));
         pass->inputs[place] = given[i].value;
     }
-    const int32_t count = isitl_model_input_count(s->model);
+    const int32_t count = isitl_model_full_input_count(s->model);
     for (int32_t i = 0; i < count; i++)
         if (isnan(pass->inputs[i]))
             return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
@@ -126,7 +121,7 @@ isitl_status itl_stepper_prepare(isitl_stepper *s, const itl_vector *vector, itl
     if (gives_heat(&pass->vector)) {
         if (s->model)
             ITL_TRY(gather_inputs(s, pass, error));
-        const double own = itl_net_absorptance(s, pass->inputs);
+        const double own = itl_net_absorptance(s->model, pass->inputs);
         pass->absorptance = isnan(own) ? s->options[ISITL_STEPPER_OPTION_ABSORPTIVITY] : own;
     }
     if (isnan(pass->absorptance))

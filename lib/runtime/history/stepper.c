@@ -20,12 +20,11 @@ isitl_status itl_require_preheat(const isitl_model *model, isitl_error *error)
 {
     ITL_TRY(itl_require_estimates(model, "a scan", error));
     const int32_t preheat = isitl_model_find_setting(model, "preheat");
-    if (preheat < 0 || preheat >= isitl_model_input_count(model))
+    if (preheat < 0 || preheat >= isitl_model_full_input_count(model))
         return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
                         "preheat is not among this model's inputs, so it would give every track "
                         "the pool of a cold plate: train a model on runs in which the preheat "
-                        "varies (isitl simulate --preheat 300:1400:5 ...), or scan a material by "
-                        "conduction (--physics conduction)");
+                        "varies (isitl simulate --preheat 300:1400:5 ...), or scan a material");
     return ISITL_OK;
 }
 

@@ -72,10 +72,6 @@ itl_medium itl_stepper_medium(const isitl_stepper *stepper);
 /* A setting's value if it is a constant of the model, and otherwise NaN. */
 double itl_stepper_constant(const isitl_stepper *stepper, itl_setting_id setting);
 
-/* The share of the beam's power that stays in the metal, at these values of the model's settings.
- * It is NaN if the model does not say. */
-double itl_net_absorptance(const isitl_stepper *stepper, const double *inputs);
-
 /* The preheat at which the model's pools are capped. */
 double itl_highest_preheat(const isitl_stepper *stepper);
 

@@ -1,6 +1,7 @@
 #include "runtime/loading/load.h"
 
 #include "runtime/camera/model.h"
+#include "runtime/loading/alloy_bank.h"
 #include "runtime/loading/built_in.h"
 #include "runtime/model/model.h"
 
@@ -29,9 +30,9 @@ static size_t read_start(const char *path, char *bytes, size_t size)
 isitl_file_kind itl_identify_blob(const char *path)
 {
     if (!is_regular_file(path))
-        return itl_built_in_model(path, ISITL_FILE_MODEL).bytes         ? ISITL_FILE_MODEL
-               : itl_built_in_model(path, ISITL_FILE_DEPTH_MODEL).bytes ? ISITL_FILE_DEPTH_MODEL
-                                                                        : ISITL_FILE_OTHER;
+        return itl_bank_find(path)                    ? ISITL_FILE_MODEL
+               : itl_built_in_depth_model(path).bytes ? ISITL_FILE_DEPTH_MODEL
+                                                      : ISITL_FILE_OTHER;
     char magic[sizeof itl_model_format.magic] = "";
     read_start(path, magic, sizeof magic - 1);
     return !strcmp(magic, itl_model_format.magic)         ? ISITL_FILE_MODEL
@@ -49,7 +50,7 @@ isitl_status itl_wrong_model_kind(isitl_file_kind wanted, isitl_error *error)
 static isitl_status no_such_model(const char *path, isitl_file_kind kind, int reason,
                                   isitl_error *error)
 {
-    char list[128];
+    char list[192];
     itl_list_built_in_models(kind, list, sizeof list);
     return ITL_FAIL(error, ISITL_ERROR_FILE,
                     "%s is not a built-in %smodel (%s): cannot read %s: %s", path,
@@ -59,7 +60,8 @@ static isitl_status no_such_model(const char *path, isitl_file_kind kind, int re
 static isitl_status find_blob(const char *path, isitl_file_kind kind, itl_container_reader read,
                               itl_blob *blob, itl_arena *arena, isitl_error *error)
 {
-    *blob = is_regular_file(path) ? (itl_blob){} : itl_built_in_model(path, kind);
+    const bool may_be_built_in = kind == ISITL_FILE_DEPTH_MODEL && !is_regular_file(path);
+    *blob = may_be_built_in ? itl_built_in_depth_model(path) : (itl_blob){};
     if (blob->bytes)
         return ISITL_OK;
     struct stat status;
@@ -108,6 +110,12 @@ isitl_status itl_model_load(const isitl_context *context, const char *path,
     ITL_REQUIRE(model, error);
     *model = NULL;
     ITL_REQUIRE(context && path, error);
+    const itl_bank_alloy *alloy = is_regular_file(path) ? nullptr : itl_bank_find(path);
+    if (alloy) {
+        const itl_alloy_request request = {alloy->name, &alloy->constants, &alloy->law,
+                                           ITL_DEFAULT_WAVELENGTH, ISITL_REFERENCE_NEW_LABORATORY};
+        return itl_model_specialise(context, &request, model, error);
+    }
     isitl_model *made = itl_handle_create(context, sizeof *made);
     ITL_HAND_OVER(made, load(path, ISITL_FILE_MODEL, read, made, &made->arena, error), model,
                   error);

@@ -4,6 +4,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/model/images.h"
+#include "runtime/settings/settings.h"
 
 #include <isitl/material.h>
 
@@ -11,8 +12,6 @@ enum {
     ITL_MAX_CURVE_POINTS = 64,
     ITL_PROPERTY_COUNT = ISITL_PROPERTY_SPECTRAL_ABSORPTIVITY + 1
 };
-
-#define ITL_DEFAULT_WAVELENGTH 1070e-9 /* of an ytterbium fibre laser */
 
 /* A property against temperature: linear between its points, and constant beyond them. */
 typedef struct {
@@ -76,9 +75,16 @@ static inline bool itl_property_given(const itl_properties *properties, isitl_pr
     return properties->given >> property & 1;
 }
 
-/* The optical absorptivity of the flat melt at normal incidence, from the first that the material
- * has of: melt_absorptivity, a spectral_absorptivity that covers the wavelength, resistivity, and
- * absorptivity. The first function takes the resistivity at the liquidus. */
+/* The first that the material has of: melt_absorptivity, a spectral_absorptivity that covers the
+ * wavelength, resistivity, and absorptivity. */
+isitl_property itl_optical_source(const itl_properties *properties, double wavelength);
+
+/* Fails for a wavelength that the material says nothing about. */
+isitl_status itl_check_wavelength(const itl_properties *properties, double wavelength,
+                                  isitl_error *error);
+
+/* The optical absorptivity of the flat melt at normal incidence, from that source. The first
+ * function takes the resistivity at the liquidus. */
 double itl_melt_absorptivity(const itl_properties *properties, double wavelength);
 double itl_melt_absorptivity_at(const itl_properties *properties, double wavelength,
                                 double temperature);

@@ -2,6 +2,8 @@
 #include "runtime/core/numeric.h"
 #include "runtime/material/material.h"
 
+#include <isitl/units.h>
+
 #include <complex.h>
 
 static const double speed_of_light = 299792458, vacuum_permittivity = 8.8541878e-12,
@@ -39,16 +41,43 @@ static bool covers(const itl_curve *spectrum, double wavelength)
            wavelength <= spectrum->temperatures[spectrum->count - 1] * (1 + 1e-9);
 }
 
+isitl_property itl_optical_source(const itl_properties *properties, double wavelength)
+{
+    if (itl_property_given(properties, ISITL_PROPERTY_MELT_ABSORPTIVITY))
+        return ISITL_PROPERTY_MELT_ABSORPTIVITY;
+    if (covers(&properties->optical.spectrum, wavelength))
+        return ISITL_PROPERTY_SPECTRAL_ABSORPTIVITY;
+    return properties->optical.resistivity.count ? ISITL_PROPERTY_RESISTIVITY
+                                                 : ISITL_PROPERTY_ABSORPTIVITY;
+}
+
 double itl_melt_absorptivity_at(const itl_properties *properties, double wavelength,
                                 double temperature)
 {
-    if (itl_property_given(properties, ISITL_PROPERTY_MELT_ABSORPTIVITY))
+    switch (itl_optical_source(properties, wavelength)) {
+    case ISITL_PROPERTY_MELT_ABSORPTIVITY:
         return properties->melt.absorptivity;
-    if (covers(&properties->optical.spectrum, wavelength))
+    case ISITL_PROPERTY_SPECTRAL_ABSORPTIVITY:
         return itl_curve_at(&properties->optical.spectrum, wavelength);
-    return properties->optical.resistivity.count
-               ? drude_absorptivity(properties, wavelength, temperature)
-               : properties->absorptivity;
+    case ISITL_PROPERTY_RESISTIVITY:
+        return drude_absorptivity(properties, wavelength, temperature);
+    default:
+        return properties->absorptivity;
+    }
+}
+
+/* A melt_absorptivity is taken to be for whatever wavelength is given. */
+isitl_status itl_check_wavelength(const itl_properties *properties, double wavelength,
+                                  isitl_error *error)
+{
+    ITL_TRY(isitl_setting_check("wavelength", wavelength, error));
+    if (fabs(wavelength / ITL_DEFAULT_WAVELENGTH - 1) > ITL_SAME_WAVELENGTH &&
+        itl_optical_source(properties, wavelength) == ISITL_PROPERTY_ABSORPTIVITY)
+        return ITL_FAIL(error, ISITL_ERROR_DATA,
+                        "%s has only one absorptivity: for another wavelength, add its resistivity "
+                        "or its spectral_absorptivity, or leave the wavelength out",
+                        properties->alloy.name);
+    return ISITL_OK;
 }
 
 double itl_melt_absorptivity(const itl_properties *properties, double wavelength)
@@ -60,9 +89,7 @@ double itl_melt_absorptivity(const itl_properties *properties, double wavelength
  * to measured tracks. Fresnel's law for a metal cannot go much above the limit. */
 double itl_traced_absorptivity(const itl_properties *properties, double wavelength)
 {
-    const bool by_drude = !itl_property_given(properties, ISITL_PROPERTY_MELT_ABSORPTIVITY) &&
-                          !covers(&properties->optical.spectrum, wavelength) &&
-                          properties->optical.resistivity.count;
+    const bool by_drude = itl_optical_source(properties, wavelength) == ISITL_PROPERTY_RESISTIVITY;
     const double flat = itl_melt_absorptivity_at(properties, wavelength, properties->melt.boiling);
     return fmin((by_drude ? 0.85 : 1) * flat, 0.8);
 }

@@ -10,6 +10,15 @@ static double bounded(double value, double bound)
     return value / sqrt(1 + itl_square(value / bound));
 }
 
+bool itl_axis_is_measured(const itl_correction *correction, int axis)
+{
+    double tracks = 0;
+    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
+        if (itl_axis_of(size) == axis)
+            tracks += correction->agreements[size].report[ISITL_CALIBRATION_TRACKS];
+    return tracks > 0;
+}
+
 void itl_correction_logs(const double sizes[3], double spot, double logs[4])
 {
     for (int i = 0; i < 3; i++)
@@ -36,19 +45,6 @@ void itl_correction_terms(const itl_correction *correction, const double *point,
             itl_dot(frequencies, point, inputs) + frequencies[ISITL_MAX_INPUTS] * logs[3];
         terms[ITL_TERM_FOURIER + 2 * feature] = cos(phase);
         terms[ITL_TERM_FOURIER + 2 * feature + 1] = sin(phase);
-    }
-}
-
-void itl_correction_apply(const itl_correction *correction, const double *terms, int32_t levels,
-                          double *scalars)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        const double shift = itl_dot(correction->weights[axis], terms, ITL_TERMS);
-        scalars[ITL_LOG_SEMI_AXES + axis] += shift;
-        for (int32_t level = 0; level < levels; level++)
-            scalars[ITL_LOG_SIZES + 3 * level + axis] += shift;
-        if (axis == ISITL_LENGTH)
-            scalars[ITL_FRONT] *= exp(shift);
     }
 }
 

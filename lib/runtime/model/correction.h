@@ -57,15 +57,13 @@ static inline int itl_axis_of(int size)
     return ITL_MIN(size, ISITL_DEPTH);
 }
 
+bool itl_axis_is_measured(const itl_correction *correction, int axis);
+
 /* The logarithms of the three sizes and of depth over spot. `spot` is NaN if it is unknown. */
 void itl_correction_logs(const double sizes[3], double spot, double logs[4]);
 
 void itl_correction_terms(const itl_correction *correction, const double *point, int32_t inputs,
                           const double sizes[3], double spot, double *terms);
-
-/* Scales the ray basis and every level about the point under the beam. */
-void itl_correction_apply(const itl_correction *correction, const double *terms, int32_t levels,
-                          double *scalars);
 
 /* The half-widths of the 90% intervals of a new measurement's logarithm. */
 void itl_correction_half_widths(const itl_correction *correction, const double *terms,

@@ -8,6 +8,9 @@
 /* Laboratories and solvers put room temperature anywhere from 18 to 27 C. */
 static const double same_temperature = 10;
 
+/* Of the solidus. The model of all alloys has its coldest level not far above this. */
+static const double hottest_plate = 0.9;
+
 /* Getters answer a NULL model with this. */
 static const itl_description *described(const isitl_model *model)
 {
@@ -33,6 +36,11 @@ isitl_recipe isitl_model_recipe(const isitl_model *model)
 }
 
 int32_t isitl_model_input_count(const isitl_model *model)
+{
+    return described(model)->input_count - (model && model->any_alloy);
+}
+
+int32_t isitl_model_full_input_count(const isitl_model *model)
 {
     return described(model)->input_count;
 }
@@ -68,6 +76,8 @@ double isitl_model_setting_default(const isitl_model *model, int32_t setting)
     const itl_setting *s = setting_of(model, setting);
     if (s && setting >= model->description->input_count)
         return s->low;
+    if (s && setting >= isitl_model_input_count(model))
+        return ITL_ROOM_TEMPERATURE;
     /* Powder has a default only if the trained range starts at that value. */
     const int known = s ? itl_setting_find(s->label.name) : -1;
     return known == ITL_SETTING_POWDER && s->low == itl_known_settings[known].usual ? s->low : NAN;
@@ -90,12 +100,25 @@ int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
                                                      : found;
 }
 
+static isitl_status check_wavelength(const itl_setting *own, double value, isitl_error *error)
+{
+    if (fabs(value / own->low - 1) <= ITL_SAME_WAVELENGTH)
+        return ISITL_OK;
+    ITL_TRY(itl_stored_setting_check(own->label.name, own->label.unit, value, error));
+    return ITL_FAIL(error, ISITL_ERROR_RANGE,
+                    "the model is for a wavelength of %.4g nm, not %.4g nm: make one from the "
+                    "material at that wavelength",
+                    1e9 * own->low, 1e9 * value);
+}
+
 isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting, double value,
                                        isitl_error *error)
 {
     const itl_setting *s = setting_of(model, setting);
     ITL_REQUIRE(model && s, error);
     const char *name = s->label.name, *unit = s->label.unit, *space = *unit ? " " : "";
+    if (model->any_alloy && setting >= ITL_ALLOY_INPUTS)
+        return check_wavelength(s, value, error);
     if (setting >= model->description->input_count) {
         if (fabs(value - s->low) <= (strcmp(unit, "K") ? 1e-6 * fabs(s->low) : same_temperature))
             return ISITL_OK;
@@ -111,7 +134,9 @@ isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting
     ITL_TRY(itl_stored_setting_check(name, unit, value, error));
     /* The trained range spans two in normalised units. */
     const double low = itl_denormalise(s, itl_normalise(s, s->low) - 1);
-    const double high = itl_denormalise(s, itl_normalise(s, s->high) + 1);
+    const double high = model->any_alloy && setting == ITL_ALLOY_PREHEAT
+                            ? hottest_plate * model->any_alloy->constants.solidus
+                            : itl_denormalise(s, itl_normalise(s, s->high) + 1);
     if (value >= low && value <= high)
         return ISITL_OK;
     return ITL_FAIL(error, ISITL_ERROR_RANGE,
@@ -164,9 +189,26 @@ int32_t isitl_model_test_error(const isitl_model *model, double errors[3])
     return d->test_count;
 }
 
+isitl_reference isitl_model_reference(const isitl_model *model)
+{
+    return described(model)->calibrated ? ISITL_REFERENCE_OWN_LABORATORY
+           : model && model->any_alloy && model->any_alloy->reference != ISITL_REFERENCE_SOLVER
+               ? ISITL_REFERENCE_NEW_LABORATORY
+               : ISITL_REFERENCE_SOLVER;
+}
+
 const char *isitl_model_calibration_origin(const isitl_model *model)
 {
-    return described(model)->calibrated ? model->correction->origin : "";
+    return described(model)->calibrated ? model->correction->origin
+           : model && model->any_alloy  ? model->any_alloy->credits
+                                        : "";
+}
+
+/* Whether a size's figures are those of the model of all alloys, which no tracks have replaced. */
+static bool has_built_in_figures(const isitl_model *model, int32_t dimension)
+{
+    return model && model->any_alloy &&
+           !(model->correction && itl_axis_is_measured(model->correction, itl_axis_of(dimension)));
 }
 
 double isitl_model_calibration(const isitl_model *model, int32_t dimension,
@@ -175,7 +217,9 @@ double isitl_model_calibration(const isitl_model *model, int32_t dimension,
     if ((uint32_t)dimension >= ISITL_TRACK_SIZES || (uint32_t)figure >= ISITL_CALIBRATION_FIGURES)
         return NAN;
     const double *report =
-        described(model)->calibrated ? model->correction->agreements[dimension].report : NULL;
+        has_built_in_figures(model, dimension) ? model->any_alloy->law.reports[dimension]
+        : described(model)->calibrated         ? model->correction->agreements[dimension].report
+                                               : NULL;
     if (report && report[ISITL_CALIBRATION_TRACKS] > 0)
         return report[figure];
     return figure == ISITL_CALIBRATION_TRACKS ? 0 : NAN;
@@ -184,7 +228,8 @@ double isitl_model_calibration(const isitl_model *model, int32_t dimension,
 int32_t isitl_model_calibration_inherited(const isitl_model *model, int32_t dimension)
 {
     return isitl_model_calibration(model, dimension, ISITL_CALIBRATION_TRACKS) > 0 &&
-           model->history && model->history->inherited >> dimension & 1;
+           model->history &&
+           (model->history->inherited >> dimension & 1 || has_built_in_figures(model, dimension));
 }
 
 double isitl_model_misrepresented(const isitl_model *model)

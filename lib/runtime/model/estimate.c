@@ -6,12 +6,13 @@ isitl_status itl_model_point(const isitl_model *model, const double *inputs, int
                              double *point, bool *extrapolated, isitl_error *error)
 {
     const itl_description *d = model->description;
-    if (count != d->input_count) {
+    const int32_t required = isitl_model_input_count(model);
+    if (count < required || count > d->input_count) {
         char names[512] = "";
-        for (int32_t i = 0; i < d->input_count; i++)
+        for (int32_t i = 0; i < required; i++)
             itl_list_append(names, sizeof names, d->settings[i].label.name);
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "the model takes %d inputs (%s), not %d",
-                        d->input_count, names, count);
+                        required, names, count);
     }
     *extrapolated = false;
     for (int32_t i = 0; i < count; i++) {
@@ -22,13 +23,28 @@ isitl_status itl_model_point(const isitl_model *model, const double *inputs, int
         *extrapolated |=
             inputs[i] < setting->low - rounding || inputs[i] > setting->high + rounding;
     }
+    for (int32_t i = count; i < d->input_count; i++)
+        point[i] = itl_normalise(&d->settings[i], isitl_model_setting_default(model, i));
     return ISITL_OK;
+}
+
+static void alloy_inputs(const isitl_model *model, const double *point,
+                         double inputs[ITL_ALLOY_INPUTS])
+{
+    for (int32_t i = 0; i < ITL_ALLOY_INPUTS; i++)
+        inputs[i] = itl_setting_at(model->description, i, point);
 }
 
 void itl_model_estimate(const isitl_model *model, const double *point, itl_estimate *estimate)
 {
     const itl_description *d = model->description;
-    itl_model_scalars(model, point, itl_scalar_count(&d->imaging), estimate->scalars);
+    if (model->any_alloy) {
+        double inputs[ITL_ALLOY_INPUTS];
+        alloy_inputs(model, point, inputs);
+        itl_alloy_predict(model->any_alloy, inputs, &estimate->alloy);
+    } else {
+        itl_model_scalars(model, point, itl_scalar_count(&d->imaging), estimate->scalars);
+    }
     if (!d->calibrated)
         return;
     const itl_correction *correction = model->correction;
@@ -36,12 +52,28 @@ void itl_model_estimate(const isitl_model *model, const double *point, itl_estim
     itl_estimate_sizes(model, estimate, itl_pool_level(&d->imaging), sizes);
     itl_correction_terms(correction, point, d->input_count, sizes,
                          itl_setting_at(d, correction->spot, point), estimate->terms);
-    itl_correction_apply(correction, estimate->terms, d->imaging.level_count, estimate->scalars);
+    for (int axis = 0; axis < 3; axis++) {
+        const double shift = itl_dot(correction->weights[axis], estimate->terms, ITL_TERMS);
+        if (model->any_alloy)
+            itl_alloy_stretch(&estimate->alloy, axis, exp(shift));
+        else
+            itl_scalars_stretch(estimate->scalars, d->imaging.level_count, axis, shift);
+    }
+}
+
+bool itl_estimate_is_unfamiliar(const isitl_model *model, const itl_estimate *estimate)
+{
+    return model->any_alloy && (model->any_alloy->unfamiliar ||
+                                itl_alloy_beyond(model->any_alloy, &estimate->alloy) > 0);
 }
 
 void itl_estimate_sizes(const isitl_model *model, const itl_estimate *estimate, int32_t level,
                         double sizes[ISITL_TRACK_SIZES])
 {
+    if (model->any_alloy) {
+        memcpy(sizes, estimate->alloy.sizes, sizeof estimate->alloy.sizes);
+        return;
+    }
     const itl_imaging *imaging = &model->description->imaging;
     const double *scalars = estimate->scalars;
     const itl_ray_basis ray_basis = itl_ray_basis_decode(scalars, imaging->levels[0]);
@@ -94,19 +126,43 @@ void itl_estimate_intervals(const isitl_model *model, const double *point,
                             const itl_estimate *estimate, int32_t level,
                             double low[ISITL_TRACK_SIZES], double high[ISITL_TRACK_SIZES])
 {
-    itl_estimate_sizes(model, estimate, level, low);
-    memcpy(high, low, ISITL_TRACK_SIZES * sizeof *low);
-    if (!model->description->calibrated) {
+    double sizes[ISITL_TRACK_SIZES];
+    itl_estimate_sizes(model, estimate, level, sizes);
+    memcpy(low, sizes, sizeof sizes);
+    memcpy(high, sizes, sizeof sizes);
+    const double widening =
+        1 + itl_model_beyond(model, point) +
+        (model->any_alloy ? itl_alloy_beyond(model->any_alloy, &estimate->alloy) : 0);
+    if (model->any_alloy) {
+        double inputs[ITL_ALLOY_INPUTS];
+        alloy_inputs(model, point, inputs);
+        itl_alloy_intervals(model->any_alloy, inputs, &estimate->alloy, widening, low, high);
+    } else if (!model->description->calibrated) {
         add_regression_uncertainty(model, point, estimate->scalars, level, low, high);
-        return;
     }
+    if (!model->description->calibrated)
+        return;
     double half_width[ISITL_TRACK_SIZES];
     itl_correction_half_widths(model->correction, estimate->terms, half_width);
     for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
-        const double factor = exp(half_width[size] * (1 + itl_model_beyond(model, point)));
-        low[size] /= factor;
-        high[size] *= factor;
+        /* What the tracks did not measure is still as unsure as in any new laboratory. */
+        if (model->any_alloy && !itl_axis_is_measured(model->correction, itl_axis_of(size)))
+            continue;
+        const double factor = exp(half_width[size] * widening);
+        low[size] = sizes[size] / factor;
+        high[size] = sizes[size] * factor;
     }
+}
+
+double itl_net_absorptance(const isitl_model *model, const double *settings)
+{
+    if (model && model->any_alloy) {
+        itl_alloy_pool pool;
+        itl_alloy_predict(model->any_alloy, settings, &pool);
+        return pool.absorptance;
+    }
+    const int32_t place = isitl_model_find_setting(model, "absorptivity");
+    return place < 0 ? NAN : settings[place];
 }
 
 isitl_status itl_require_estimates(const isitl_model *model, const char *task, isitl_error *error)

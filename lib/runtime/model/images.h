@@ -11,6 +11,11 @@
  * colder one's, divided by the same ratio of itl_level_scale. The last may be the free surface: its
  * depth below the top plane over the vertical semi-axis, on rows from the coldest level's front to
  * its rear and on columns across its width.
+ *
+ * The model of all alloys has pools up to a hundred times as long as their keyholes, so its images
+ * differ in two ways. Distance along x is warped (itl_warp), which gives the front as many rows as
+ * the tail. And each further channel is the logarithm of its shell's thickness in log radius, over
+ * that thickness in a Gaussian spot, so that no sum of modes can make a gradient infinite.
  */
 #ifndef ITL_RUNTIME_MODEL_IMAGES_H
 #define ITL_RUNTIME_MODEL_IMAGES_H
@@ -57,6 +62,17 @@ typedef struct {
 ITL_ANYWHERE static inline int32_t itl_channels(const itl_imaging *imaging)
 {
     return imaging->level_count + imaging->has_surface;
+}
+
+/* The scaled coordinate of a place is (x - centre) / nose ahead of the centre. Behind it, the
+ * distance is nose (s + bend s^2) at -s. Where `bend` is 0, `nose` is the semi-axis. */
+typedef struct {
+    double nose, bend;
+} itl_warp;
+
+static inline double itl_warp_distance(itl_warp warp, double scaled)
+{
+    return warp.nose * scaled * (1 - warp.bend * ITL_MIN(scaled, 0));
 }
 
 /* An alloy is known by its solidus. One with none could be any. */

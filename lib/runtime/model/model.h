@@ -4,6 +4,7 @@
 #define ITL_RUNTIME_MODEL_MODEL_H
 
 #include "runtime/blob/blob.h"
+#include "runtime/model/any_alloy.h"
 #include "runtime/model/correction.h"
 #include "runtime/nn/plan.h"
 
@@ -68,6 +69,9 @@ struct isitl_model {
      * whitener (see itl_variance). The other is NULL. */
     double *whitener;
     itl_correction *correction;
+    /* A nested model with no stages has these two in place of all the arrays above. */
+    itl_any_alloy *any_alloy;
+    float *shape_modes;   /* an itl_shape_modes */
     itl_history *history; /* or NULL */
     size_t history_size;  /* in bytes */
 };
@@ -93,10 +97,18 @@ static inline size_t itl_history_count(const isitl_model *model)
     return model->history ? (model->history_size - sizeof(itl_history)) / sizeof(uint64_t) : 0;
 }
 
+static inline bool itl_takes_input_count(const isitl_model *model, int32_t count)
+{
+    return itl_within(count, isitl_model_input_count(model), model->description->input_count);
+}
+
 static inline size_t itl_image_size(const itl_imaging *imaging)
 {
     return (size_t)ITL_PIXELS * itl_channels(imaging);
 }
+
+/* A setting whose range is normalised to -1 to 1, unless it is one value. */
+itl_setting itl_setting_spanning(const itl_label *label, double low, double high, bool logarithmic);
 
 double itl_normalise(const itl_setting *setting, double value);
 double itl_denormalise(const itl_setting *setting, double normalised);

@@ -5,13 +5,28 @@ _Static_assert(sizeof(isitl_model) <= ISITL_MODEL_MEMORY, "the size is public");
 _Static_assert(sizeof(itl_description) == 7464, "the description's layout is part of the format");
 _Static_assert(sizeof(itl_correction) == 34736 && sizeof(itl_history) == 8, "so are these");
 
+_Static_assert(sizeof(itl_any_alloy) == 44624, "and this");
+
+static bool is_any_alloy(const itl_description *d)
+{
+    return d->imaging.recipe == ISITL_RECIPE_NESTED && !d->stage_count;
+}
+
+/* NULL in any other model, and if a stored section has the wrong size. */
+static void *alloy_section(itl_layout *at, const itl_description *d, const char *tag, size_t size)
+{
+    size_t found = is_any_alloy(d) ? size : 0;
+    void *section = itl_blob_section(at, tag, ITL_SECTION_REQUIRED, &found);
+    return is_any_alloy(d) && found == size ? section : NULL;
+}
+
 static void lay_out(void *handle, void *description, itl_layout *at)
 {
     isitl_model *model = handle;
     const itl_description *d = model->description = description;
     const bool paper = d->imaging.recipe == ISITL_RECIPE_PAPER;
     const uint64_t inputs = d->input_count, sets = paper ? d->imaging.level_count : 1;
-    const uint64_t trend = paper ? 0 : itl_feature_count(d) * itl_image_size(&d->imaging);
+    const uint64_t trend = !d->stage_count ? 0 : itl_feature_count(d) * itl_image_size(&d->imaging);
     uint64_t basis = 0;
     model->weights = itl_blob_array(at, "weights", sets * d->network.weight_count, sizeof(float));
     model->trend = itl_blob_array(at, "trend", trend, sizeof(float));
@@ -30,6 +45,8 @@ static void lay_out(void *handle, void *description, itl_layout *at)
         itl_blob_array(at, "whitener", d->calibrated ? 0 : basis * (basis + 1) / 2, sizeof(double));
     model->correction = itl_blob_array(at, "correction", d->calibrated, sizeof(itl_correction));
 
+    model->any_alloy = alloy_section(at, d, "any alloy", sizeof(itl_any_alloy));
+    model->shape_modes = alloy_section(at, d, "shape modes", sizeof(itl_shape_modes));
     model->history = itl_blob_section(at, "history", ITL_SECTION_OPTIONAL, &model->history_size);
 }
 
@@ -53,12 +70,15 @@ static bool description_valid(const void *description)
                  itl_within(imaging->has_surface, 0, !paper) &&
                  itl_within(d->input_count, 1, ISITL_MAX_INPUTS) &&
                  itl_within(d->setting_count, d->input_count, ISITL_MAX_SETTINGS) &&
-                 itl_within(d->sample_count, 1, ITL_MAX_SAMPLES) &&
+                 itl_within(d->sample_count, !is_any_alloy(d), ITL_MAX_SAMPLES) &&
                  itl_within(d->mode_count, 0, paper ? 0 : ITL_MAX_MODES) &&
                  itl_within(d->calibrated, 0, !paper) &&
-                 itl_within(d->stage_count, !paper, paper ? 0 : ITL_MAX_STAGES) &&
+                 itl_within(d->stage_count, 0, paper ? 0 : ITL_MAX_STAGES) &&
                  ITL_TERMINATED(d->origin) && ITL_TERMINATED(imaging->alloy.name) &&
                  network_valid(d);
+    if (is_any_alloy(d))
+        valid &= d->input_count == ITL_ALLOY_INPUTS && imaging->level_count == ITL_ALLOY_LEVELS &&
+                 imaging->has_surface && !d->mode_count && !d->network.layer_count;
     for (int32_t i = 0; valid && i < d->setting_count; i++)
         valid =
             ITL_TERMINATED(d->settings[i].label.name) && ITL_TERMINATED(d->settings[i].label.unit);
@@ -106,6 +126,13 @@ isitl_status itl_model_create_calibrated(const isitl_model *parent, size_t track
     ITL_TRY(create(parent->arena.context, &d, sizeof(itl_history) + track_count * sizeof(uint64_t),
                    model, error));
     const isitl_model *copy = *model;
+    copy_array(copy->correction, parent->correction, parent->description->calibrated,
+               sizeof(itl_correction));
+    if (parent->any_alloy) {
+        *copy->any_alloy = *parent->any_alloy;
+        memcpy(copy->shape_modes, parent->shape_modes, sizeof(itl_shape_modes));
+        return ISITL_OK;
+    }
     const size_t inputs = d.input_count;
     size_t basis = 0;
     copy_array(copy->weights, parent->weights, d.network.weight_count, sizeof(float));
@@ -120,8 +147,6 @@ isitl_status itl_model_create_calibrated(const isitl_model *parent, size_t track
                    basis * itl_scalar_count(&d.imaging), sizeof(double));
     }
     copy_array(copy->modes, parent->modes, basis * d.mode_count, sizeof(double));
-    copy_array(copy->correction, parent->correction, parent->description->calibrated,
-               sizeof(itl_correction));
     return ISITL_OK;
 }
 
@@ -130,6 +155,9 @@ isitl_status itl_model_attach(isitl_model *model, itl_blob blob, isitl_error *er
     ITL_TRY(itl_blob_open(&itl_model_format, model, blob, error));
     model->blob = blob;
     const itl_correction *correction = model->correction;
+    if (is_any_alloy(model->description) &&
+        !(model->any_alloy && model->shape_modes && ITL_TERMINATED(model->any_alloy->credits)))
+        return ITL_BLOB_DAMAGED(error);
     if (model->history_size % sizeof(uint64_t) ||
         (correction && !(ITL_TERMINATED(correction->origin) &&
                          itl_within(correction->spot, -1, model->description->setting_count - 1))))

@@ -6,6 +6,17 @@ double itl_normalise(const itl_setting *setting, double value)
     return ((setting->logarithmic ? log(value) : value) - setting->centre) / setting->scale;
 }
 
+itl_setting itl_setting_spanning(const itl_label *label, double low, double high, bool logarithmic)
+{
+    itl_setting setting = {*label, low, high, .scale = 1, .logarithmic = logarithmic};
+    const double first = itl_normalise(&setting, low), last = itl_normalise(&setting, high);
+    if (last > first) {
+        setting.centre = (first + last) / 2;
+        setting.scale = (last - first) / 2;
+    }
+    return setting;
+}
+
 double itl_denormalise(const itl_setting *setting, double normalised)
 {
     const double value = normalised * setting->scale + setting->centre;

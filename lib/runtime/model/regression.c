@@ -75,6 +75,15 @@ itl_ray_basis itl_ray_basis_decode(const double *scalars, double coldest_level)
     return ray_basis;
 }
 
+void itl_scalars_stretch(double *scalars, int32_t levels, int axis, double shift)
+{
+    scalars[ITL_LOG_SEMI_AXES + axis] += shift;
+    for (int32_t level = 0; level < levels; level++)
+        scalars[ITL_LOG_SIZES + 3 * level + axis] += shift;
+    if (axis == 0)
+        scalars[ITL_FRONT] *= exp(shift);
+}
+
 /* A level that stays under the surface has no width. Adding a little of the semi-axis keeps the
  * logarithm finite there, and leaves it all but a power law elsewhere. */
 static double size_floor(const double *scalars, int dimension)

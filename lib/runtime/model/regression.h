@@ -61,6 +61,10 @@ double itl_variance(const itl_matern_kernel *kernel, int32_t inputs, const doubl
 void itl_ray_basis_encode(const itl_ray_basis *ray_basis, double coldest_level, double *scalars);
 itl_ray_basis itl_ray_basis_decode(const double *scalars, double coldest_level);
 
+/* Scales the ray basis and every level along an axis, about the point under the beam. `shift` is
+ * the factor's logarithm. */
+void itl_scalars_stretch(double *scalars, int32_t levels, int axis, double shift);
+
 /* Converts one size of one level to its scalar, and back. `scalars` must hold the ray basis, and
  * `scale` is the level's itl_level_scale. */
 double itl_size_encode(const double *scalars, int dimension, double size, double scale);

@@ -21,7 +21,7 @@ isitl_status isitl_pool_size_derivatives(isitl_pool *pool, int32_t level, double
 {
     ITL_REQUIRE(derivatives, error);
     ITL_TRY(itl_pool_check(pool, level, error));
-    for (int32_t input = 0; input < pool->model->description->input_count; input++) {
+    for (int32_t input = 0; input < pool->input_count; input++) {
         double *row = memset(derivatives + 3 * (size_t)input, 0, 3 * sizeof(double));
         for (int sign = -1; sign <= 1; sign += 2) {
             const double weight = step_aside(pool, input, sign);
@@ -58,7 +58,7 @@ isitl_status isitl_pool_temperature_derivatives(isitl_pool *pool, const double *
     ITL_TRY(itl_pool_check(pool, 0, error));
     ITL_TRY(itl_points_check(points, count, error));
     ITL_REQUIRE(derivatives, error);
-    const int32_t inputs = pool->model->description->input_count;
+    const int32_t inputs = pool->input_count;
     memset(derivatives, 0, (size_t)(inputs * count) * sizeof(double));
     for (int32_t input = 0; input < inputs; input++)
         add_derivative(pool, input, points, count, derivatives + input * count, 1);
@@ -67,7 +67,8 @@ isitl_status isitl_pool_temperature_derivatives(isitl_pool *pool, const double *
     for (int64_t first = 0; first < count; first += ITL_BATCH) {
         itl_pool_query(pool, points + 3 * first, count - first, &batch);
         for (int32_t i = 0; i < batch.count; i++)
-            for (int32_t input = 0; batch.region[i] != ISITL_INSIDE && input < inputs; input++)
+            for (int32_t input = 0;
+                 !itl_pool_has_temperature(pool, batch.region[i]) && input < inputs; input++)
                 derivatives[input * count + first + i] = pool->clamping ? 0 : NAN;
     }
     return ISITL_OK;

@@ -1,6 +1,9 @@
 /* Predicting a pool, and its sizes. */
 #include "runtime/pool/pool.h"
 
+#include "runtime/pool/alloy_shape.h"
+#include "runtime/pool/far_field.h"
+
 static isitl_status set_up(isitl_pool *pool, const isitl_model *model, isitl_error *error)
 {
     const itl_description *d = model->description;
@@ -8,8 +11,9 @@ static isitl_status set_up(isitl_pool *pool, const isitl_model *model, isitl_err
     pool->place.cosine = 1;
     pool->surfaces.imaging = &d->imaging;
     pool->surfaces.kernels = itl_query_kernels_for(pool->arena.context);
+    pool->surfaces.log_thicknesses = model->any_alloy;
     if (d->imaging.recipe == ISITL_RECIPE_PAPER)
-        ITL_NEW(pool->depths, itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, &pool->arena, error);
+        ITL_NEW(pool->images, itl_image_size(&d->imaging) + ITL_OUTPUT_SLACK, &pool->arena, error);
     return itl_model_plan_init(model, &pool->plan, &pool->arena, error);
 }
 
@@ -57,19 +61,25 @@ void itl_pool_evaluate(isitl_pool *pool, const double *point)
     const itl_imaging *imaging = &model->description->imaging;
     if (imaging->recipe == ISITL_RECIPE_NESTED) {
         itl_model_estimate(model, point, &pool->estimate);
-        const itl_ray_basis ray_basis =
-            itl_ray_basis_decode(pool->estimate.scalars, imaging->levels[0]);
-        itl_surfaces_from_rays(&pool->surfaces, &ray_basis,
-                               itl_model_images(model, &pool->plan, point, 0));
+        if (model->any_alloy) {
+            itl_surfaces_from_alloy(&pool->surfaces, model, &pool->estimate.alloy, &pool->plan);
+        } else {
+            const itl_ray_basis ray_basis =
+                itl_ray_basis_decode(pool->estimate.scalars, imaging->levels[0]);
+            itl_surfaces_from_rays(&pool->surfaces, &ray_basis,
+                                   itl_model_images(model, &pool->plan, point, 0));
+        }
+        if (pool->surfaces.whole)
+            pool->surfaces.far = itl_far_field_of(model, point, &pool->estimate, &pool->surfaces);
         return;
     }
     const float scale = (float)model->description->depth_scale;
     for (int32_t level = 0; level < imaging->level_count; level++) {
         const float *image = itl_model_images(model, &pool->plan, point, level);
         for (size_t pixel = 0; pixel < ITL_PIXELS; pixel++)
-            pool->depths[pixel * imaging->level_count + level] = scale * image[pixel];
+            pool->images[pixel * imaging->level_count + level] = scale * image[pixel];
     }
-    itl_surfaces_from_depths(&pool->surfaces, pool->depths);
+    itl_surfaces_from_depths(&pool->surfaces, pool->images);
 }
 
 static isitl_status check_window(const isitl_pool *pool, isitl_error *error)
@@ -94,10 +104,44 @@ isitl_status isitl_pool_predict(isitl_pool *pool, const double *inputs, int32_t 
     ITL_REQUIRE(pool, error);
     pool->predicted = false;
     ITL_REQUIRE(inputs, error);
+    pool->input_count = count;
+    double with_preheat[ITL_ALLOY_INPUTS] = {[ITL_ALLOY_PREHEAT] = pool->preheat};
+    if (pool->preheat > 0 && count == ITL_ALLOY_PREHEAT) {
+        inputs = memcpy(with_preheat, inputs, count * sizeof *inputs);
+        count++;
+    }
     ITL_TRY(itl_model_point(pool->model, inputs, count, pool->point, &pool->extrapolated, error));
     itl_pool_evaluate(pool, pool->point);
+    pool->extrapolated |= itl_estimate_is_unfamiliar(pool->model, &pool->estimate);
     ITL_TRY(check_window(pool, error));
     pool->predicted = true;
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_set_preheat(isitl_pool *pool, double preheat, isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    const int32_t setting = isitl_model_find_setting(pool->model, "preheat");
+    if (setting < isitl_model_input_count(pool->model))
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        setting < 0 ? "the model's runs did not record a preheat"
+                                    : "preheat is one of this model's inputs: give it with them");
+    ITL_TRY(isitl_model_check_setting(pool->model, setting, preheat, error));
+    pool->preheat = pool->model->any_alloy ? preheat : 0;
+    return ISITL_OK;
+}
+
+isitl_status isitl_pool_set_whole_field(isitl_pool *pool, int32_t on, isitl_error *error)
+{
+    ITL_REQUIRE(pool, error);
+    if (on && pool->surfaces.imaging->recipe != ISITL_RECIPE_NESTED)
+        return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                        "the paper recipe has no peak, and so no whole field: train with the "
+                        "nested recipe");
+    pool->surfaces.whole = on;
+    if (on && pool->predicted)
+        pool->surfaces.far =
+            itl_far_field_of(pool->model, pool->point, &pool->estimate, &pool->surfaces);
     return ISITL_OK;
 }
 
@@ -137,6 +181,28 @@ double isitl_pool_keyhole_depth(const isitl_pool *pool)
                : NAN;
 }
 
+static const itl_alloy_pool *alloy_pool(const isitl_pool *pool)
+{
+    static const itl_alloy_pool unknown = {
+        .absorptance = NAN, .bead_height = NAN, .keyhole_fluctuation = NAN};
+    return pool && pool->predicted && pool->model->any_alloy ? &pool->estimate.alloy : &unknown;
+}
+
+double isitl_pool_absorbed_power(const isitl_pool *pool)
+{
+    return alloy_pool(pool)->absorptance * alloy_pool(pool)->power;
+}
+
+double isitl_pool_bead_height(const isitl_pool *pool)
+{
+    return alloy_pool(pool)->bead_height;
+}
+
+double isitl_pool_keyhole_fluctuation(const isitl_pool *pool)
+{
+    return alloy_pool(pool)->keyhole_fluctuation;
+}
+
 double isitl_pool_penetration(const isitl_pool *pool)
 {
     return pool && pool->predicted ? pool->surfaces.penetration : NAN;
@@ -167,6 +233,10 @@ void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3])
         itl_extent_sizes(&extent, sizes);
         return;
     }
+    if (!itl_estimates_level(pool->model, level)) {
+        itl_symmetric_sizes(&pool->surfaces, level, sizes);
+        return;
+    }
     double all[ISITL_TRACK_SIZES];
     itl_estimate_sizes(pool->model, &pool->estimate, level, all);
     memcpy(sizes, all, 3 * sizeof *sizes);
@@ -181,14 +251,24 @@ isitl_status isitl_pool_size(const isitl_pool *pool, int32_t level, double sizes
     return ISITL_OK;
 }
 
-static isitl_status find_intervals(const isitl_pool *pool, int32_t level,
-                                   double ends[2][ISITL_TRACK_SIZES], isitl_error *error)
+isitl_status itl_pool_intervals(const isitl_pool *pool, int32_t level, double *low, double *high,
+                                isitl_error *error)
 {
     ITL_TRY(itl_pool_check(pool, level, error));
     if (pool->surfaces.imaging->recipe != ISITL_RECIPE_NESTED)
         return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
                         "the paper recipe has no intervals: train with the nested recipe");
-    itl_estimate_intervals(pool->model, pool->point, &pool->estimate, level, ends[0], ends[1]);
+    itl_estimate_intervals(pool->model, pool->point, &pool->estimate, level, low, high);
+    if (itl_estimates_level(pool->model, level))
+        return ISITL_OK;
+    /* Another level is as uncertain as the melt pool, in proportion. */
+    double sizes[3];
+    itl_pool_sizes(pool, level, sizes);
+    for (int i = 0; i < 3; i++) {
+        const double melt = pool->estimate.alloy.sizes[i];
+        low[i] = melt > 0 ? low[i] * sizes[i] / melt : 0;
+        high[i] = melt > 0 ? high[i] * sizes[i] / melt : high[i] + 2 * sizes[i];
+    }
     return ISITL_OK;
 }
 
@@ -197,7 +277,7 @@ isitl_status isitl_pool_size_interval(const isitl_pool *pool, int32_t level, dou
 {
     ITL_REQUIRE(low && high, error);
     double ends[2][ISITL_TRACK_SIZES];
-    ITL_TRY(find_intervals(pool, level, ends, error));
+    ITL_TRY(itl_pool_intervals(pool, level, ends[0], ends[1], error));
     memcpy(low, ends[0], 3 * sizeof *low);
     memcpy(high, ends[1], 3 * sizeof *high);
     return ISITL_OK;
@@ -208,7 +288,7 @@ isitl_status isitl_pool_keyhole_interval(const isitl_pool *pool, double *low, do
 {
     ITL_REQUIRE(low && high, error);
     double all[2][ISITL_TRACK_SIZES];
-    ITL_TRY(find_intervals(pool, 0, all, error));
+    ITL_TRY(itl_pool_intervals(pool, 0, all[0], all[1], error));
     *low = all[0][ISITL_KEYHOLE];
     *high = all[1][ISITL_KEYHOLE];
     return ISITL_OK;

@@ -11,8 +11,10 @@ struct isitl_pool {
     itl_arena arena;
     const isitl_model *model;
     itl_plan plan;
-    float *depths;                  /* paper recipe: every level's image */
+    float *images;                  /* paper recipe: every level's */
     double point[ISITL_MAX_INPUTS]; /* the inputs, normalised */
+    int32_t input_count;            /* that the last prediction was given */
+    double preheat;                 /* for a prediction that is not given one, or 0 */
     itl_estimate estimate;          /* nested recipe */
     itl_surfaces surfaces;
     itl_place place;
@@ -22,7 +24,16 @@ struct isitl_pool {
 /* Predicts at a normalised point without any check, and without changing `point`. */
 void itl_pool_evaluate(isitl_pool *pool, const double *point);
 
+static inline bool itl_pool_has_temperature(const isitl_pool *pool, int32_t region)
+{
+    return pool->surfaces.whole ? region != ISITL_GAS : region == ISITL_INSIDE;
+}
+
 void itl_pool_sizes(const isitl_pool *pool, int32_t level, double sizes[3]);
+
+/* Each array has ISITL_TRACK_SIZES. */
+isitl_status itl_pool_intervals(const isitl_pool *pool, int32_t level, double *low, double *high,
+                                isitl_error *error);
 
 isitl_status itl_check_level(const itl_imaging *imaging, int32_t level, isitl_error *error);
 

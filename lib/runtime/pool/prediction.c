@@ -9,19 +9,33 @@ enum {
 
 typedef struct {
     const itl_prediction_batch *batch;
-    isitl_pool *pool; /* only for the paper recipe, whose sizes come from its images */
+    isitl_pool *pool; /* only for sizes that come from images */
     bool with_intervals;
     double inputs[ISITL_MAX_INPUTS], results[ITL_PREDICTION_RESULTS];
     isitl_error cause;
 } predictor;
+
+static void put_details(predictor *p, const itl_estimate *estimate)
+{
+    if (!p->batch->model->any_alloy) {
+        p->results[ISITL_PREDICTION_RESULT_PEAK] = exp(estimate->scalars[ITL_LOG_PEAK]);
+        return;
+    }
+    const itl_alloy_pool *pool = &estimate->alloy;
+    p->results[ISITL_KEYHOLE] = pool->sizes[ISITL_KEYHOLE];
+    p->results[ISITL_PREDICTION_RESULT_PEAK] = pool->peak;
+    p->results[ISITL_PREDICTION_RESULT_ABSORBED_POWER] = pool->absorptance * pool->power;
+    p->results[ISITL_PREDICTION_RESULT_BEAD_HEIGHT] = pool->bead_height;
+    p->results[ISITL_PREDICTION_RESULT_KEYHOLE_FLUCTUATION] = pool->keyhole_fluctuation;
+}
 
 static isitl_status predict_by_regression(predictor *p)
 {
     const isitl_model *model = p->batch->model;
     double point[ISITL_MAX_INPUTS];
     bool extrapolated;
-    ITL_TRY(itl_model_point(model, p->inputs, model->description->input_count, point, &extrapolated,
-                            &p->cause));
+    ITL_TRY(
+        itl_model_point(model, p->inputs, p->batch->input_count, point, &extrapolated, &p->cause));
     itl_estimate estimate;
     itl_model_estimate(model, point, &estimate);
     itl_estimate_sizes(model, &estimate, p->batch->level, p->results);
@@ -29,18 +43,23 @@ static isitl_status predict_by_regression(predictor *p)
         itl_estimate_intervals(model, point, &estimate, p->batch->level,
                                p->results + ISITL_PREDICTION_RESULT_LENGTH_LOW,
                                p->results + ISITL_PREDICTION_RESULT_LENGTH_HIGH);
-    p->results[ISITL_PREDICTION_RESULT_PEAK] = exp(estimate.scalars[ITL_LOG_PEAK]);
-    p->results[ISITL_PREDICTION_RESULT_EXTRAPOLATED] = extrapolated;
+    put_details(p, &estimate);
+    p->results[ISITL_PREDICTION_RESULT_EXTRAPOLATED] =
+        extrapolated || itl_estimate_is_unfamiliar(model, &estimate);
     return ISITL_OK;
 }
 
 static isitl_status predict_by_pool(predictor *p)
 {
-    ITL_TRY(isitl_pool_predict(p->pool, p->inputs, isitl_model_input_count(p->batch->model),
-                               &p->cause));
+    ITL_TRY(isitl_pool_predict(p->pool, p->inputs, p->batch->input_count, &p->cause));
     itl_pool_sizes(p->pool, p->batch->level, p->results);
     p->results[ISITL_PREDICTION_RESULT_EXTRAPOLATED] = isitl_pool_extrapolated(p->pool);
-    return ISITL_OK;
+    if (!p->batch->model->any_alloy)
+        return ISITL_OK;
+    put_details(p, &p->pool->estimate);
+    return itl_pool_intervals(p->pool, p->batch->level,
+                              p->results + ISITL_PREDICTION_RESULT_LENGTH_LOW,
+                              p->results + ISITL_PREDICTION_RESULT_LENGTH_HIGH, &p->cause);
 }
 
 static isitl_status predict_row(predictor *p, int64_t row)
@@ -102,7 +121,7 @@ isitl_status itl_prediction_batch_run(const itl_prediction_batch *batch, isitl_e
     for (int32_t i = 0; i < batch->wanted_count; i++)
         p.with_intervals |= itl_within(batch->wanted[i], ISITL_PREDICTION_RESULT_LENGTH_LOW,
                                        ISITL_PREDICTION_RESULT_KEYHOLE_DEPTH_HIGH);
-    if (isitl_model_recipe(batch->model) == ISITL_RECIPE_PAPER)
+    if (!itl_estimates_level(batch->model, batch->level))
         ITL_TRY(isitl_pool_create(batch->model, &p.pool, error));
     const isitl_status status = predict_rows(&p, error);
     isitl_pool_destroy(p.pool);
@@ -128,9 +147,10 @@ isitl_status isitl_model_predict(const isitl_model *model, const double *inputs,
 {
     ITL_REQUIRE(model && inputs && (values || !wanted_count), error);
     ITL_REQUIRE(row_count >= 0 && row_count <= ITL_MAX_POINTS, error);
-    ITL_REQUIRE(input_count == isitl_model_input_count(model), error);
+    ITL_REQUIRE(itl_takes_input_count(model, input_count), error);
     const itl_prediction_batch batch = {.model = model,
                                         .level = level,
+                                        .input_count = input_count,
                                         .row_count = row_count,
                                         .read = read_array,
                                         .source = &(input_rows){inputs, (size_t)input_count},

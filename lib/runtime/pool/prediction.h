@@ -5,12 +5,12 @@
 #include <isitl/prediction.h>
 
 enum {
-    ITL_PREDICTION_RESULTS = ISITL_PREDICTION_RESULT_STATUS + 1
+    ITL_PREDICTION_RESULTS = ISITL_PREDICTION_RESULT_KEYHOLE_FLUCTUATION + 1
 };
 
 typedef struct {
     const isitl_model *model;
-    int32_t level;
+    int32_t level, input_count;
     int64_t row_count;
 
     /* Fills in a row's inputs. A failure refuses that row alone. */

@@ -36,6 +36,14 @@ typedef struct {
     void (*depths)(const itl_surfaces *surfaces, itl_batch *batch);
 } itl_query_kernels;
 
+/* Rosenthal's solution for a moving source that reaches from the surface down to `depth`. It
+ * continues the field beyond the coldest level. */
+typedef struct {
+    float preheat, depth;
+    float log_strength; /* of the absorbed power over 2 pi times the conductivity */
+    float decay;        /* the speed over twice the diffusivity */
+} itl_far_field;
+
 struct itl_surfaces {
     const itl_imaging *imaging;
     const itl_query_kernels *kernels;
@@ -47,6 +55,11 @@ struct itl_surfaces {
     /* Ray images: a channel times its gain is the ratio of radii. Temperature is interpolated as
      * log log(peak / T), which is almost linear in log radius from the peak to the far field. */
     float gains[ISITL_MAX_LEVELS], knots[ISITL_MAX_LEVELS];
+    itl_warp warp;
+    bool log_thicknesses; /* in the channels, as the model of all alloys has them */
+
+    bool whole; /* whether points outside the levels get temperatures too */
+    itl_far_field far;
 };
 
 /* The limits of a ratio of radii. Being below one is what keeps the surfaces from crossing. */
@@ -90,9 +103,16 @@ ITL_ANYWHERE static inline bool itl_batch_enter(const itl_place *place, double p
 }
 
 /* From the continued temperatures to those that a caller gets. */
-ITL_ANYWHERE static inline void itl_batch_report(const itl_imaging *imaging, bool clamping,
+ITL_ANYWHERE static inline void itl_batch_report(const itl_surfaces *surfaces, bool clamping,
                                                  itl_batch *batch)
 {
+    const itl_imaging *imaging = surfaces->imaging;
+    if (surfaces->whole) {
+        const float in_gas = clamping ? surfaces->far.preheat : NAN;
+        for (int32_t i = 0; i < itl_batch_count(batch); i++)
+            batch->temperature[i] = batch->region[i] == ISITL_GAS ? in_gas : batch->temperature[i];
+        return;
+    }
     const float coldest = (float)imaging->levels[0];
     const float hottest = (float)imaging->levels[imaging->level_count - 1];
     const float below = clamping ? coldest : NAN;

@@ -101,7 +101,7 @@ void answer(const isitl_query q, const float *planes, size_t floats)
                 query_depths(&surfaces, &batch);
             else if (finite)
                 query_rays(&surfaces, &batch);
-            itl_batch_report(&imaging, q.clamping && finite, &batch);
+            itl_batch_report(&surfaces, q.clamping && finite, &batch);
             static_cast<Number *>(q.temperatures)[i] = batch.temperature[0];
             if (q.regions)
                 q.regions[i] = (uint8_t)batch.region[0];

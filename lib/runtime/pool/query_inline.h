@@ -136,9 +136,13 @@ OUTLINE void fit_curves(const itl_surfaces *surfaces, per_point *values, int32_t
     for (int32_t k = 0; k < last; k++) {
         const float gain = surfaces->gains[k + 1],
                     drop = surfaces->knots[k] - surfaces->knots[k + 1];
-        EACH_VECTOR (i)
-            store(c->widths[k] + i, -vlog(vclamp(load(values[k + 1] + i) * gain, ITL_LEAST_RATIO,
-                                                 ITL_GREATEST_RATIO)));
+        if (surfaces->log_thicknesses)
+            EACH_VECTOR (i)
+                store(c->widths[k] + i, drop / 2 * vexp(vclamp(load(values[k + 1] + i), -9, 9)));
+        else
+            EACH_VECTOR (i)
+                store(c->widths[k] + i, -vlog(vclamp(load(values[k + 1] + i) * gain,
+                                                     ITL_LEAST_RATIO, ITL_GREATEST_RATIO)));
         EACH_VECTOR (i)
             store(c->secants[k] + i, drop / load(c->widths[k] + i));
     }
@@ -188,22 +192,19 @@ OUTLINE void follow_curves(const itl_surfaces *surfaces, const curves *c, int32_
     }
 }
 
-/* The height of the free surface under each point. */
-OUTLINE void find_heights(const itl_surfaces *surfaces, const itl_batch *batch, int32_t points,
+/* The height of the free surface over each point, given its scaled x and y. */
+OUTLINE void find_heights(const itl_surfaces *surfaces, per_point *scaled, int32_t points,
                           float *heights)
 {
     const itl_ray_basis *basis = &surfaces->basis;
     const float top = (float)basis->centre[2], deep = (float)basis->semi_axes[2];
+    const float front = (float)(basis->front - basis->centre[0]) / (float)surfaces->warp.nose;
     const float middle = (ITL_SIDE - 1) / 2.0f;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
     EACH_VECTOR (i)
-        set_stencil(&s, i,
-                    ((float)basis->front - load(batch->at[0] + i)) *
-                        (middle / (float)basis->semi_axes[0]),
-                    (load(batch->at[1] + i) - (float)basis->centre[1]) *
-                            (middle / (float)basis->semi_axes[1]) +
-                        middle);
+        set_stencil(&s, i, (front - load(scaled[0] + i)) * middle,
+                    (load(scaled[1] + i) + 1) * middle);
     look_up(&s, points, surfaces, true, 1, (per_point *)heights);
     EACH_VECTOR (i) {
         const vec height = top - deep * vmax(load(heights + i), splat(0));
@@ -239,17 +240,28 @@ OUTLINE bool answer_far_batch(const itl_surfaces *surfaces, itl_batch *batch, in
     return true;
 }
 
-OUTLINE void aim(const itl_ray_basis *basis, const itl_batch *batch, int32_t points, stencils *s,
-                 float *log_radii)
+OUTLINE void scale_points(const itl_surfaces *surfaces, const itl_batch *batch, int32_t points,
+                          per_point *scaled)
 {
-    ITL_BATCH_ALIGNED per_point scaled[3], off_axis, rows, columns;
+    const itl_ray_basis *basis = &surfaces->basis;
     for (int axis = 0; axis < 3; axis++) {
         const float centre = (float)basis->centre[axis],
-                    inverse = (float)(1 / basis->semi_axes[axis]);
+                    inverse = 1 / (float)(axis ? basis->semi_axes[axis] : surfaces->warp.nose);
         EACH_VECTOR (i)
             store(scaled[axis] + i,
                   vclamp((load(batch->at[axis] + i) - centre) * inverse, -1e6f, 1e6f));
     }
+    const float bend = (float)surfaces->warp.bend;
+    if (bend > 0)
+        EACH_VECTOR (i) {
+            const vec x = load(scaled[0] + i);
+            store(scaled[0] + i, x / (0.5f + vsqrt(0.25f - bend * vmin(x, splat(0)))));
+        }
+}
+
+OUTLINE void aim(per_point *scaled, int32_t points, stencils *s, float *log_radii)
+{
+    ITL_BATCH_ALIGNED per_point off_axis, rows, columns;
     EACH_VECTOR (i) {
         const vec x = load(scaled[0] + i), y = load(scaled[1] + i), z = load(scaled[2] + i);
         store(off_axis + i, vsqrt(y * y + z * z));
@@ -263,19 +275,67 @@ OUTLINE void aim(const itl_ray_basis *basis, const itl_batch *batch, int32_t poi
         set_stencil(s, i, load(rows + i), load(columns + i));
 }
 
+/* The logarithm of the far field's rise over its strength, at a place whose x and y are measured
+ * from the ray basis's centre. The source stands near the pool's front, and has a core that keeps
+ * it finite. The wake of a deep source spreads only sideways at first, and so cools more slowly. */
+INLINE vec log_far_field(const itl_surfaces *surfaces, vec x, vec y, vec z)
+{
+    const itl_far_field *far = &surfaces->far;
+    const float reach = (float)(surfaces->basis.front - surfaces->basis.centre[0]);
+    const vec below = vmin(z + far->depth, splat(0));
+    const vec across = y * y + below * below + 0.16f * reach * reach;
+    x -= 0.7f * reach;
+    const vec distance = vsqrt(x * x + across) + 1e-9f;
+    const vec ahead = choose(x < 0, across / (distance + vabs(x)), x + distance);
+    return -far->decay * ahead -
+           vlog(distance * (distance + 0.64f * far->decay * far->depth * far->depth)) / 2;
+}
+
+/* Outside the coldest level the rise is the far field's, times a factor. On that level the factor
+ * makes the two agree, and along each ray it fades to 1. `inward` is negative there. */
+OUTLINE void join_far_field(const itl_surfaces *surfaces, per_point *scaled, const float *inward,
+                            int32_t points, itl_batch *batch)
+{
+    const itl_ray_basis *basis = &surfaces->basis;
+    const itl_far_field *far = &surfaces->far;
+    const float rise =
+        (float)ITL_MIN(surfaces->imaging->levels[0], basis->peak) - far->preheat + 1e-6f;
+    const vec log_rise = vlog(splat(rise));
+    EACH_VECTOR (i) {
+        const vec share = vexp(vmin(load(inward + i), splat(0))),
+                  along = share * load(scaled[0] + i);
+        const vec on_level = log_far_field(
+            surfaces,
+            (float)surfaces->warp.nose * along *
+                (1 - (float)surfaces->warp.bend * vmin(along, splat(0))),
+            share * load(scaled[1] + i) * (float)basis->semi_axes[1],
+            share * load(scaled[2] + i) * (float)basis->semi_axes[2] + (float)basis->centre[2]);
+        const vec here = log_far_field(
+            surfaces, vclamp(load(batch->at[0] + i) - (float)basis->centre[0], -1e3f, 1e3f),
+            vclamp(load(batch->at[1] + i) - (float)basis->centre[1], -1e3f, 1e3f),
+            vclamp(load(batch->at[2] + i), -1e3f, 1e3f));
+        const vec joined = here + share * (log_rise - on_level) + (1 - share) * far->log_strength;
+        store(batch->temperature + i,
+              choose((load(inward + i) < 0) | -!surfaces->reached,
+                     far->preheat + vexp(vmax(vmin(joined, log_rise), splat(-80))),
+                     load(batch->temperature + i)));
+    }
+}
+
 OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
 {
     const itl_imaging *imaging = surfaces->imaging;
     const int32_t points = in_whole_vectors(batch);
     const float rounding = 1e-4f * (float)surfaces->basis.semi_axes[2],
                 top = (float)surfaces->basis.centre[2];
-    if (answer_far_batch(surfaces, batch, points, top + rounding))
+    if (!surfaces->whole && answer_far_batch(surfaces, batch, points, top + rounding))
         return;
-    ITL_BATCH_ALIGNED per_point inward, beyond, heights, values[ISITL_MAX_LEVELS];
+    ITL_BATCH_ALIGNED per_point scaled[3], inward, beyond, heights, values[ISITL_MAX_LEVELS];
     float *knots = batch->temperature;
     stencils s;
     s.pixel[0] = 0; /* an empty batch sets none */
-    aim(&surfaces->basis, batch, points, &s, inward);
+    scale_points(surfaces, batch, points, scaled);
+    aim(scaled, points, &s, inward);
     look_up(&s, points, surfaces, false, ITL_MAX(surfaces->reached, 1), values);
     EACH_VECTOR (i) {
         const vec distance = load(values[0] + i) - load(inward + i);
@@ -291,7 +351,7 @@ OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
         follow_curves(surfaces, &c, points, knots, beyond);
     }
     if (imaging->has_surface)
-        find_heights(surfaces, batch, points, heights);
+        find_heights(surfaces, scaled, points, heights);
     EACH_VECTOR (i)
         store(knots + i, -vexp(load(knots + i)));
     EACH_VECTOR (i) {
@@ -300,6 +360,8 @@ OUTLINE void query_rays(const itl_surfaces *surfaces, itl_batch *batch)
                     (load(beyond + i) > 0) & -(surfaces->reached == imaging->level_count),
                     load(batch->at[2] + i) > load(heights + i) + rounding);
     }
+    if (surfaces->whole)
+        join_far_field(surfaces, scaled, inward, points, batch);
 }
 
 /* Linear between adjacent surfaces in (depth^2 - z^2), which is as smooth at a rim as under it. */

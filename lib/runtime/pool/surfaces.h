@@ -22,6 +22,10 @@ static inline void itl_surfaces_query(const itl_surfaces *surfaces, itl_batch *b
     (rays ? surfaces->kernels->rays : surfaces->kernels->depths)(surfaces, batch);
 }
 
+/* Where a pixel's ray, whose direction is given, crosses a level that is reached. */
+void itl_ray_point(const itl_surfaces *surfaces, int32_t level, int32_t pixel,
+                   const double direction[3], double point[3]);
+
 itl_extent itl_ray_extent(const itl_surfaces *surfaces, int32_t level);
 itl_extent itl_depth_extent(const itl_surfaces *surfaces, int32_t level);
 

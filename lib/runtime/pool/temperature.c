@@ -58,7 +58,7 @@ static void fetch_grid(const request *work, int64_t first, int32_t count,
 static void deliver(const request *work, int64_t first, itl_batch *batch)
 {
     const int32_t count = batch->count;
-    itl_batch_report(work->pool->surfaces.imaging, work->pool->clamping, batch);
+    itl_batch_report(&work->pool->surfaces, work->pool->clamping, batch);
     const ptrdiff_t stride = work->stride;
     char *target = work->temperatures + first * stride;
     if (work->type == ISITL_FLOAT64)
@@ -246,7 +246,7 @@ isitl_status isitl_pool_gradient(const isitl_pool *pool, const double *points, i
         itl_pool_slopes(pool, &batch, slopes);
         for (int32_t i = 0; i < batch.count; i++) {
             itl_pool_turn(pool, slopes[i]);
-            if (batch.region[i] != ISITL_INSIDE)
+            if (!itl_pool_has_temperature(pool, batch.region[i]))
                 slopes[i][0] = slopes[i][1] = slopes[i][2] = pool->clamping ? 0 : NAN;
         }
     }

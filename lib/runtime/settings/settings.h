@@ -9,6 +9,8 @@
 #include <stdbool.h>
 
 #define ITL_ROOM_TEMPERATURE 300.0
+#define ITL_DEFAULT_WAVELENGTH 1070e-9 /* of an ytterbium fibre laser */
+#define ITL_SAME_WAVELENGTH 0.05       /* a relative difference that changes no absorptivity much */
 
 /* X(identifier, (description), (use in simulations), (spellings))
  *
@@ -70,7 +72,7 @@
       (ISITL_TIME, "the time since the beam came on", .low = 1e-9, .high = INFINITY), \
       (.nouns = "time")) \
     X(PREHEAT, \
-      ("preheat", "K", .low = 250, .high = 2500, .usual = ITL_ROOM_TEMPERATURE, \
+      ("preheat", "K", .low = 250, .high = 3500, .usual = ITL_ROOM_TEMPERATURE, \
        .aliases = "preheat temperature"), \
       (ISITL_PREHEAT, "the plate's temperature before the beam arrives", ITL_SWEPT), \
       (.nouns = "preheat|preheating|platetemp|platetemperature|substratetemp|" \

@@ -126,8 +126,8 @@ static isitl_status gather(const isitl_model *model, const double *inputs, int32
 
 static double net_absorptance(const isitl_heat_source *source, const double *settings)
 {
-    const int32_t place = place_of(source->model, ITL_SETTING_ABSORPTIVITY);
-    return !isnan(source->absorptivity) ? source->absorptivity : place < 0 ? NAN : settings[place];
+    return !isnan(source->absorptivity) ? source->absorptivity
+                                        : itl_net_absorptance(source->model, settings);
 }
 
 /* With no pool to match, the source is the beam itself. Returns the misfit. */
@@ -194,7 +194,8 @@ isitl_status isitl_heat_source_predict(isitl_heat_source *source, const double *
         [ISITL_HEAT_SOURCE_VALUE_DEPTH] = sizes[ISITL_DEPTH],
         [ISITL_HEAT_SOURCE_VALUE_REACH] = reach_of(&source->heat.shape),
         [ISITL_HEAT_SOURCE_VALUE_MISFIT] = misfit,
-        [ISITL_HEAT_SOURCE_VALUE_EXTRAPOLATED] = extrapolated};
+        [ISITL_HEAT_SOURCE_VALUE_EXTRAPOLATED] =
+            extrapolated || itl_estimate_is_unfamiliar(model, &estimate)};
     memcpy(source->values, values, sizeof values);
     if (misfit > largest_misfit && !source->warned)
         itl_note(

@@ -186,7 +186,7 @@ static isitl_status sweep_step(void *user, const itl_step *step, isitl_error *er
     memcpy(inputs, pass->inputs, sizeof inputs);
     inputs[stepper->places[ITL_SETTING_PREHEAT]] =
         fmin(s->step[ISITL_STEP_RESULT_PREHEAT], itl_highest_preheat(stepper));
-    ITL_TRY(isitl_pool_predict(s->pool, inputs, isitl_model_input_count(model), error));
+    ITL_TRY(isitl_pool_predict(s->pool, inputs, isitl_model_full_input_count(model), error));
     ITL_TRY(isitl_pool_size(s->pool, isitl_model_melt_level(model), sizes, error));
     s->length = sizes[ISITL_LENGTH];
     s->scale = s->step[ISITL_STEP_RESULT_DEPTH] / sizes[ISITL_DEPTH];

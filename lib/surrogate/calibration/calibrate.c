@@ -1,5 +1,6 @@
 /* Calibration: the prior on a model's errors, and the corrected model that the tracks give. */
 #include "runtime/core/random.h"
+#include "runtime/core/text.h"
 #include "surrogate/calibration/calibration.h"
 #include "surrogate/calibration/history.h"
 #include "surrogate/calibration/outliers.h"
@@ -17,7 +18,7 @@ static const double long_length_scale = 1.3, short_length_scale = 0.65,
  * `axis_factors` enlarges it for a length or a depth. Without a free surface, much of the error is
  * the missing keyhole, and follows the pool's depth. With one, the error is local, so the
  * correction should fade away from the tracks. */
-static const double prior_deviations[2][ITL_FAMILIES] = {
+static const double prior_deviations[3][ITL_FAMILIES] = {
     /* without a free surface */
     {[ITL_BY_NOTHING] = 1e-6,
      [ITL_BY_CONSTANT] = 0.2,
@@ -31,6 +32,14 @@ static const double prior_deviations[2][ITL_FAMILIES] = {
      [ITL_BY_INPUTS] = 0.015,
      [ITL_BY_POOL] = 0.015,
      [ITL_BY_SMOOTH_FOURIER] = 0.16,
+     [ITL_BY_ROUGH_FOURIER] = 0.03},
+    /* the model of all alloys, whose inputs span more, and which a laboratory's true power and spot
+     * shift most where the keyhole forms */
+    {[ITL_BY_NOTHING] = 1e-6,
+     [ITL_BY_CONSTANT] = 0.14,
+     [ITL_BY_INPUTS] = 0.06,
+     [ITL_BY_POOL] = 0.08,
+     [ITL_BY_SMOOTH_FOURIER] = 0.05,
      [ITL_BY_ROUGH_FOURIER] = 0.03},
 };
 static const double prior_scatter = 0.085,
@@ -53,21 +62,14 @@ static void start_correction(const isitl_model *parent, itl_correction *correcti
     itl_estimate_sizes(parent, &middle, itl_pool_level(&d->imaging), sizes);
     correction->spot = isitl_model_find_setting(parent, "spot");
     itl_correction_logs(sizes, itl_setting_at(d, correction->spot, point), correction->middle);
+    itl_text_copy(correction->origin, sizeof correction->origin,
+                  isitl_model_calibration_origin(parent));
     itl_random random = itl_random_stream(1, 0, 0);
     for (int feature = 0; feature < ITL_FOURIER_FEATURES; feature++)
         for (int i = 0; i <= ISITL_MAX_INPUTS; i++)
             correction->frequencies[feature][i] =
                 itl_random_normal(&random) * (i < ISITL_MAX_INPUTS ? 1 : depth_over_spot_weight) /
                 (feature < SMOOTH_FEATURES ? long_length_scale : short_length_scale);
-}
-
-static bool is_measured(const itl_correction *correction, int axis)
-{
-    double tracks = 0;
-    for (int size = 0; size < ISITL_TRACK_SIZES; size++)
-        tracks += (itl_axis_of(size) == axis) *
-                  correction->agreements[size].report[ISITL_CALIBRATION_TRACKS];
-    return tracks > 0;
 }
 
 static void set_prior(const isitl_model *model, int axis, itl_discrepancy *problem)
@@ -81,11 +83,13 @@ static void set_prior(const isitl_model *model, int axis, itl_discrepancy *probl
             : term >= ITL_TERM_INPUTS                                           ? ITL_BY_INPUTS
                                                                                 : ITL_BY_CONSTANT;
     /* Two machines differ less than a machine and a simulation do. */
-    const double factor = axis_factors[axis] * (is_measured(model->correction, axis) ? 0.5 : 1);
+    const double factor =
+        axis_factors[axis] * (itl_axis_is_measured(model->correction, axis) ? 0.5 : 1);
+    const double *deviations =
+        prior_deviations[model->any_alloy ? 2 : isitl_model_has_free_surface(model)];
     double *variances = problem->prior.variances;
     for (int family = 0; family < ITL_FAMILIES; family++)
-        variances[family] =
-            itl_square(factor * prior_deviations[isitl_model_has_free_surface(model)][family]);
+        variances[family] = itl_square(factor * deviations[family]);
     variances[ITL_BY_SMOOTH_FOURIER] /= SMOOTH_FEATURES;
     variances[ITL_BY_ROUGH_FOURIER] /= ITL_FOURIER_FEATURES - SMOOTH_FEATURES;
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
@@ -147,20 +151,21 @@ static void exclude_seen(itl_calibration_state *c)
             c->seen_count, tracks->count);
 }
 
-/* The variance of a size's logarithm if the powder may be anywhere in its trained range. Most
+/* The variance of a size's logarithm if the powder may be anywhere in its likely range. Most
  * tracks are at an end of it, on a bare plate or a full layer, so this takes the two ends. */
 static double powder_variance(const itl_calibration_state *c, const itl_track_record *record,
                               int size)
 {
     const int32_t powder = isitl_model_find_setting(c->model, "powder");
-    if (!record->unknown_powder || powder >= isitl_model_input_count(c->model))
+    if (!record->unknown_powder || powder >= isitl_model_full_input_count(c->model))
         return 0;
     const itl_setting *setting = &c->model->description->settings[powder];
-    double point[ISITL_MAX_INPUTS], ends[2][ISITL_TRACK_SIZES];
+    double point[ISITL_MAX_INPUTS], ends[2][ISITL_TRACK_SIZES], range[2];
+    itl_unknown_powder_range(c->model, range);
     memcpy(point, record->point, sizeof point);
     for (int end = 0; end < 2; end++) {
         itl_estimate estimate;
-        point[powder] = itl_normalise(setting, end ? setting->high : setting->low);
+        point[powder] = itl_normalise(setting, range[end]);
         itl_model_estimate(c->tracks->model, point, &estimate);
         itl_estimate_sizes(c->tracks->model, &estimate, isitl_model_melt_level(c->model),
                            ends[end]);

@@ -79,6 +79,13 @@ isitl_status isitl_tracks_add(isitl_tracks *tracks, const double *inputs, int32_
     return ISITL_OK;
 }
 
+void itl_unknown_powder_range(const isitl_model *model, double range[2])
+{
+    const double thickest_usual = 60e-6;
+    isitl_model_setting_range(model, isitl_model_find_setting(model, "powder"), range);
+    range[1] = model->any_alloy ? thickest_usual : range[1];
+}
+
 const char *isitl_tracks_remarks(const isitl_tracks *tracks)
 {
     return tracks ? tracks->remarks : "";

@@ -13,7 +13,7 @@ typedef struct {
     const char *path;                /* of its table, or NULL */
     uint32_t row;
     bool duplicate;      /* of an earlier track; its sizes are then all NaN */
-    bool unknown_powder; /* the point has the middle of the powder's range */
+    bool unknown_powder; /* the point has the middle of the powder's likely range */
 } itl_track_record;
 
 struct isitl_tracks {
@@ -25,6 +25,9 @@ struct isitl_tracks {
 };
 
 extern const char *const itl_size_names[ISITL_TRACK_SIZES];
+
+/* What the powder may have been where a track does not say. The model must have that setting. */
+void itl_unknown_powder_range(const isitl_model *model, double range[2]);
 
 /* Fails for a size that no pool can have. NaN passes. */
 isitl_status itl_check_size(int size, double value, isitl_error *error);

@@ -88,7 +88,7 @@ static isitl_status read_sizes(const reading *r, size_t row, double *sizes, bool
     return ISITL_OK;
 }
 
-/* A blank powder is unknown. It gets the middle of the model's range, and `unknown` is set. */
+/* A blank powder is unknown. It gets the middle of its likely range, and `unknown` is set. */
 static isitl_status read_settings(const reading *r, size_t row, double *values, bool *unknown,
                                   isitl_error *error)
 {
@@ -100,7 +100,7 @@ static isitl_status read_settings(const reading *r, size_t row, double *values, 
             ITL_TRY(itl_model_columns_value(c, row, i, &values[i], error));
         } else if (itl_setting_find(name) == ITL_SETTING_POWDER) {
             double range[2];
-            isitl_model_setting_range(c->model, i, range);
+            itl_unknown_powder_range(c->model, range);
             values[i] = (range[0] + range[1]) / 2;
             *unknown = true;
         } else if (i >= isitl_model_input_count(c->model)) {
@@ -131,7 +131,7 @@ static isitl_status read_row(reading *r, size_t row, isitl_error *error)
     ITL_TRY(read_settings(r, row, values, &unknown, error));
     ITL_TRY(itl_table_blame(
         table, row, -1,
-        isitl_tracks_add(tracks, values, isitl_model_input_count(tracks->model), sizes, error),
+        isitl_tracks_add(tracks, values, isitl_model_full_input_count(tracks->model), sizes, error),
         error));
     itl_track_record *record = &tracks->records[tracks->count - 1];
     record->path = r->path;

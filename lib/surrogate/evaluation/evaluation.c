@@ -161,6 +161,27 @@ static isitl_status score(const isitl_evaluation *evaluation, const truth *t,
     return ISITL_OK;
 }
 
+/* The model of all alloys has no runs of its own, and so no such scores. */
+static isitl_status score_nearest_run(isitl_evaluation *e, const truth *t,
+                                      double scores[][ITL_METRICS], itl_arena *arena,
+                                      isitl_error *error)
+{
+    const itl_description *d = e->model->description;
+    if (d->sample_count) {
+        double distance;
+        memcpy(e->pool->point, itl_model_nearest(e->model, e->pool->point, &distance),
+               d->input_count * sizeof(double));
+        itl_pool_evaluate(e->pool, e->pool->point);
+        ITL_TRY(score(e, t, scores, arena, error));
+        e->seen += distance < ITL_SAME_POINT;
+    }
+    for (int32_t level = 0; level < d->imaging.level_count; level++)
+        for (int metric = 0; metric < ITL_METRICS; metric++)
+            if (!d->sample_count || metric == ISITL_COVERAGE)
+                scores[level][metric] = NAN;
+    return ISITL_OK;
+}
+
 static isitl_status add(isitl_evaluation *e, const isitl_field *field, const double *inputs,
                         int32_t count, itl_arena *arena, isitl_error *error)
 {
@@ -178,21 +199,15 @@ static isitl_status add(isitl_evaluation *e, const isitl_field *field, const dou
     ITL_GROW(e->sorted, e->count, e->sorted_capacity, &e->arena, error);
     scorecard *card = &e->cards[e->count];
     ITL_TRY(score(e, &t, card->of[ISITL_MODEL], arena, error));
-    memcpy(card->inputs, inputs, count * sizeof *inputs);
+    for (int32_t i = 0; i < isitl_model_full_input_count(e->model); i++)
+        card->inputs[i] = i < count ? inputs[i] : isitl_model_setting_default(e->model, i);
     for (int32_t level = 0; level < imaging->level_count; level++) {
         itl_extent_sizes(&t.extents[level], card->measured[level]);
         ITL_TRY(isitl_pool_size(e->pool, level, card->predicted[level], error));
         for (int i = 0; level < t.first && i < 3; i++)
             card->measured[level][i] = NAN;
     }
-    double distance;
-    memcpy(e->pool->point, itl_model_nearest(e->model, e->pool->point, &distance),
-           count * sizeof(double));
-    itl_pool_evaluate(e->pool, e->pool->point);
-    ITL_TRY(score(e, &t, card->of[ISITL_NEAREST_RUN], arena, error));
-    for (int32_t level = 0; level < imaging->level_count; level++)
-        card->of[ISITL_NEAREST_RUN][level][ISITL_COVERAGE] = NAN;
-    e->seen += distance < ITL_SAME_POINT;
+    ITL_TRY(score_nearest_run(e, &t, card->of[ISITL_NEAREST_RUN], arena, error));
     e->count++;
     return ISITL_OK;
 }

@@ -14,7 +14,10 @@ static isitl_status to_evaluation(const itl_runs_visit *v, int32_t row, const is
                                   const double *values, isitl_error *error)
 {
     (void)row;
-    return isitl_evaluation_add(v->target, field, values, isitl_model_input_count(v->model), error);
+    int32_t count = isitl_model_input_count(v->model);
+    count += count < isitl_model_full_input_count(v->model) && count < v->count &&
+             v->model_settings[count] == count;
+    return isitl_evaluation_add(v->target, field, values, count, error);
 }
 
 static isitl_status report_unused(const itl_runs_visit *v, isitl_error *error)

@@ -23,9 +23,15 @@ static isitl_status take_settings(itl_model_columns *c, isitl_error *error)
                                    error);
     for (int i = 0; i < ITL_SETTING_COUNT; i++) {
         const char *name = itl_known_settings[i].name;
-        if (isitl_model_find_setting(model, name) < 0 &&
-            itl_table_find_meaning(c->table, name) >= 0)
-            itl_list_append(c->unused, sizeof c->unused, name);
+        if (isitl_model_find_setting(model, name) >= 0 ||
+            itl_table_find_meaning(c->table, name) < 0)
+            continue;
+        if (model->any_alloy && i >= ITL_SETTING_CORE_SHARE)
+            return ITL_FAIL(error, ISITL_ERROR_UNSUPPORTED,
+                            "%s gives a ring beam's %s, and a material's model is for a Gaussian "
+                            "beam: simulate that beam and train",
+                            c->table->path, name);
+        itl_list_append(c->unused, sizeof c->unused, name);
     }
     return ISITL_OK;
 }

@@ -2,6 +2,7 @@
 #include "surrogate/tables/runs.h"
 
 #include "runtime/core/text.h"
+#include "runtime/model/model.h"
 
 #include <string.h>
 
@@ -97,7 +98,9 @@ isitl_status isitl_runs_select_for(isitl_runs *runs, const isitl_model *model, i
     for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
         const char *name = isitl_model_setting_name(model, i);
         const int32_t column = itl_runs_find(runs, name);
-        if (i < isitl_model_input_count(model) || column >= 0)
+        const bool needed = i < isitl_model_input_count(model) &&
+                            (!model->any_alloy || isnan(isitl_model_setting_default(model, i)));
+        if (needed || column >= 0)
             names[count++] = name;
         if (column < 0)
             continue;

@@ -47,12 +47,24 @@ int64_t isitl_settings_table_row_count(const isitl_settings_table *table)
     return table ? isitl_table_row_count(table->columns.table) : 0;
 }
 
+int32_t isitl_settings_table_input_count(const isitl_settings_table *table)
+{
+    if (!table)
+        return 0;
+    const isitl_model *model = table->columns.model;
+    const int32_t full = isitl_model_full_input_count(model);
+    return table->columns.settings[full - 1] < 0 ? isitl_model_input_count(model) : full;
+}
+
 isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t row,
                                       double *inputs, int32_t count, isitl_error *error)
 {
     ITL_REQUIRE(table && inputs && row >= 0 && row < isitl_settings_table_row_count(table), error);
     const itl_model_columns *c = &table->columns;
-    ITL_REQUIRE(count == isitl_model_input_count(c->model), error);
+    ITL_REQUIRE(itl_takes_input_count(c->model, count), error);
+    if (count < isitl_settings_table_input_count(table))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT, "%s gives the %s too: ask for %d inputs",
+                        c->table->path, isitl_model_setting_name(c->model, count), count + 1);
     isitl_status first = ISITL_OK;
     if (!itl_model_columns_select(c, (size_t)row)) {
         const char *own = isitl_model_material(c->model);
@@ -75,14 +87,15 @@ isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t
 static isitl_status read_row(const void *source, int64_t row, double *inputs, isitl_error *error)
 {
     const isitl_settings_table *table = source;
-    return isitl_settings_table_row(table, row, inputs,
-                                    isitl_model_input_count(table->columns.model), error);
+    return isitl_settings_table_row(table, row, inputs, isitl_settings_table_input_count(table),
+                                    error);
 }
 
 static itl_prediction_batch batch_of(const isitl_settings_table *table, int32_t level)
 {
     return (itl_prediction_batch){.model = table->columns.model,
                                   .level = level,
+                                  .input_count = isitl_settings_table_input_count(table),
                                   .row_count = isitl_settings_table_row_count(table),
                                   .read = read_row,
                                   .source = table};
@@ -125,8 +138,9 @@ static isitl_status put_rows(itl_csv_writer *csv, const void *source, isitl_erro
                                                 "keyhole_depth_m"};
     const isitl_settings_table *table = source;
     const itl_description *d = table->columns.model->description;
-    result_columns columns = {csv, d->input_count, d->imaging.has_surface ? 4 : 3};
-    for (int32_t i = 0; i < d->input_count; i++) {
+    result_columns columns = {csv, isitl_settings_table_input_count(table),
+                              d->imaging.has_surface ? 4 : 3};
+    for (int32_t i = 0; i < columns.input_count; i++) {
         char heading[ITL_HEADING_SIZE];
         itl_label_heading(&d->settings[i].label, heading);
         itl_csv_text(csv, heading);

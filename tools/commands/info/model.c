@@ -23,15 +23,22 @@ static void print_setting(const char *heading, const char *name, const char *uni
     printf("%s%s\n", *unit ? " " : "", unit);
 }
 
+/* 0 for an input, 1 for an optional one, and 2 for a constant. */
+static int role_of(const isitl_model *model, int32_t setting)
+{
+    return (setting >= isitl_model_input_count(model)) +
+           (setting >= isitl_model_full_input_count(model));
+}
+
 json_t *describe_model(const isitl_model *model)
 {
-    json_t *lists[2] = {json_array(), json_array()}, *levels = json_array(),
+    json_t *lists[3] = {json_array(), json_array(), json_array()}, *levels = json_array(),
            *errors = json_object();
     for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
         double range[2];
         isitl_model_setting_range(model, i, range);
         json_array_append_new(
-            lists[i >= isitl_model_input_count(model)],
+            lists[role_of(model, i)],
             setting(isitl_model_setting_name(model, i), isitl_model_setting_unit(model, i), range));
     }
     for (int32_t level = 0; level < isitl_model_level_count(model); level++)
@@ -40,25 +47,30 @@ json_t *describe_model(const isitl_model *model)
     put(errors, "snapshots", json_integer(isitl_model_test_error(model, error)));
     put_sizes(errors, "", error);
     return json_pack(
-        "{ss ss so so so so so sb si so sf so so}", "kind", "model", "recipe",
+        "{ss ss so so so so so so sb si so so so so}", "kind", "model", "recipe",
         recipe_name(isitl_model_recipe(model)), "material", text(isitl_model_material(model)),
         "solidus_K", number(isitl_model_level(model, isitl_model_melt_level(model))), "inputs",
-        lists[0], "constants", lists[1], "levels_K", levels, "free_surface",
-        isitl_model_has_free_surface(model), "runs", isitl_model_run_count(model), "test_error",
-        errors, "misrepresented_volume_share", isitl_model_misrepresented(model), "origin",
-        text(isitl_model_origin(model)), "calibration", describe_calibration(model));
+        lists[0], "optional_inputs", lists[1], "constants", lists[2], "levels_K", levels,
+        "free_surface", isitl_model_has_free_surface(model), "runs", isitl_model_run_count(model),
+        "test_error", errors, "misrepresented_volume_share",
+        number(isitl_model_misrepresented(model)), "origin", text(isitl_model_origin(model)),
+        "calibration", describe_calibration(model));
 }
 
 void print_model(const isitl_model *model)
 {
     const char *material = isitl_model_material(model);
     printf("%-12s%s recipe, %d runs%s%s%s\n", "model", recipe_name(isitl_model_recipe(model)),
-           isitl_model_run_count(model), *material ? " of " : "", material,
-           isitl_model_has_free_surface(model) ? ", with a free surface" : "");
+           isitl_model_run_count(model),
+           !*material ? ""
+           : isitl_model_full_input_count(model) > isitl_model_input_count(model)
+               ? " of invented alloys, for "
+               : " of ",
+           material, isitl_model_has_free_surface(model) ? ", with a free surface" : "");
     for (int32_t i = 0; i < isitl_model_setting_count(model); i++) {
         double range[2];
         isitl_model_setting_range(model, i, range);
-        print_setting(i < isitl_model_input_count(model) ? "input" : "constant",
+        print_setting((const char *[]){"input", "optional", "constant"}[role_of(model, i)],
                       isitl_model_setting_name(model, i), isitl_model_setting_unit(model, i),
                       range);
     }
@@ -74,8 +86,9 @@ void print_model(const isitl_model *model)
                tested == 1 ? "" : "s");
     else
         printf("\n%-12sunknown: no run could be held out; --validate measures it\n", "test error");
-    printf("%-12sat most %.2g%% of a pool's volume is misrepresented\n", "imaging",
-           100 * isitl_model_misrepresented(model));
+    if (!isnan(isitl_model_misrepresented(model)))
+        printf("%-12sat most %.2g%% of a pool's volume is misrepresented\n", "imaging",
+               100 * isitl_model_misrepresented(model));
     printf("%-12s%s\n", "origin", isitl_model_origin(model));
     print_calibration(model);
 }

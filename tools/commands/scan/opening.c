@@ -34,6 +34,7 @@ static outcome make_conduction_scan(app *a)
 {
     TRY(forbid_unless(a, false, "powder", "a model: conduction is of a bare plate"));
     TRY(forbid_unless(a, false, "set", "a model"));
+    TRY(forbid_unless(a, false, "wavelength", "a model"));
     TRY(forbid_unless(a, false, "material",
                       "a model: with conduction the first operand is the material"));
     CALL(isitl_material_load(a->context, a->operands[0], &a->material, &a->error));
@@ -54,11 +55,9 @@ static outcome set_input(app *a, const char *name, const char *given)
 static outcome make_model_scan(app *a)
 {
     const char *material = option_text(a, "material");
-    if (isitl_model_load(a->context, a->operands[0], &a->model, &a->error))
-        return isitl_material_load(a->context, a->operands[0], &a->material, nullptr)
-                   ? FAILED
-                   : MISUSE(a, "%s is a material with no model: add --physics conduction",
-                            a->operands[0]);
+    TRY(load_model(a, false, &a->model));
+    if (!material && ends_with(a->operands[0], ".json"))
+        material = a->operands[0];
     if (material)
         CALL(isitl_material_load(a->context, material, &a->material, &a->error));
     TRY(outcome_of(isitl_scan_create(a->path, a->model, a->material, &a->scan, &a->error)));

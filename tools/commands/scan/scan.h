@@ -19,6 +19,7 @@
     {"power", "P", "these three are for vectors that give none"}, \
     {"speed", "V", ""}, \
     {"spot", "D", "the beam's 1/e^2 diameter"}, \
+    {"wavelength", "LENGTH", "for a material's model; default 1070nm"}, \
     {"powder", "THICKNESS", "for a model; default: the layer's, or none"}, \
     {"preheat", "T", "of the plate; default 300 K"}, \
     {"absorptivity", "A", "net; default: the model's, or else by the scaling law"}, \
