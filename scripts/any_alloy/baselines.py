@@ -23,7 +23,9 @@ def law_terms(tracks: Tracks) -> Array:
         0.7 * (1 - np.exp(-0.66 * c["absorptivity"] * per_absorbed / np.sqrt(peclet) / np.pi)),
     )
     enthalpy = np.log(absorbed * per_absorbed)
-    return np.c_[np.ones(len(spot)), enthalpy, enthalpy**2, np.log(peclet), powder / spot]
+    return np.asarray(
+        np.c_[np.ones(len(spot)), enthalpy, enthalpy**2, np.log(peclet), powder / spot]
+    )
 
 
 def scaling_law(known: Tracks, others: Tracks) -> Array:

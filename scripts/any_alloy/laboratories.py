@@ -95,7 +95,7 @@ def predict_tracks(
 
 
 class Calibration:
-    """The posterior's mode, by Gauss-Newton with reweighting, and Laplace's approximation about it."""
+    """The posterior's mode by reweighted Gauss-Newton, and Laplace's approximation about it."""
 
     def __init__(self, networks: Array, tracks: Tracks) -> None:
         self.networks, self.tracks = networks, tracks
@@ -107,7 +107,8 @@ class Calibration:
         self.powers = [self.places(owner, "power") for owner in ("common", "alloy", "laboratory")]
         self.spots = [self.places(owner, "spot") for owner in ("common", "laboratory")]
         self.scalings = [
-            self.size_effects(*pair) for pair in zip(self.rows, self.measured, strict=True)
+            self.size_effects(int(row), int(size))
+            for row, size in zip(self.rows, self.measured, strict=True)
         ]
         self.kinds = np.array([key[0] for key in self.effects])
         self.owners = np.array([key[1] for key in self.effects])

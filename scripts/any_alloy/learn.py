@@ -152,7 +152,8 @@ def invent_pools() -> tuple[Array, Array]:
     pools, heatings = np.zeros((INVENTED_ALLOYS, SETTINGS_FOR_EACH), POOL), []
     for index in range(INVENTED_ALLOYS):
         random = np.random.default_rng([index, 2])
-        (material, alloy), tracks = invent_valid_alloy(random), []
+        material, alloy = invent_valid_alloy(random)
+        tracks: list[Array] = []
         while len(tracks) < SETTINGS_FOR_EACH:
             if track := runs.draw_track(random, material, runs.Effort(4, 600), index % 3 == 0):
                 tracks.append(inputs_of(vars(track)))
@@ -168,7 +169,7 @@ def invent_pools() -> tuple[Array, Array]:
 def features(groups: Array) -> Array:
     """The groups, and two that stretch the onset of the keyhole, where the pool changes fastest."""
     boiling = groups[:, BOILING]
-    return np.c_[groups, np.tanh(3 * (boiling - 0.25)), np.tanh(boiling - 0.6)]
+    return np.asarray(np.c_[groups, np.tanh(3 * (boiling - 0.25)), np.tanh(boiling - 0.6)])
 
 
 class Teacher:

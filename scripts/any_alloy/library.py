@@ -24,6 +24,10 @@ def doubles(names: str, *shape: int) -> list[Any]:
     return [(name, "<f8", shape) for name in names.split()]
 
 
+def nested(**members: Any) -> list[Any]:
+    return list(members.items())
+
+
 CONSTANTS = np.dtype(
     doubles("solidus liquidus boiling absorptivity")
     + doubles("cold_conductivity hot_conductivity liquid_conductivity")
@@ -33,7 +37,7 @@ CONSTANTS = np.dtype(
 )
 LAYERS = np.dtype(doubles("first", GROUPS + 1, HIDDEN) + doubles("second", HIDDEN + 1, HIDDEN))
 NETWORKS = np.dtype(
-    [("for_sizes", LAYERS), ("for_shape", LAYERS)]
+    nested(for_sizes=LAYERS, for_shape=LAYERS)
     + doubles("size_head", GROUPS + 1 + HIDDEN, 8)
     + doubles("shape_head", GROUPS + 1 + HIDDEN, OUTLINE + MODES)
     + doubles("limits", DYNAMIC_GROUPS, 2)
@@ -58,13 +62,13 @@ POOL = np.dtype(
 )
 ALLOY = np.dtype([("names", "S192"), ("name", "S64"), ("constants", CONSTANTS), ("law", LAW)])
 BANK = np.dtype(
-    [("modes", "<f4", (1 + MODES, SIDE, SIDE // 2, LEVELS + 1)), ("networks", NETWORKS)]
-    + [("solver_law", LAW), ("measured_law", LAW)]
+    nested(modes=("<f4", (1 + MODES, SIDE, SIDE // 2, LEVELS + 1)), networks=NETWORKS)
+    + nested(solver_law=LAW, measured_law=LAW)
     + doubles("trait_ranges", TRAITS, 2)
     + doubles("run_count test_count")
     + doubles("test_error", 3)
     + doubles("misrepresented")
-    + [("credits", "S1024"), ("alloys", ALLOY, (ALLOYS,))]
+    + nested(credits="S1024", alloys=(ALLOY, (ALLOYS,)))
 )
 
 BUILD = Path(os.environ.get("BUILD", Path(__file__).parents[2] / "build"))

@@ -19,8 +19,8 @@ Array = np.typing.NDArray[np.float64]
 def draw(model: isitl.Model, count: int) -> Array:
     """Settings over the whole range, of which half have no powder."""
     random, ranges = np.random.default_rng(1), np.array([s[2:] for s in model.settings[:5]])
-    rows = random.uniform(*ranges.T, (count, 5))
-    rows[:, :3] = np.exp(random.uniform(*np.log(ranges[:3].T), (count, 3)))
+    rows: Array = random.uniform(ranges[:, 0], ranges[:, 1], (count, 5))
+    rows[:, :3] = np.exp(random.uniform(np.log(ranges[:3, 0]), np.log(ranges[:3, 1]), (count, 3)))
     rows[::2, 3] = 0
     return rows
 
@@ -38,7 +38,7 @@ def front_of(model: isitl.Model, row: Array) -> Array:
 def smoothness(name: str) -> list[Array]:
     model, changes = isitl.Model(name), []
     rows = draw(model, 60)
-    pools = model.predict_sizes(rows)
+    pools = model.predict_sizes(dict(zip(NAMES, rows.T, strict=True)))
     for row in rows[(pools["depth"] > 20e-6) & ~pools["extrapolated"]][:12]:
         moved = np.tile(row, (4, 1))
         moved[range(3), range(3)] *= 1.1
@@ -75,7 +75,8 @@ if __name__ == "__main__":
     found = np.array([change for name in isitl.built_in_materials() for change in smoothness(name)])
     for place, column in zip(("at the tail", "over the front"), found.T, strict=True):
         print(
-            f"G, R and the cooling rate {place}, in {len(column)} steps of 10%: the median change is",
-            f"{np.median(column):.0%}, {np.mean(column > 0.3):.1%} are over 30%, the largest is {column.max():.0%}",
+            f"G, R and the cooling rate {place}, in {len(column)} steps of 10%:",
+            f"the median change is {np.median(column):.0%},",
+            f"{np.mean(column > 0.3):.1%} are over 30%, the largest is {column.max():.0%}",
         )
     speed()

@@ -80,7 +80,8 @@ def score_strangers(networks: Array, tracks: Tracks, folder: Path) -> None:
         for name, ratios in by_set(tracks, sizes[:, size] / tracks.sizes[:, size], size).items():
             error, ratio = np.median(abs(ratios - 1)), np.median(ratios)
             print(
-                f"    {SIZE_NAMES[size]:14}{name:34}{len(ratios):4} tracks  {error:4.0%}  ratio {ratio:.2f}"
+                f"    {SIZE_NAMES[size]:14}{name:34}{len(ratios):4} tracks ",
+                f"{error:4.0%}  ratio {ratio:.2f}",
             )
     if program := os.environ.get("RELEASED"):
         released = np.full(tracks.sizes.shape, np.nan)

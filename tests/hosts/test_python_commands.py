@@ -98,8 +98,11 @@ class Commands(ProgramTest):
         )
         with self.assertRaisesRegex(isitl.RangeError, "every row is refused"):
             self.steel.predict_sizes(power=[9000, 9001], speed=1, spot="80um")
-        with self.assertRaisesRegex(isitl.RangeError, "preheat"):
-            self.steel.predict_sizes(power=200, speed=1, spot="80um", preheat=[300, 700])
+        with self.assertRaisesRegex(isitl.RangeError, "wavelength"):
+            self.steel.predict_sizes(power=200, speed=1, spot="80um", wavelength=[1.07e-6, 5e-7])
+        plates = self.steel.predict(power=200, speed=1, spot="80um", preheat=[300, 700])
+        self.assertEqual(plates.pool(1).depth, plates["depth"][1])
+        self.assertGreater(plates["depth"][1], plates["depth"][0])
 
     def test_a_table_of_settings(self):
         self.write("s.csv", "power,speed (mm/s)\n200,800\n9000,800\n")

@@ -6,7 +6,6 @@ import sys
 import unittest
 from pathlib import Path
 
-import numpy as np
 from program import PROGRAM, ProgramTest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,12 +22,13 @@ class OtherLaboratories(ProgramTest):
     def test_the_readme_gives_the_models_own_figures(self):
         stored = self.result("info 316L")["calibration"]
         errors = [stored[size]["error_after"] for size in ("width", "depth")]
-        np.testing.assert_allclose(errors, self.claimed(), atol=0.005)
+        self.assertEqual([round(error, 2) for error in errors], self.claimed())
 
     @unittest.skipUnless(MEASURED.is_dir(), "the measured tracks are not here")
     def test_leaving_out_each_laboratory_gives_them_again(self):
-        os.environ["BUILD"] = str(Path(PROGRAM).parent)
+        os.environ |= {"BUILD": str(Path(PROGRAM).parent), "OPENBLAS_NUM_THREADS": "1"}
         sys.path.insert(0, str(ROOT / "scripts" / "any_alloy"))
+        import numpy as np
         from laboratories import coverage, predict_left_out, read_tracks, typical_error
         from library import BANK, DEPTH, WIDTH
 
