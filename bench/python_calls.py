@@ -31,6 +31,22 @@ def train(path: Path) -> isitl.Model:
     return isitl.Model(path, CONTEXT)
 
 
+def race_settings() -> None:
+    """C's time is that of the one library call, on arrays that are ready."""
+    model, count = isitl.Model("316L", CONTEXT), 1_000_000
+    power, speed = np.random.default_rng(1).uniform((150, 0.6), (300, 1.4), (count, 2)).T.copy()
+    inputs = model.input_array({"power": power, "speed": speed, "spot": 8e-5})
+    wanted = np.arange(len(isitl.PredictionResult), dtype=np.int32)
+    values = np.ones((count, len(wanted)))
+    rows = (pointer(inputs), count, inputs.shape[1], model.melt_level)
+    results = (pointer(wanted), len(wanted), pointer(values), None)
+    timers = {
+        "C": repeated(partial(isitl.c.isitl_model_predict, model, *rows, *results), 1),
+        "Python": repeated(partial(model.predict, power=power, speed=speed, spot="80um"), 1),
+    }
+    race("A million settings, with intervals", "ms", timers, {}, 3)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model.h5"
@@ -70,3 +86,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    race_settings()

@@ -177,7 +177,13 @@ if wheel
 endif
 
 pkgconfig = import('pkgconfig')
-pkgconfig.generate(libisitl, name: 'isitl', description: 'Melt-pool temperature fields in microseconds')
+pkgconfig.generate(
+  libisitl,
+  name: 'isitl',
+  description: 'Melt-pool temperature fields in microseconds',
+  variables: runtime_only ? {} : {'fortran_module': '${includedir}/isitl/isitl.f90'},
+  uninstalled_variables: {'fortran_module': meson.project_build_root() / 'bindings/isitl.f90'},
+)
 cmake_packages = runtime_only ? {} : {'isitl': libisitl}
 if hosted
   pkgconfig.generate(

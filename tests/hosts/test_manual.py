@@ -111,7 +111,7 @@ class Manual(ProgramTest):
             shutil.copytree(self.folder / "given", self.work, dirs_exist_ok=True)
         script, fragments = "", ""
         for kind, text in blocks(page):
-            if name := re.match(r"(?:/\*|#) (\w+\.\w+)\b", text):
+            if name := re.match(r"(?:/\*|#|!) (\w+\.\w+)\b", text):
                 (self.work / name[1]).write_text(text)
             elif kind == "sh":
                 script += ELSEWHERE.sub("", text)
@@ -165,6 +165,8 @@ class Manual(ProgramTest):
 
     def test_the_solvers_tutorial(self):
         printed = self.follow(ROOT / "docs/tutorial-solver.md")
+        balances = re.findall(r"(\S+) W absorbed, (\S+) W stored", printed)
+        self.assertEqual((len(balances), len({*balances[0], *balances[1]})), (2, 1))
         for probe in printed.split("test error"):
             self.assertRegex(probe, r"(?s)colder.*\d{4} K  inside")
 
