@@ -1,6 +1,6 @@
 /* An explicit enthalpy solver that takes its heat from a model, over five serpentine tracks.
  *
- *     finite_volume MODEL [MATERIAL [CELL [PLATE [POWER SPEED SPOT HATCH]]]]
+ *     finite_volume MODEL [MATERIAL [CELL [PLATE [POWER SPEED SPOT HATCH LENGTH]]]]
  *     finite_volume 316L 316L 10um 500C
  *
  * It prints each track's energy, and the section that it melted at its middle. The library is used
@@ -17,7 +17,8 @@ enum {
     TABLE = 4096
 };
 
-static const double track_length = 1e-3, turn_time = 0.5e-3;
+static const double turn_time = 0.5e-3;
+static double track_length = 2e-3;
 static double cell = 20e-6, plate = 300, power = 200, speed = 0.8, spot = 80e-6, hatch = 100e-6;
 
 /* ---- The material: temperature and Kirchhoff's potential, against the enthalpy per volume ---- */
@@ -241,9 +242,9 @@ static double scan_track(int track)
 
 int main(int argc, char **argv)
 {
-    double *const values[] = {&cell, &plate, &power, &speed, &spot, &hatch};
-    const char *const units[] = {"m", "K", "W", "m/s", "m", "m"};
-    for (int i = 0; i < 6 && i + 3 < argc; i++)
+    double *const values[] = {&cell, &plate, &power, &speed, &spot, &hatch, &track_length};
+    const char *const units[] = {"m", "K", "W", "m/s", "m", "m", "m"};
+    for (int i = 0; i < 7 && i + 3 < argc; i++)
         check(isitl_quantity_parse(argv[i + 3], units[i], values[i], &error));
     isitl_context *context;
     isitl_material *material;

@@ -10,7 +10,6 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-import scans
 from program import PROGRAM, SWEEP, ProgramTest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -73,13 +72,14 @@ class Hosts(ProgramTest):
             "tracks.csv",
             "x0,y0,x1,y1\n" + "".join(f"{i % 2}mm,{i}e-4,{1 - i % 2}mm,{i}e-4\n" for i in range(5)),
         )
-        beam = "--power 200 --speed 0.8 --spot 80um"
-        scans.train_with_preheat(self.run_ok)
+        beam = "--power 150 --speed 1.2 --spot 80um"
         for cell, plate in (("40um", "300K"), ("10um", "500C")):
-            lines = self.shell(f"./host warm.h5 316L {cell} {plate}").splitlines()[2:]
+            lines = self.shell(
+                f"./host 316L 316L {cell} {plate} 150 1.2 80um 100um 1mm"
+            ).splitlines()[2:]
             _, absorbed, put_in, _, width, _, depth, _, overrun = np.loadtxt(lines).T
             np.testing.assert_allclose(put_in, absorbed, 0.01)
-        self.run_ok(f"scan warm.h5 tracks.csv {beam} --preheat {plate} -o pools.csv")
+        self.run_ok(f"scan 316L tracks.csv {beam} --preheat {plate} -o pools.csv")
         pools = np.genfromtxt(self.folder / "pools.csv", delimiter=",", names=True)
         middles = pools[abs(pools["x_m"] - 5e-4) < 1e-6]
         np.testing.assert_allclose(width, 1e6 * middles["width_m"], 0.1)
