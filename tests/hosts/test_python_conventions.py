@@ -99,6 +99,14 @@ class Conventions(ProgramTest):
         np.testing.assert_allclose(points, [[1e-6, 0, -1e-7], [2e-6, 0, -1e-7]], 1e-15)
         self.assertEqual(len(isitl.Path({"x0": 0, "y0": [0, 1e-4], "x1": 1e-3, "y1": 0})), 2)
 
+    def test_a_long_table_is_converted_as_a_file_is(self):
+        power = np.linspace(0.1, 0.3, 1200)
+        for beam in ({"spot_um": 80}, {"beam radius (um)": 40}):
+            columns = {"power (kW)": power, "v (mm/s)": 800, "preheat (C)": 1000 * power, **beam}
+            steel, rows = isitl.Model("316L"), isitl.SettingsTable("316L", columns).predict()
+            np.testing.assert_allclose(steel.predict(columns).depth, rows.depth, 1e-6)
+            self.assertEqual(steel._setting_columns(columns, {}) is None, "spot_um" not in beam)
+
     def test_runs_in_memory_are_relative_to_the_working_folder(self):
         self.addCleanup(os.chdir, Path.cwd())
         os.chdir(self.folder / "runs")

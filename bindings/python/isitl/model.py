@@ -217,8 +217,8 @@ class Model(Handle):
     def _setting_columns(
         self, table: TableLike, others: Mapping[str, object]
     ) -> dict[str, Array] | None:
-        """A table's columns if they are all numbers, under the very names of inputs that have no
-        keyword. None for any other table, which is for the reader of tables."""
+        """A table's columns as arrays of settings in SI, where that needs no reading of its cells.
+        None for any other table, which is for `SettingsTable`."""
         if is_path(table):
             return None
         if not is_table(table):
@@ -235,7 +235,9 @@ class Model(Handle):
             name in self.all_inputs and name not in others and column.dtype.kind in "iuf"
             for name, column in columns.items()
         )
-        return columns if plain else None
+        from .tables import converted_columns  # which imports this module
+
+        return columns if plain else converted_columns(self, columns, others)
 
     def plot_calibration(self, path: PathLike | None = None) -> Picture:
         """The tracks against the model, before calibration and after. A path ending in .png, .svg

@@ -8,6 +8,7 @@ import numpy as np
 
 from ._c import (
     Array,
+    Error,
     Handle,
     PathLike,
     Quantity,
@@ -18,6 +19,7 @@ from ._c import (
     doubles,
     encode,
     long_call,
+    quantity,
     text,
     view,
     wrap,
@@ -170,6 +172,42 @@ class SettingsTable(Handle):
     def csv(self) -> str:
         """The same as text."""
         return written_text(c.isitl_settings_table_write, self)
+
+
+def converted_columns(
+    model: Model, columns: Mapping[str, Array], settings: Mapping[str, Any]
+) -> dict[str, Array] | None:
+    """A long table of finite numbers as the model's inputs in SI, without writing it all as text.
+
+    The library reads the first rows, and the conversion must give what it does. None otherwise.
+    """
+    count = len(next(iter(columns.values())))
+    if count < 1000 or not all(
+        column.dtype.kind in "iuf" and np.isfinite(column).all() for column in columns.values()
+    ):
+        return None
+    head = {heading: column[:8] for heading, column in columns.items()}
+    rows, found = SettingsTable(model, head, **settings), {}
+    taken = {model.setting_index(name) for name in settings}
+    try:
+        for (_, symbol, meaning), column in zip(Table(head).columns, columns.values(), strict=True):
+            if meaning == "alloy":  # which selects rows
+                return None
+            index = c.isitl_model_find_setting(model, encode(meaning)) if meaning else -1
+            if index >= 0 and index not in taken:
+                name, unit, *_ = model.settings[index]
+                zero, one = (quantity(f"{number} {symbol}", unit) for number in (0, 1))
+                found[name] = zero + (one - zero) * column.astype(np.float64)
+        read = [list(rows[row].values()) for row in range(8)]
+        ours = model.input_array(
+            {name: column[:8] for name, column in found.items()} | {**settings}
+        )
+    except (Error, TypeError, ValueError, IndexError):
+        return None
+    # A column that is not found here might be a constant of the model, which every row must match.
+    whole = len(found) == len(columns) or len(model.settings) == len(model.all_inputs)
+    same = ours.shape == np.shape(read) and np.allclose(ours, read, rtol=1e-12, atol=0)
+    return found if whole and same else None
 
 
 class PointTable(Handle):
