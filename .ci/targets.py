@@ -18,6 +18,7 @@ ROOT, BUILD = Path(__file__).resolve().parent.parent, Path(sys.argv[1]).resolve(
 WORK = BUILD / "targets"
 M7 = "-mcpu=cortex-m7 -mthumb -mfloat-abi=hard -mfpu=fpv5-d16 --specs=picolibc.specs"
 STACK, MOST_CODE, MOST_RAM = 40 * 1024, 64 * 1024, 256 * 1024
+QEMU = "qemu-system-arm -machine mps2-an500 -display none -serial none -semihosting -kernel"
 AARCH64 = """[binaries]
 c = 'aarch64-linux-gnu-gcc'
 ar = 'aarch64-linux-gnu-ar'
@@ -50,6 +51,10 @@ def export_models() -> str:
         "train runs/runs.csv -o model.h5 --effort 0.1",
         "depth frames runs/runs.csv -o frames.h5",
         "depth train frames.h5 -o depth_model.h5",
+        "simulate --material 316L --power 120:240:3 --speed 1 --spot 80um --absorptivity 0.4 "
+        "--preheat 300:1200:4 --cell 10um -o runs/warm",
+        "train runs/warm/runs.csv -o warm.h5",
+        "export warm.h5 -o warm.c --name warm --json",
     ):
         run(f"{BUILD}/isitl {line}")
     kelvins = isitl.Frames.load(WORK / "frames.h5").read(4, 1)[0].ravel().astype(int)
@@ -105,6 +110,19 @@ def check_sizes(printed: str) -> None:
         sys.exit("the firmware is too large, or uses the heap or files")
 
 
+def check_controller(link: str, library: str) -> None:
+    sources = f"{ROOT}/examples/firmware/controller.c warm.c -I{ROOT}/include"
+    run(f"cc {sources} {BUILD}/lib/libisitl.a -lm -o controller")
+    run(f"arm-none-eabi-gcc {M7} -Os {link} {sources} {library} -lm -o controller.elf")
+    theirs, ours = (
+        numbers(run(line), "power") for line in (f"{QEMU} controller.elf", "./controller")
+    )
+    gap = abs(theirs - ours).max()
+    print(f"Cortex-M7: the controller's powers are within {gap:.0f} W of the host's")
+    if gap > 1 or re.search(r"\b(malloc|sbrk)$", run("arm-none-eabi-nm controller.elf"), re.M):
+        sys.exit("the controller's powers differ, or it uses the heap")
+
+
 def main() -> None:
     shutil.rmtree(WORK / "runs", ignore_errors=True)
     WORK.mkdir(exist_ok=True)
@@ -126,11 +144,10 @@ def main() -> None:
     library = build_runtime("m7", ROOT / "examples/firmware/cortex-m7.ini")
     link += f" --oslib=semihost --crt0=hosted {ROOT}/.ci/stack_probe.c"
     run(f"arm-none-eabi-gcc {M7} -Os {link} {sources} {library} -lm -o m7.elf")
-    printed = run(
-        "qemu-system-arm -machine mps2-an500 -display none -serial none -semihosting -kernel m7.elf"
-    )
+    printed = run(f"{QEMU} m7.elf")
     compare("Cortex-M7", printed, expected)
     check_sizes(printed)
+    check_controller(link, library)
 
     library, compiler = (
         build_runtime("arm64", WORK / "aarch64.ini"),

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 CELL = 10e-6
-BEAM = "--power 200 --speed 1 --spot 80um --absorptivity 0.4"
-SQUARE = f"316L rectangle:2mm --hatch 100um --physics conduction {BEAM}"
+BEAM = "--power 200 --speed 1 --spot 80um"
+CONDUCTION = "316L --physics conduction --absorptivity 0.4"
+SQUARE = f"{CONDUCTION} rectangle:2mm --hatch 100um {BEAM}"
 SQUARE += " --conductivity 25 --heat-capacity 5e6 --source-depth 10um"
-SWEEP = "--power 50:400:6 --speed 0.7:1.1:3 --preheat 300:1400:5 --cell 10um"
 
 # The same square. Its widths are 1.2247 times ours, and it tracks only the pool's surface, which is
 # its fastest mode. The domain just holds the melt.
@@ -44,15 +44,6 @@ def seconds(command: str, rounds: int = 5, folder: Path | None = None) -> float:
         subprocess.run(shlex.split(command), check=True, capture_output=True, cwd=folder)
         times.append(time.perf_counter() - start)
     return min(times)
-
-
-def train_model(program: str, folder: Path) -> str:
-    """A model of conduction with preheat among its inputs. Returns its quoted name."""
-    work = shlex.quote(str(folder))
-    steel = "--material 316L --spot 80um --absorptivity 0.4"
-    seconds(f"{program} simulate {steel} {SWEEP} -o {work}/runs", 1)
-    seconds(f"{program} train {work}/runs/runs.csv -o {work}/model.h5", 1)
-    return f"{work}/model.h5"
 
 
 def write_thesis_case(folder: Path) -> None:
@@ -106,15 +97,14 @@ def main(folder: Path) -> None:
         print(f"3DThesis: {peer:.1f} s, which is {peer / own:.0f} times as long")
         compare(folder / "square.csv", next(folder.rglob("*RDF*.csv")))
 
-    model = train_model(program, folder)
     paths = [f"rectangle:10mm,{height}mm --hatch 100um" for height in (20, 200)]
     paths = [shlex.quote(given.path)] if given.path else paths
-    for source, path in [*((model, p) for p in paths), ("316L --physics conduction", paths[0])]:
+    for source, path in [*(("316L", p) for p in paths), (CONDUCTION, paths[0])]:
         line = f"{program} scan {source} {path} {BEAM} -o {work}/pools.csv --threads"
         one, two = (seconds(f"{line} {threads}") for threads in (1, 2))
         with (folder / "pools.csv").open() as table:
             count = sum(1 for _ in table) - 1
-        physics = "a model" if source == model else "conduction"
+        physics = "conduction" if source == CONDUCTION else "a model"
         print(f"{path}: {count} pools by {physics} in {one:.3f} s, or {two:.3f} s on two threads")
 
 

@@ -13,6 +13,43 @@ enum {
  * one side counts for at most this many times the other. */
 static constexpr double most_lopsided = 1.5;
 
+/* Terms whose deviation is this many times the pool's reach are summed once, at the place. */
+static constexpr double smooth_ratio = 5;
+
+/* The rise around a place: its sharp terms, and a Taylor series for the smooth ones. */
+typedef struct {
+    itl_terms sharp;
+    itl_heat_sample smooth;
+    double melting_rise;
+} field;
+
+/* The oldest terms come first. With a `reach` of infinity none is smooth. */
+static field field_within(const itl_sections *s, double reach)
+{
+    const itl_terms *t = &s->terms;
+    const float sharpest = (float)(0.5 / itl_square(smooth_ratio * reach));
+    int32_t smooth = 0;
+    while (smooth + ITL_TERM_LANES <= s->history.puff_count &&
+           t->zz[smooth + ITL_TERM_LANES - 1] < sharpest)
+        smooth += ITL_TERM_LANES;
+    const itl_terms old = itl_terms_between(*t, 0, smooth);
+    return (field){itl_terms_between(*t, smooth, t->count), itl_terms_sample(&old, t->origin, 0),
+                   s->melting_rise};
+}
+
+/* Gives only the rise and its gradient. */
+static itl_heat_sample sample_field(const field *f, const double place[2], double depth)
+{
+    itl_heat_sample at = itl_terms_sample(&f->sharp, place, depth);
+    at.rise += f->smooth.rise - f->smooth.sharpness * depth * depth;
+    at.gradient[2] -= 2 * f->smooth.sharpness * depth;
+    for (int axis = 0; axis < 2; axis++) {
+        at.rise += f->smooth.gradient[axis] * (place[axis] - f->sharp.origin[axis]);
+        at.gradient[axis] += f->smooth.gradient[axis];
+    }
+    return at;
+}
+
 /* From a point on the surface, along a unit vector of x, y and depth. */
 typedef struct {
     double from[2], direction[3];
@@ -27,15 +64,15 @@ typedef struct {
 /* Where a ray that starts in the melt leaves it, by Newton's method on the logarithm of the rise.
  * Outward steps are at most `stride` or a quarter of the way so far, so as not to cross into
  * another pool. `last` gets the last sample. */
-static double melt_end(const itl_sections *s, const ray *r, double guess, double stride,
+static double melt_end(const field *f, const ray *r, double guess, double stride,
                        itl_heat_sample *last)
 {
     double inside = 0, outside = INFINITY, at = guess;
     for (int i = 0; i < 100; i++) {
         const double place[] = {r->from[0] + at * r->direction[0],
                                 r->from[1] + at * r->direction[1]};
-        *last = itl_terms_sample(&s->terms, place, at * r->direction[2]);
-        const double excess = log(fmax(last->rise, 1e-30) / s->melting_rise);
+        *last = sample_field(f, place, at * r->direction[2]);
+        const double excess = log(fmax(last->rise, 1e-30) / f->melting_rise);
         const double slope = itl_dot(last->gradient, r->direction, 3) / last->rise;
         *(excess > 0 ? &inside : &outside) = at;
         const double limit = fmin(outside, at + fmax(stride, at / 4));
@@ -67,12 +104,12 @@ static void follow(edge *e, int sample, double time, double distance)
 
 /* Heat from one side moves the deepest point off the centre line. The bottom's slope there says how
  * far, if the section is taken for an ellipse. */
-static double bottom(const itl_sections *s, const ray *left, double half_width, double guess,
+static double bottom(const field *f, const ray *left, double half_width, double guess,
                      double stride)
 {
     ray down = {{left->from[0], left->from[1]}, {0, 0, 1}};
     itl_heat_sample at;
-    double depth = melt_end(s, &down, guess, stride, &at);
+    double depth = melt_end(f, &down, guess, stride, &at);
     for (int i = 0; i < 4; i++) {
         const double slope = -itl_dot(at.gradient, left->direction, 2) / at.gradient[2];
         const double shift =
@@ -81,7 +118,7 @@ static double bottom(const itl_sections *s, const ray *left, double half_width, 
             break;
         for (int axis = 0; axis < 2; axis++)
             down.from[axis] += shift * left->direction[axis];
-        const double next = melt_end(s, &down, depth, stride, &at);
+        const double next = melt_end(f, &down, depth, stride, &at);
         if (!(next > depth))
             break;
         depth = next;
@@ -89,8 +126,8 @@ static double bottom(const itl_sections *s, const ray *left, double half_width, 
     return depth;
 }
 
-static void sample_edges(const itl_sections *s, const ray sides[2], bool molten, int sample,
-                         double stride, edge edges[EDGES])
+static void sample_edges(const field *f, const ray sides[2], bool molten, int sample, double stride,
+                         edge edges[EDGES])
 {
     const double half_width = (edges[LEFT].farthest + edges[RIGHT].farthest) / 2;
     for (int i = 0; i < EDGES; i++) {
@@ -100,24 +137,24 @@ static void sample_edges(const itl_sections *s, const ray sides[2], bool molten,
         const double guess = e->distances[0] > 0 ? e->distances[0] : stride / 2;
         itl_heat_sample last;
         const double distance = !molten       ? 0
-                                : i == BOTTOM ? bottom(s, &sides[LEFT], half_width, guess, stride)
-                                              : melt_end(s, &sides[i], guess, stride, &last);
-        follow(e, sample, s->terms.time, distance);
+                                : i == BOTTOM ? bottom(f, &sides[LEFT], half_width, guess, stride)
+                                              : melt_end(f, &sides[i], guess, stride, &last);
+        follow(e, sample, f->sharp.time, distance);
     }
 }
 
-static double pool_length(const itl_sections *s, const itl_pass *pass, const double place[2])
+static double pool_length(const field *f, const itl_pass *pass, const double place[2])
 {
     const double *d = pass->direction, stride = pass->vector.spot;
     /* The hottest point lags behind the beam, and a faint pool may not reach its centre. */
     for (int lag = 0; lag < 3; lag++) {
         const double from[] = {place[0] - lag * stride / 4 * d[0],
                                place[1] - lag * stride / 4 * d[1]};
-        itl_heat_sample last = itl_terms_sample(&s->terms, from, 0);
-        if (last.rise > s->melting_rise)
-            return melt_end(s, &(ray){{from[0], from[1]}, {d[0], d[1]}}, stride / 2, stride,
+        itl_heat_sample last = sample_field(f, from, 0);
+        if (last.rise > f->melting_rise)
+            return melt_end(f, &(ray){{from[0], from[1]}, {d[0], d[1]}}, stride / 2, stride,
                             &last) +
-                   melt_end(s, &(ray){{from[0], from[1]}, {-d[0], -d[1]}}, stride, stride, &last);
+                   melt_end(f, &(ray){{from[0], from[1]}, {-d[0], -d[1]}}, stride, stride, &last);
     }
     return 0;
 }
@@ -155,11 +192,15 @@ isitl_status itl_sections_measure(itl_sections *s, const itl_pass *pass,
     double last_rise = 0;
     for (int sample = 0; sample < 60; sample++) {
         ITL_TRY(move_to(s, time, place, error));
-        const double rise = itl_terms_sample(&s->terms, place, 0).rise;
+        if (!sample) {
+            const field whole = field_within(s, INFINITY);
+            results[ISITL_STEP_RESULT_LENGTH] = pool_length(&whole, pass, place);
+        }
+        const field near =
+            field_within(s, fmax(spot, fmax(edges[LEFT].farthest, edges[RIGHT].farthest)));
+        const double rise = sample_field(&near, place, 0).rise;
         const bool molten = rise > s->melting_rise;
-        if (!sample)
-            results[ISITL_STEP_RESULT_LENGTH] = pool_length(s, pass, place);
-        sample_edges(s, sides, molten, sample, spot / 2, edges);
+        sample_edges(&near, sides, molten, sample, spot / 2, edges);
         if ((edges[LEFT].receded && edges[RIGHT].receded && edges[BOTTOM].receded) ||
             (!molten && sample && rise <= last_rise))
             break;

@@ -205,6 +205,7 @@ static void read_path(const uint8_t *data, size_t size)
         for (int i = 0; i <= ISITL_SCAN_OPTION_SPOT; i++)
             isitl_scan_set(scan, i, settings[i], &error);
         isitl_scan_set(scan, ISITL_SCAN_OPTION_STEP, 1e-3, &error);
+        isitl_scan_set(scan, ISITL_SCAN_OPTION_PART_CELL, 2e-3, &error);
         isitl_scan_run(scan, NULL, 0, NULL, NULL, &error);
     }
     isitl_scan_destroy(scan);

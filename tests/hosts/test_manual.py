@@ -163,6 +163,11 @@ class Manual(ProgramTest):
         depth = self.result(f"info {self.work}/new_alloy/calibrated.h5")["calibration"]["depth"]
         self.assertLess(depth["error_after"], depth["error_before"] / 2)
 
+    def test_the_builds_tutorial(self):
+        printed = self.follow(ROOT / "docs/tutorial-build.md")
+        before, after = map(float, re.findall(r"^deviation +(\S+) um", printed, re.MULTILINE))
+        self.assertLess(after, 0.3 * before)
+
     def test_the_solvers_tutorial(self):
         printed = self.follow(ROOT / "docs/tutorial-solver.md")
         balances = re.findall(r"(\S+) W absorbed, (\S+) W stored", printed)

@@ -27,8 +27,6 @@ struct itl_term_kernels {
     /* Replaces the terms by the history's puffs, at the terms' time and origin. */
     void (*from_puffs)(const itl_heat_history *history, itl_terms *terms);
     itl_heat_sample (*sample)(const itl_terms *terms, const double place[2], double depth);
-    /* Drops the terms that add next to nothing within `radius` of their origin. */
-    void (*keep_near)(itl_terms *terms, double radius);
 };
 
 /* With room for a history of this many puffs, and for this many nodes of quadrature. */
@@ -52,6 +50,17 @@ static inline itl_heat_sample itl_terms_sample(const itl_terms *terms, const dou
                                                double depth)
 {
     return terms->kernels->sample(terms, place, depth);
+}
+
+/* A view of the terms from one up to another, both multiples of ITL_TERM_LANES. */
+static inline itl_terms itl_terms_between(itl_terms terms, int32_t first, int32_t end)
+{
+    float **arrays[] = {&terms.weight, &terms.x,  &terms.y, &terms.xx,
+                        &terms.xy,     &terms.yy, &terms.zz};
+    for (size_t i = 0; i < ITL_LENGTH(arrays); i++)
+        *arrays[i] += first;
+    terms.count = end - first;
+    return terms;
 }
 
 /* A unit of energy in a Gaussian of unit variances peaks at this over the heat capacity. It is

@@ -1,5 +1,6 @@
 /* Sums of Gaussians, a vector of terms at a time. */
-#include "runtime/history/term_reach.h"
+#include "runtime/backend/simd/vector.h"
+#include "runtime/history/terms.h"
 
 /* Variances are in square millimetres here, so that a product of three stays within a float. */
 static void from_puffs(const itl_heat_history *h, itl_terms *t)
@@ -55,23 +56,4 @@ static itl_heat_sample sample(const itl_terms *t, const double place[2], double 
                              vsum(sharpness)};
 }
 
-static void keep_near(itl_terms *t, double radius)
-{
-    float *const arrays[] = {t->weight, t->x, t->y, t->xx, t->xy, t->yy, t->zz};
-    int32_t kept = 0;
-    for (int32_t i = 0; i < t->count; i += LANES) {
-        const ivec reaches = itl_terms_reach(t, i, 0, 0, (float)radius);
-        for (int lane = 0; lane < LANES; lane++) {
-            if (!reaches[lane])
-                continue;
-            UNROLL
-            for (size_t k = 0; k < ITL_LENGTH(arrays); k++)
-                arrays[k][kept] = arrays[k][i + lane];
-            kept++;
-        }
-    }
-    for (t->count = kept; t->count % ITL_TERM_LANES; t->count++)
-        t->weight[t->count] = 0;
-}
-
-const itl_term_kernels VARIANT(itl_term_kernels) = {from_puffs, sample, keep_near};
+const itl_term_kernels VARIANT(itl_term_kernels) = {from_puffs, sample};

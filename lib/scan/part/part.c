@@ -7,7 +7,8 @@
  * updates of a cell: so many for each metre of the path, or the least budget if that is more. */
 static constexpr double finest_cell = 100e-6;
 static constexpr double budget_per_metre = 5e7;
-static constexpr double least_budget = 1e9;
+static constexpr double least_budget = 2e9;
+static constexpr double usual_turn = 5e-4; /* in seconds, for that estimate */
 
 static constexpr double finest_pixel = 25e-6;
 static constexpr double most_pixels = 2e6;
@@ -30,6 +31,7 @@ bool itl_has_part(const isitl_scan *scan)
 typedef struct {
     itl_path_extent extent;
     double spot, length, duration;
+    double waits; /* the sum of their roots, to which their cost is proportional */
 } survey;
 
 static survey survey_path(const itl_timeline *t)
@@ -43,7 +45,11 @@ static survey survey_path(const itl_timeline *t)
                      speed = isnan(v->speed) ? usual_speed : v->speed;
         s.spot = fmax(s.spot, v->spot);
         s.length += length;
-        s.duration += fmax(length / speed, 0) + fmax(v->exposure, 0) + 5e-4; /* and a turn */
+        s.duration += fmax(length / speed, 0) + fmax(v->exposure, 0);
+        s.duration += i && itl_distance(v[-1].to, v->from) > ITL_SAME_PLACE ? usual_turn : 0;
+        const double recoat = i && v->z != v[-1].z ? scan->options[ISITL_SCAN_OPTION_RECOAT] : 0;
+        const double delay = isnan(v->delay) ? recoat : v->delay;
+        s.waits += delay > 20 * usual_turn ? sqrt(delay) : 0;
     }
     return s;
 }
@@ -64,9 +70,7 @@ static bool is_affordable(const isitl_scan *scan, const survey *s, const int32_t
 {
     const double rows = 24, margins = 18; /* about */
     const double dt = itl_explicit_step(cell, itl_stepper_medium(&scan->stepper).diffusivity);
-    const double steps =
-        s->duration / dt + (double)s->extent.marked_layers *
-                               itl_wait_terms(scan->options[ISITL_SCAN_OPTION_RECOAT] / dt);
+    const double steps = s->duration / dt + s->waits * itl_wait_terms(1 / dt);
     return steps * rows * (counts[0] + margins) * (counts[1] + margins) <=
            fmax(budget_per_metre * s->length, least_budget);
 }

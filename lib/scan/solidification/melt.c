@@ -31,6 +31,7 @@ typedef struct tile {
 /* The field at one time. */
 typedef struct {
     itl_terms terms;
+    float *limits;
     float *factors;          /* [level][the terms' capacity] */
     int32_t ready, capacity; /* in levels */
 } snapshot;
@@ -66,6 +67,8 @@ isitl_status itl_lattice_melt_create(const itl_heat_history *history, double ris
         ITL_TRY(
             itl_terms_init(&m->snapshots[i].terms, ITL_SCAN_PUFFS, ITL_SCAN_NODES, arena, error));
     const size_t terms = (size_t)m->snapshots[NOW].terms.capacity;
+    for (int i = 0; i < 2; i++)
+        ITL_NEW(m->snapshots[i].limits, terms, arena, error);
     ITL_NEW(m->gathered.terms, terms, arena, error);
     ITL_NEW(m->gathered.values, terms * ITL_TILE_COLUMNS, arena, error);
     return ISITL_OK;
@@ -136,7 +139,8 @@ static void gather(itl_lattice_melt *m, const tile *t, int when)
     const double cell = m->lattice.cell, middle = (ITL_TILE_SIDE - 1) / 2.0;
     const double centre[] = {((double)t->place[0] * ITL_TILE_SIDE + middle) * cell,
                              ((double)t->place[1] * ITL_TILE_SIDE + middle) * cell};
-    m->kernels->gather(&m->snapshots[when].terms, centre, cell, &m->gathered);
+    m->kernels->gather(&m->snapshots[when].terms, m->snapshots[when].limits, centre, cell,
+                       &m->gathered);
 }
 
 /* The next few levels of the tile that was last gathered. */
@@ -248,8 +252,11 @@ static isitl_status take_snapshot(itl_lattice_melt *m, double time, const itl_se
     step->spot = beam ? 4 * sqrt(beam->variance) : 0;
     if (beam)
         itl_segment_place(beam, time, step->beam);
-    return itl_terms_build(&m->snapshots[NOW].terms, m->history,
-                           &(itl_terms_request){time, time, step->beam}, error);
+    snapshot *now = &m->snapshots[NOW];
+    ITL_TRY(itl_terms_build(&now->terms, m->history, &(itl_terms_request){time, time, step->beam},
+                            error));
+    m->kernels->find_limits(&now->terms, m->lattice.cell, now->limits);
+    return ISITL_OK;
 }
 
 isitl_status itl_lattice_melt_start(itl_lattice_melt *melt, itl_lattice lattice, double time,

@@ -26,7 +26,18 @@ isitl_status isitl_scan_solidify(isitl_scan *scan, const int32_t *wanted, int32_
     return itl_arena_end(&arena, solidify(scan, &rows, &arena, error));
 }
 
+enum {
+    COORDINATE_BITS = 9
+};
+
 typedef struct {
+    double value;
+    ptrdiff_t length;
+    char text[16]; /* at its end; enough for a nanometre within the path's reach */
+} coordinate;
+
+typedef struct {
+    coordinate coordinates[1 << COORDINATE_BITS];
     isitl_output *output;
     int32_t columns;
     bool binary;
@@ -53,14 +64,30 @@ static char *format_backwards(char *end, double value, int decimals)
     return end;
 }
 
-static void put_row(const writer *w, const double *values)
+/* Successive rows are of nearby nodes, so the text of each coordinate is kept for the next time. */
+static char *put_coordinate(writer *w, char *end, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    coordinate *known = &w->coordinates[bits * 0x9e3779b97f4a7c15 >> (64 - COORDINATE_BITS)];
+    char *const text_end = known->text + sizeof known->text;
+    if (known->value != value || !known->length) {
+        known->value = value;
+        known->length = text_end - format_backwards(text_end, value, 9);
+    }
+    memcpy(end - sizeof known->text, known->text, sizeof known->text);
+    return end - known->length;
+}
+
+static void put_row(writer *w, const double *values)
 {
     static const int decimals[ITL_MELTING_RESULTS] = {9, 9, 9, 9, 9, 2, 1, 7};
     char line[ITL_MELTING_RESULTS * 24], *const end = line + sizeof line, *start = end;
     for (int32_t i = w->columns - 1; i >= 0; i--) {
         start--;
         *start = start + 1 == end ? '\n' : ',';
-        start = format_backwards(start, values[i], decimals[i]);
+        start = i <= ISITL_MELTING_RESULT_Z ? put_coordinate(w, start, values[i])
+                                            : format_backwards(start, values[i], decimals[i]);
     }
     itl_put(w->output, start, (size_t)(end - start));
 }

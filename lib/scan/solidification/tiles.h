@@ -24,7 +24,9 @@ typedef struct {
 typedef struct {
     /* Each term's factor at a depth. */
     void (*depth_factors)(const itl_terms *terms, double depth, float *factors);
-    void (*gather)(const itl_terms *terms, const double centre[2], double cell,
+    /* Each term's exponent at the centre of a tile that it only just reaches. */
+    void (*find_limits)(const itl_terms *terms, double cell, float *limits);
+    void (*gather)(const itl_terms *terms, const float *limits, const double centre[2], double cell,
                    itl_tile_terms *tile);
     /* Fills rises[ITL_LEVELS_AT_ONCE][columns] from that many rows of factors, `stride` apart. */
     void (*sum_levels)(const itl_tile_terms *tile, const float *factors, size_t stride,
