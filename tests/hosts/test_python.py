@@ -53,7 +53,7 @@ class Package(ProgramTest):
         self.assertEqual(np.nansum(isitl.match_tracks(frames, path, speed=0.6)), 20e-6)
 
     def test_every_function_has_a_wrapper(self):
-        """But for those that hand the library raw memory or native threads, or format numbers."""
+        """But for those that hand the library raw memory or native threads, or format files."""
         source = "".join(path.read_text() for path in Path(isitl.__file__).parent.glob("[!_]*.py"))
         source += (Path(isitl.__file__).parent / "_c.py").read_text() + "c.isitl_version"
         unwrapped = set(isitl._declarations.FUNCTIONS) - set(re.findall(r"c\.(isitl_\w+)", source))
@@ -69,6 +69,8 @@ class Package(ProgramTest):
             "depth_create_in",
             "number_format",
             "table_format_text",
+            "layer_result_name",
+            "path_form_of",
         )
         # The package gets the same results from their siblings.
         repeated = (
