@@ -17,9 +17,11 @@ typedef enum isitl_scan_option {
     ISITL_SCAN_OPTION_POWER = 0, /* these three are for vectors that give none */
     ISITL_SCAN_OPTION_SPEED = 1,
     ISITL_SCAN_OPTION_SPOT = 2,
-    ISITL_SCAN_OPTION_PREHEAT = 3,       /* of the plate; default 300 K */
-    ISITL_SCAN_OPTION_ABSORPTIVITY = 4,  /* net; default: the model's, or else the scaling law's */
-    ISITL_SCAN_OPTION_SOURCE_DEPTH = 5,  /* where the heat source falls to 1/e^2; default 0 */
+    ISITL_SCAN_OPTION_PREHEAT = 3,      /* of the plate; default 300 K */
+    ISITL_SCAN_OPTION_ABSORPTIVITY = 4, /* net; default: the model's, or else the scaling law's */
+    /* Where the heat source falls to 1/e^2. The default is 0, or for a material's model it follows
+     * the pools' mean depth. */
+    ISITL_SCAN_OPTION_SOURCE_DEPTH = 5,
     ISITL_SCAN_OPTION_CONDUCTIVITY = 6,  /* default: the material's mean up to the solidus */
     ISITL_SCAN_OPTION_HEAT_CAPACITY = 7, /* per volume; the same default */
     ISITL_SCAN_OPTION_STEP = 8,          /* between pools along a vector; default 50 um */

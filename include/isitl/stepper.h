@@ -59,8 +59,10 @@ typedef enum isitl_stepper_option {
     ISITL_STEPPER_OPTION_CONDUCTIVITY = 0,  /* required */
     ISITL_STEPPER_OPTION_HEAT_CAPACITY = 1, /* per volume; required */
     ISITL_STEPPER_OPTION_PREHEAT = 2,       /* of the plate; default 300 K */
-    ISITL_STEPPER_OPTION_ABSORPTIVITY = 3,  /* net; required unless it is a constant of the model */
-    ISITL_STEPPER_OPTION_SOURCE_DEPTH = 4,  /* where the heat source falls to 1/e^2; default 0 */
+    ISITL_STEPPER_OPTION_ABSORPTIVITY = 3,  /* net; required unless the model gives it */
+    /* Where the heat source falls to 1/e^2. The default is 0, or for a material's model it follows
+     * the depth of the first pool. */
+    ISITL_STEPPER_OPTION_SOURCE_DEPTH = 4,
     /* The rest limit a chosen power. By default it is from 0.25 to 1.25 times the nominal one, as
      * far as the model's trained range allows. */
     ISITL_STEPPER_OPTION_MIN_POWER = 5,

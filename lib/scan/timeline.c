@@ -63,7 +63,8 @@ isitl_status itl_timeline_vector(const isitl_scan *scan, size_t layer, size_t in
 
 static bool uses_scaling_law(const isitl_scan *scan)
 {
-    return isnan(scan->options[ISITL_SCAN_OPTION_ABSORPTIVITY]) &&
+    const isitl_model *model = scan->stepper.model;
+    return isnan(scan->options[ISITL_SCAN_OPTION_ABSORPTIVITY]) && !(model && model->any_alloy) &&
            scan->stepper.places[ITL_SETTING_ABSORPTIVITY] < 0;
 }
 
@@ -149,7 +150,8 @@ static void note_absorptance(const isitl_scan *scan, const double range[2])
              "the net absorptance is %s%s%s, %s", low, varies ? " to " : "", varies ? high : "",
              law      ? "by the conduction solver's scaling law, since no absorptivity is given"
              : models ? "as in the model's runs"
-                      : "as given");
+             : isnan(scan->options[ISITL_SCAN_OPTION_ABSORPTIVITY]) ? "as the model predicts"
+                                                                    : "as given");
 }
 
 static void note_assumptions(const itl_timeline *t)
@@ -203,7 +205,7 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
     ITL_NEW(t->segments, t->end, arena, error);
     ITL_NEW(t->hatches, t->end_layer, arena, error);
     isitl_stepper_reset(&scan->stepper);
-    double absorptances[] = {INFINITY, 0};
+    double absorptances[] = {INFINITY, 0}, energy = 0, weighted_depth = 0;
     for (size_t layer = 0, i = 0; layer < t->end_layer; layer++) {
         const size_t first = i;
         for (; i < itl_layer_end(scan->path, layer); i++) {
@@ -211,6 +213,11 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
             ITL_TRY(itl_timeline_pass(t, layer, i, &pass, error));
             t->segments[i] = pass.segment;
             scan->stepper.time = pass.segment.end;
+            const double own = pass.segment.power * (pass.segment.end - pass.segment.start);
+            energy += own;
+            if (isnan(scan->stepper.options[ISITL_STEPPER_OPTION_SOURCE_DEPTH]))
+                weighted_depth +=
+                    own * itl_pass_bottom(&scan->stepper, &pass, &scan->stepper.curve);
             if (i >= t->first && pass.absorptance > 0) {
                 absorptances[0] = fmin(absorptances[0], pass.absorptance);
                 absorptances[1] = fmax(absorptances[1], pass.absorptance);
@@ -223,6 +230,7 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
     isitl_stepper_reset(&scan->stepper);
     if (absorptances[1] == 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "no vector has both a power and a duration");
+    scan->stepper.usual_depth = fmax(weighted_depth / energy, 1e-9);
     if (!scan->has_noted) {
         note_absorptance(scan, absorptances);
         note_assumptions(t);

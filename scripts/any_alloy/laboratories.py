@@ -28,6 +28,10 @@ LEAST_SIZE = 8e-6  # added to both sizes, so that a pool that vanishes has a fin
 FREEDOM = 4  # of the Student's t that tracks and laboratories scatter by
 AXES = [0, 1, 2, 2]  # that scale each size
 
+# The thickest powder that a beam meets, since its vapour blows the rest away. It is a compromise:
+# the tracks above prefer no limit, and the first track of NIST's short pad prefers 35 um.
+THICKEST_POWDER = 70e-6
+
 # The prior standard deviation of each kind of effect. Those of laboratories and alloys are then
 # estimated from the tracks.
 PRIORS = {
@@ -94,6 +98,12 @@ def predict_tracks(
     return found
 
 
+def denuding_law() -> Array:
+    law = np.zeros((), LAW)
+    law["denudation"] = 1 / THICKEST_POWDER
+    return law
+
+
 class Calibration:
     """The posterior's mode by reweighted Gauss-Newton, and Laplace's approximation about it."""
 
@@ -145,7 +155,7 @@ class Calibration:
 
     def linearise(self) -> tuple[Array, Array]:
         """Each measurement's residual, and its derivatives by the effects."""
-        tracks, plain = self.tracks, dict.fromkeys(self.tracks.alloys, np.zeros((), LAW))
+        tracks, plain = self.tracks, dict.fromkeys(self.tracks.alloys, denuding_law())
         shifts = np.zeros(tracks.inputs.shape)
         shifts[:, 0], shifts[:, 2] = self.values[self.powers].sum(0), self.values[self.spots].sum(0)
         sizes, terms, _ = predict_tracks(
@@ -198,7 +208,7 @@ class Calibration:
 
     def law(self, alloy: str) -> Array:
         """For a laboratory with no tracks. The alloy need have none either."""
-        law = np.zeros((), LAW)
+        law = denuding_law()
         tails = (2.13 / 1.645) ** 2  # a 90% interval of Student's t, as a normal's variance
         law["power"] = self.posterior(("common power", "", -1, -1), ("alloy power", alloy, -1, -1))[
             0
@@ -213,7 +223,7 @@ class Calibration:
         for size, axis in enumerate(AXES):
             law["variances"][size] = (
                 self.posterior(("alloy size", alloy, axis, 0))[1]
-                + self.variances[f"laboratory size {size}"]
+                + tails * self.variances[f"laboratory size {size}"]
                 + self.term_squares * self.variances[f"laboratory term {size}"]
                 + tails * self.scatter[size]
             )

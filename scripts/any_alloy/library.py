@@ -46,7 +46,7 @@ NETWORKS = np.dtype(
 LAW = np.dtype(
     doubles("power spot")
     + doubles("weights", 3, TERMS)
-    + doubles("power_variance spot_variance")
+    + doubles("denudation power_variance spot_variance")
     + doubles("variances", 4)
     + doubles("reports", 4, 4)
 )

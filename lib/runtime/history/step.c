@@ -7,6 +7,11 @@
 
 #include <isitl/field.h>
 
+/* A keyhole and the flow in the melt carry heat to the bottom of the pool, which is deeper on a
+ * warm part. The factor is an effective one, chosen on NIST's pad of short tracks: see
+ * docs/scan.md. */
+static const double source_over_pool_depth = 3.0;
+
 /* In seconds: a gap that is no longer leaves the beam on. */
 static const double no_delay = 1e-7;
 
@@ -32,7 +37,8 @@ double itl_stepper_constant(const isitl_stepper *s, itl_setting_id setting)
 itl_medium itl_stepper_medium(const isitl_stepper *s)
 {
     const double *options = s->options, capacity = options[ISITL_STEPPER_OPTION_HEAT_CAPACITY];
-    const double depth = options[ISITL_STEPPER_OPTION_SOURCE_DEPTH];
+    const double given = options[ISITL_STEPPER_OPTION_SOURCE_DEPTH];
+    const double depth = isnan(given) ? source_over_pool_depth * s->usual_depth : given;
     return (itl_medium){options[ISITL_STEPPER_OPTION_CONDUCTIVITY] / capacity, capacity,
                         itl_square(depth / 2)};
 }
@@ -122,7 +128,13 @@ isitl_status itl_stepper_prepare(isitl_stepper *s, const itl_vector *vector, itl
         if (s->model)
             ITL_TRY(gather_inputs(s, pass, error));
         const double own = itl_net_absorptance(s->model, pass->inputs);
-        pass->absorptance = isnan(own) ? s->options[ISITL_STEPPER_OPTION_ABSORPTIVITY] : own;
+        const double given = s->options[ISITL_STEPPER_OPTION_ABSORPTIVITY];
+        const bool overrides = !isnan(given) && s->places[ITL_SETTING_ABSORPTIVITY] < 0;
+        pass->absorptance = overrides || isnan(own) ? given : own;
+        if (isnan(s->options[ISITL_STEPPER_OPTION_SOURCE_DEPTH]) && s->usual_depth == 0) {
+            s->usual_depth = fmax(itl_pass_bottom(s, pass, &s->curve), 1e-9);
+            s->history.medium = itl_stepper_medium(s);
+        }
     }
     if (isnan(pass->absorptance))
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,

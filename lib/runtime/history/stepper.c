@@ -40,7 +40,8 @@ isitl_status itl_stepper_init(isitl_stepper *s, const isitl_model *model, int32_
     for (int i = 0; i < ITL_STEPPER_OPTIONS; i++)
         s->options[i] = NAN;
     const double source_depth = itl_stepper_constant(s, ITL_SETTING_SOURCE_DEPTH);
-    s->options[ISITL_STEPPER_OPTION_SOURCE_DEPTH] = isnan(source_depth) ? 0 : source_depth;
+    s->options[ISITL_STEPPER_OPTION_SOURCE_DEPTH] =
+        isnan(source_depth) && !(model && model->any_alloy) ? 0 : source_depth;
     s->options[ISITL_STEPPER_OPTION_PREHEAT] = ITL_ROOM_TEMPERATURE;
     s->curve.point[0] = s->power = NAN;
     ITL_TRY(itl_heat_history_init(&s->history, puffs, &s->arena, error));

@@ -45,6 +45,7 @@ struct isitl_stepper {
     double power;      /* of the beam then, or NaN */
 
     itl_pool_curve curve;
+    double usual_depth; /* of a pool, for a source depth that is not given; 0 until it is known */
 };
 
 /* A vector that is ready to be stepped along. */

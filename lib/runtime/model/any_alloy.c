@@ -134,6 +134,8 @@ static void predict_shifted(const itl_any_alloy *model, const double *inputs, do
     memcpy(effective, inputs, sizeof effective);
     effective[ITL_ALLOY_POWER] *= exp(model->law.power + power);
     effective[ITL_ALLOY_SPOT] *= exp(model->law.spot + spot);
+    effective[ITL_ALLOY_POWDER] /=
+        sqrt(1 + itl_square(model->law.denudation * inputs[ITL_ALLOY_POWDER]));
     itl_alloy_groups(&model->constants, effective, pool);
     pool->power = inputs[ITL_ALLOY_POWER];
     run_network(&model->networks.for_sizes, (const double *)model->networks.size_head,

@@ -111,6 +111,9 @@ typedef struct {
  * left in a new laboratory. */
 typedef struct {
     double power, spot, weights[3][ITL_MEASURED_TERMS];
+    /* The vapour blows loose powder away (denudation), which the solver does not do. A layer counts
+     * for at most one over this thickness. */
+    double denudation;
     double power_variance, spot_variance, variances[ISITL_TRACK_SIZES];
     double reports[ISITL_TRACK_SIZES][ISITL_CALIBRATION_FIGURES];
 } itl_measured_law;

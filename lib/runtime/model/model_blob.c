@@ -5,7 +5,7 @@ _Static_assert(sizeof(isitl_model) <= ISITL_MODEL_MEMORY, "the size is public");
 _Static_assert(sizeof(itl_description) == 7464, "the description's layout is part of the format");
 _Static_assert(sizeof(itl_correction) == 34736 && sizeof(itl_history) == 8, "so are these");
 
-_Static_assert(sizeof(itl_any_alloy) == 44624, "and this");
+_Static_assert(sizeof(itl_any_alloy) == 44632, "and this");
 
 static bool is_any_alloy(const itl_description *d)
 {

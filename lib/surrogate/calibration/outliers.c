@@ -13,7 +13,7 @@ static const double outlier_half_widths = 2, least_factor = 1.5;
 static void down_weight(itl_observation *o, double residual)
 {
     o->outlier = true;
-    o->extra_variance += itl_square(residual);
+    o->extra_variance += itl_square(2 * residual);
 }
 
 int32_t itl_mark_wrong_units(itl_observation *observations, int32_t count)
