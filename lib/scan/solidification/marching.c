@@ -19,11 +19,11 @@ typedef struct {
     size_t vector, steps;
 } march;
 
-/* The time in which the beam moves by its standard deviation. */
+/* The time in which the beam moves by 0.3 of its spot. */
 static double passing_time(const itl_segment *s)
 {
     const double speed = itl_segment_speed(s);
-    return speed > 0 ? sqrt(s->variance) / speed : INFINITY;
+    return speed > 0 ? 1.2 * sqrt(s->variance) / speed : INFINITY;
 }
 
 static double step_since(const march *m, const itl_segment *s, double change)
