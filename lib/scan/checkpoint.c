@@ -146,6 +146,7 @@ static isitl_status restore(itl_checkpoint *c, const char *data, size_t size, is
         size -= blocks[i].size;
     }
     scan->stepper.vector_count = (int64_t)itl_layer_end(scan->path, c->saved_layers - 1);
+    itl_heat_history_clear(&scan->stepper.history, itl_stepper_medium(&scan->stepper));
     return itl_unpack_history(data, size, &scan->stepper.history) ? ISITL_OK : damaged(c, error);
 }
 

@@ -197,6 +197,27 @@ static isitl_status choose_layers(isitl_scan *scan, itl_timeline *t, isitl_error
                           t->first_layer, (long long)t->end_layer - 1);
 }
 
+/* Of the single tracks, weighted by energy. It is of the whole path, so that a layer's results do
+ * not depend on which are chosen. A vector that cannot be scanned is left out. */
+static double usual_depth(isitl_scan *scan)
+{
+    isitl_stepper *stepper = &scan->stepper;
+    const bool is_needed = isnan(stepper->options[ISITL_STEPPER_OPTION_SOURCE_DEPTH]);
+    double energy = 0, weighted = 0;
+    for (size_t layer = 0, i = 0; is_needed && layer < scan->path->layer_count; layer++)
+        for (; i < itl_layer_end(scan->path, layer); i++) {
+            itl_vector vector;
+            itl_pass pass;
+            if (itl_timeline_vector(scan, layer, i, &vector, nullptr) ||
+                itl_timeline_prepare(scan, layer, &vector, &pass, nullptr))
+                continue;
+            const double own = pass.segment.power * itl_vector_duration(&vector);
+            energy += own;
+            weighted += own * itl_pass_bottom(stepper, &pass, &stepper->curve);
+        }
+    return fmax(weighted / energy, 1e-9);
+}
+
 isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *arena,
                                 isitl_error *error)
 {
@@ -205,7 +226,7 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
     ITL_NEW(t->segments, t->end, arena, error);
     ITL_NEW(t->hatches, t->end_layer, arena, error);
     isitl_stepper_reset(&scan->stepper);
-    double absorptances[] = {INFINITY, 0}, energy = 0, weighted_depth = 0;
+    double absorptances[] = {INFINITY, 0};
     for (size_t layer = 0, i = 0; layer < t->end_layer; layer++) {
         const size_t first = i;
         for (; i < itl_layer_end(scan->path, layer); i++) {
@@ -213,11 +234,6 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
             ITL_TRY(itl_timeline_pass(t, layer, i, &pass, error));
             t->segments[i] = pass.segment;
             scan->stepper.time = pass.segment.end;
-            const double own = pass.segment.power * (pass.segment.end - pass.segment.start);
-            energy += own;
-            if (isnan(scan->stepper.options[ISITL_STEPPER_OPTION_SOURCE_DEPTH]))
-                weighted_depth +=
-                    own * itl_pass_bottom(&scan->stepper, &pass, &scan->stepper.curve);
             if (i >= t->first && pass.absorptance > 0) {
                 absorptances[0] = fmin(absorptances[0], pass.absorptance);
                 absorptances[1] = fmax(absorptances[1], pass.absorptance);
@@ -230,7 +246,7 @@ isitl_status itl_timeline_build(isitl_scan *scan, itl_timeline *t, itl_arena *ar
     isitl_stepper_reset(&scan->stepper);
     if (absorptances[1] == 0)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "no vector has both a power and a duration");
-    scan->stepper.usual_depth = fmax(weighted_depth / energy, 1e-9);
+    scan->stepper.usual_depth = usual_depth(scan);
     if (!scan->has_noted) {
         note_absorptance(scan, absorptances);
         note_assumptions(t);

@@ -146,6 +146,14 @@ class Builds(ProgramTest):
             with self.assertRaisesRegex(isitl.DataError, "damaged"):
                 self.scan(path).report(file)
 
+    def test_a_built_in_model_resumes_though_later_layers_have_other_powers(self):
+        vectors, file = stack(4).vectors, self.folder / "built-in"
+        path = isitl.Path().add(**{**vectors, "power": 150 + 5e5 * vectors["z"]})
+        scan = isitl.Scan(path, isitl.Model("316L"), speed=1, spot=8e-5, recoat=0.05)
+        whole = scan.report()
+        scan.set(last_layer=1).report(file)
+        self.assert_same(scan.set(last_layer=3).report(file), whole)
+
     def test_the_command_reports_draws_and_resumes(self):
         line = f"scan warm.h5 {PART} --power 200 --speed 1"
         found = self.result(f"{line} -o all.csv --report r.csv --build-maps b.vti --plot b.png")
