@@ -104,9 +104,10 @@ struct app {
 };
 
 extern const command simulate_command, train_command, transfer_command, evaluate_command,
-    predict_command, calibrate_command, map_command, solve_command, scan_command, schedule_command,
-    measure_command, export_command, info_command, depth_frames_command, depth_train_command,
-    depth_calibrate_command, depth_predict_command, depth_evaluate_command, depth_stream_command;
+    predict_command, check_command, calibrate_command, map_command, solve_command, scan_command,
+    schedule_command, measure_command, export_command, info_command, depth_frames_command,
+    depth_train_command, depth_calibrate_command, depth_predict_command, depth_evaluate_command,
+    depth_stream_command;
 
 /* ---- report.c: standard error ---- */
 

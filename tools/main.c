@@ -10,16 +10,27 @@
 #include <malloc.h>
 #endif
 
-static const command *const commands[] = {&predict_command,       &map_command,
-                                          &solve_command,         &scan_command,
-                                          &schedule_command,      &calibrate_command,
-                                          &simulate_command,      &train_command,
-                                          &transfer_command,      &evaluate_command,
-                                          &measure_command,       &export_command,
-                                          &info_command,          &depth_frames_command,
-                                          &depth_train_command,   &depth_calibrate_command,
-                                          &depth_predict_command, &depth_evaluate_command,
-                                          &depth_stream_command,  NULL};
+static const command *const commands[] = {&predict_command,
+                                          &check_command,
+                                          &map_command,
+                                          &solve_command,
+                                          &scan_command,
+                                          &schedule_command,
+                                          &calibrate_command,
+                                          &simulate_command,
+                                          &train_command,
+                                          &transfer_command,
+                                          &evaluate_command,
+                                          &measure_command,
+                                          &export_command,
+                                          &info_command,
+                                          &depth_frames_command,
+                                          &depth_train_command,
+                                          &depth_calibrate_command,
+                                          &depth_predict_command,
+                                          &depth_evaluate_command,
+                                          &depth_stream_command,
+                                          NULL};
 
 static void print_overview(FILE *stream)
 {

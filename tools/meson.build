@@ -21,6 +21,7 @@ figures = static_library(
 
 program_sources = files(
   'commands/calibrate.c',
+  'commands/check.c',
   'commands/depth/camera.c',
   'commands/depth/one_frame.c',
   'commands/depth/output.c',

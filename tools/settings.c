@@ -52,7 +52,8 @@ outcome collect_given(app *a, given_settings *given)
         const char *name = a->given[i].name, *value = a->given[i].value;
         if (!strcmp(name, "set")) {
             given->texts[given->count++] = value;
-        } else if (isitl_setting_unit(name) || !strcmp(name, "alloy")) {
+        } else if (isitl_setting_unit(name) || !strcmp(name, "alloy") || !strcmp(name, "hatch") ||
+                   !strcmp(name, "layer")) {
             given->texts[given->count++] = next;
             next += snprintf(next, (size_t)(end - next), "%s=%s", name, value) + 1;
         }

@@ -17,6 +17,16 @@ ISITL_API isitl_status isitl_settings_table_load(const isitl_model *model, const
                                                  isitl_settings_table **table, isitl_error *error);
 ISITL_API void isitl_settings_table_destroy(isitl_settings_table *table);
 
+/* The first also takes any hatch and layer, for isitl_planner_check. The second gives a row's, in
+ * that order, with NaN for one that it lacks. */
+ISITL_API isitl_status isitl_settings_table_load_parts(const isitl_model *model, const char *path,
+                                                       const char *const *given,
+                                                       int32_t given_count,
+                                                       isitl_settings_table **table,
+                                                       isitl_error *error);
+ISITL_API isitl_status isitl_settings_table_part(const isitl_settings_table *table, int64_t row,
+                                                 double part[2], isitl_error *error);
+
 /* The model's inputs, with its optional ones if the table or `given` has them. */
 ISITL_API int32_t isitl_settings_table_input_count(const isitl_settings_table *table);
 

@@ -1,4 +1,4 @@
-/* Measured single tracks, and calibrating a model on them. */
+/* Measured single tracks and the outcomes of parts, and calibrating a model on them. */
 #ifndef ISITL_TRACKS_H
 #define ISITL_TRACKS_H
 
@@ -12,6 +12,15 @@ enum {
 
 typedef struct isitl_tracks isitl_tracks;
 
+typedef enum isitl_outcome {
+    ISITL_OUTCOME_DENSE = 0,  /* with none of the three defects */
+    ISITL_OUTCOME_POROUS = 1, /* by lack of fusion or by a keyhole, whichever is likelier */
+    ISITL_OUTCOME_LACK_OF_FUSION = 2,
+    ISITL_OUTCOME_KEYHOLING = 3,
+    ISITL_OUTCOME_BALLED = 4,
+    ISITL_OUTCOME_NOT_BALLED = 5
+} isitl_outcome;
+
 /* The model must be of the nested recipe, know its solidus, and outlive the tracks. */
 ISITL_API isitl_status isitl_tracks_create(const isitl_model *model, isitl_tracks **tracks,
                                            isitl_error *error);
@@ -22,6 +31,13 @@ ISITL_API void isitl_tracks_destroy(isitl_tracks *tracks);
  * with the same settings and sizes as an earlier one is not used. */
 ISITL_API isitl_status isitl_tracks_add(isitl_tracks *tracks, const double *inputs, int32_t count,
                                         const double sizes[4], isitl_error *error);
+
+/* How a part came out. With a hatch of 0 it is a single track, which can only be balled or not, or
+ * have a keyhole's pores. A calibrated model keeps its outcomes, and they move its planner's
+ * limits. */
+ISITL_API isitl_status isitl_tracks_add_outcome(isitl_tracks *tracks, const double *inputs,
+                                                int32_t count, double hatch, double layer,
+                                                isitl_outcome outcome, isitl_error *error);
 
 /* Adds the rows of a table (docs/tables.md), or after a failure none. It leaves out, with a
  * warning, rows of other alloys, exact repeats, and rows with settings that are blank or that the
@@ -52,6 +68,13 @@ ISITL_API int32_t isitl_tracks_count(const isitl_tracks *tracks);
 ISITL_API isitl_status isitl_tracks_calibrate(const isitl_tracks *tracks, const char *origin,
                                               double *comparison, isitl_model **model,
                                               isitl_error *error);
+
+/* The outcomes that a model is calibrated on. `inputs` has room for all the model's inputs, with
+ * its optional ones, and `part` gets the hatch and the layer. */
+ISITL_API int32_t isitl_model_outcome_count(const isitl_model *model);
+ISITL_API isitl_status isitl_model_outcome(const isitl_model *model, int32_t index, double *inputs,
+                                           double part[2], isitl_outcome *outcome,
+                                           isitl_error *error);
 
 ISITL_END_DECLS
 #endif

@@ -22,8 +22,10 @@ static void find_risks(isitl_planner *planner, const itl_layer_summary *layer,
     for (int extreme = 0; extreme < ITL_EXTREMES; extreme++) {
         if (isnan(layer->steps.extremes[extreme][ISITL_STEP_RESULT_TIME]))
             continue;
-        double results[ISITL_PLAN_RESULTS];
-        itl_planner_assess(planner, layer->steps.points[extreme], results);
+        double results[ITL_PLAN_RESULTS];
+        itl_trial part = itl_planner_part(planner, layer->steps.points[extreme]);
+        part.preheat_kind = ITL_PREHEAT_LOCAL;
+        itl_planner_assess(planner, &part, results);
         for (int defect = 0; defect < ITL_DEFECTS; defect++)
             risks[defect] = fmax(risks[defect], results[ISITL_PLAN_RISKS + defect]);
     }

@@ -3,6 +3,7 @@ host_sources += files(
   'calibration/calibration_report.c',
   'calibration/discrepancy.c',
   'calibration/history.c',
+  'calibration/outcomes.c',
   'calibration/outliers.c',
   'calibration/tracks.c',
   'calibration/tracks_file.c',

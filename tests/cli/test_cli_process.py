@@ -1,7 +1,6 @@
-"""Built-in models, calibrate, map and solve: test_cli_process.py PROGRAM."""
+"""Built-in models, calibrate, check, map and solve: test_cli_process.py PROGRAM."""
 
 import math
-import re
 import unittest
 from pathlib import Path
 
@@ -84,17 +83,93 @@ class Process(ProgramTest):
         self.refused(f"map 316L {BUILD} --power 100:300:5000", 2, "1000")
         self.refused(f"map 316L {BUILD} -o map.png", 2, "--plot")
 
+    def test_a_verdicts_change_mends_it(self):
+        for line, regime in (
+            (f"--power 90 --speed 1.2 {BUILD}", "lack_of_fusion"),
+            (f"--power 200 --speed 0.25 {BUILD}", "keyholing"),
+            (f"--power 600 --speed 1.5 {BUILD}", "balling"),
+        ):
+            verdict = self.result(f"check 316L {line}")
+            self.assertEqual(verdict["regime"], regime)
+            self.assertEqual(self.result(f"map 316L {line}")["regime"], [regime])
+            change = self.run_ok(f"check 316L {line}").stdout.split("safe change: ")[1].split()
+            words = line.split() + change
+            options = dict(zip(words[::2], words[1::2], strict=True))
+            mended = self.result("check 316L " + " ".join(map(" ".join, options.items())))
+            self.assertEqual((mended["regime"], mended["change"]), ("safe", {}))
+
+    def test_nothing_is_safe_without_a_layer(self):
+        verdict = self.result(f"check 316L {TRACK}")
+        self.assertEqual((verdict["regime"], verdict["lack_of_fusion_risk"]), ("marginal", None))
+        self.assertEqual(self.result("map 316L --spot 80um --power 50:400:9")["shares"]["safe"], 0)
+        self.refused("check 316L --power 200 --speed 1", 2, "spot is missing")
+        self.refused(f"check 316L {TRACK} --hatch 90", 1, "give its unit")
+
+    def test_a_hatchs_preheat_is_a_scans(self):
+        for model, beam in ("316L", TRACK), ("Ti64", "--power 280 --speed 1.2 --spot 90um"):
+            line = f"{beam} --hatch 100um --layer 30um"
+            self.run_ok(f"scan {model} rectangle:5mm,5mm {line} --preheat 80C -o pools.csv")
+            middle = [
+                float(row["preheat_K"])
+                for row in self.rows("pools.csv")
+                if math.hypot(float(row["x_m"]) - 2.5e-3, float(row["y_m"]) - 2.5e-3) < 1.5e-4
+            ]
+            rise = self.result(f"check {model} {line}")["hatch_preheat_K"] - 353
+            self.assertAlmostEqual(rise / (sum(middle) / len(middle) - 353), 1, delta=0.1)
+
+    def test_a_table_gets_the_verdicts_of_its_rows(self):
+        header = "Power [W],Speed [mm/s],Layer thickness [um],Hatch distance [mm]"
+        self.write("sets.csv", f"{header}\n90,1200,30,0.09\n=1,800,30,0.09\n200,800,40,0.1\n")
+        first, refused, last = self.result("check 316L --table sets.csv --spot 80um")
+        self.assertEqual(first["regime"], "lack_of_fusion")
+        self.assertIn("row 3", refused["error"])
+        alone = self.result(f"check 316L {TRACK} --layer 40um --hatch 100um")
+        self.assertAlmostEqual(last["lack_of_fusion_risk"], alone["lack_of_fusion_risk"], 8)
+        self.run_ok("check 316L --table sets.csv --spot 80um -o out.csv")
+        self.assertEqual(
+            [r["regime"] for r in self.rows("out.csv")], ["lack_of_fusion", "", "safe"]
+        )
+        self.write("few.csv", "power,speed\n200,0.8\n")
+        (row,) = self.result("check 316L --table few.csv --spot 80um --layer 40um --hatch 100um")
+        self.assertAlmostEqual(row["lack_of_fusion_risk"], alone["lack_of_fusion_risk"], 8)
+
+    def test_outcomes_move_the_boundaries_and_count_once(self):
+        def check(model, speed):
+            return self.result(f"check {model} --power 150 --speed {speed} {BUILD}")
+
+        self.assertEqual(check("316L", 1.3)["regime"], "lack_of_fusion")
+        self.assertEqual(check("316L", 0.5)["regime"], "safe")
+        rows = "150,1.3,99.8,\n150,1.4,99.7,\n150,1.5,99.2,\n150,0.5,,keyhole pores\n"
+        self.write("cubes.csv", "power,speed,relative density (%),outcome\n" + rows)
+        self.assertEqual(self.result(f"calibrate 316L cubes.csv {BUILD} -o a.h5")["outcomes"], 3)
+        self.assertEqual(check("a.h5", 1.3)["regime"], "safe")
+        self.assertNotEqual(check("a.h5", 0.5)["regime"], "safe")
+        self.assertEqual(check("a.h5", 1.3)["depth_m"], check("316L", 1.3)["depth_m"])
+        again = self.run_ok(f"calibrate a.h5 cubes.csv {BUILD} -o b.h5")
+        self.assertIn("already has 3 of these 3 outcomes", again.stderr)
+        self.assertEqual(check("b.h5", 1.3), check("a.h5", 1.3))
+        self.run_ok(f"map b.h5 {BUILD} --preheat 400 --plot b.svg")
+        self.refused(
+            "calibrate 316L cubes.csv --spot 80um --layer 30um -o c.h5", 1, "needs its hatch"
+        )
+        self.write("cubes.csv", "power,speed,outcome\n150,1,shiny\n")
+        self.refused(f"calibrate 316L cubes.csv {BUILD} -o c.h5", 1, "'shiny'")
+        self.write("cubes.csv", "power,speed,relative density\n150,1,7.95\n")
+        self.refused(f"calibrate 316L cubes.csv {BUILD} -o c.h5", 1, "no relative density")
+
     def test_printed_settings_give_the_target_and_stay_safe(self):
-        for wanted in ("--spot 80um --depth 90um --width 130um", BUILD):
-            printed = self.run_ok(f"solve 316L {wanted}").stdout.split("\n\n")[0]
-            settings = " ".join(f"--{n} {v}" for n, v in re.findall(r"  (\w+) +(\S+)", printed))
-            pool, found = (
-                self.result(f"predict 316L {settings}"),
-                self.result(f"solve 316L {wanted}"),
-            )
-            self.assertAlmostEqual(pool["depth_m"] / found["depth_m"], 1, 4)
-        point = self.result(f"map 316L {settings} --hatch 90um")
-        self.assertEqual(point["regime"], ["safe"])
+        def solve(wanted):
+            return self.run_ok(f"solve 316L {wanted}").stdout.split("\n")[0].split(": ")[1]
+
+        pool = self.result(f"predict 316L {solve('--spot 80um --depth 90um --width 130um')}")
+        self.assertAlmostEqual(pool["depth_m"] / 90e-6, 1, 2)
+        rates = []
+        for wanted in (BUILD, "--spot 80um --layer 30um", "--spot 80um --layer 20um:80um"):
+            verdict = self.result(f"check 316L {solve(wanted)}")
+            self.assertEqual(verdict["regime"], "safe")
+            rates.append(verdict["build_rate_m3_per_s"])
+        self.assertGreater(min(rates[1:]), 0.97 * rates[0])
+        self.assertGreater(rates[2], rates[0])
         self.refused("solve 316L --spot 80um --depth 5mm", 1, "no settings")
         self.refused("solve 316L --spot 80um", 2, "layer")
 

@@ -111,7 +111,8 @@ class Ours(ProgramTest):
         np.testing.assert_allclose(
             [image.GetPoint(i) for i in range(len(rows))], rows[:, :3], atol=1e-12
         )
-        np.testing.assert_array_equal(regions == 0, np.isfinite(values))
+        self.assertTrue(np.isfinite(values[regions != 3]).all())
+        self.assertGreater(len(set(regions)), 1)
 
     def test_vtk_opens_meshes(self):
         mesh, pool = self.opened(

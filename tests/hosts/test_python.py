@@ -78,6 +78,7 @@ class Package(ProgramTest):
             "depth_model_evaluate",
             "depth_model_predict",
             "depth_model_test_scores",
+            "planner_solve",
         )
         self.assertEqual(unwrapped, {f"isitl_{name}" for name in (*raw, *repeated)})
 
@@ -390,6 +391,22 @@ class Package(ProgramTest):
         self.assertEqual([regime.name.lower() for regime in plan.regime.flat], columns["regime"])
         np.testing.assert_allclose(plan.risks[2].ravel(), columns["balling_risk"], 1e-8)
         np.testing.assert_allclose(plan.high[1].ravel(), columns["width_high_m"], 1e-8)
+        weak = {"power": 90, "speed": 1.2, "hatch": "90um"}
+        said = self.result(
+            "check mine.h5 --spot 80um --layer 30um --power 90 --speed 1.2 --hatch 90um"
+        )
+        verdict = planner.check(**weak)
+        self.assertEqual(verdict.regime.name.lower(), said["regime"])
+        self.assertEqual(verdict.change.keys(), said["change"].keys())
+        (row,) = planner.check_table(
+            {"power": [90], "speed": [1.2]}, spot="80um", layer="30um", hatch="90um"
+        )
+        self.assertEqual(row.risks, verdict.risks)
+        cubes = isitl.Tracks(model).add_outcome(
+            isitl.Outcome.DENSE, spot="80um", layer="30um", **weak
+        )
+        ((outcome, settings),) = isitl.outcomes(cubes.calibrate()[0])
+        self.assertEqual((outcome, settings["hatch"]), (isitl.Outcome.DENSE, 90e-6))
         pool = model.predict(**planner.solve(depth="65um").settings)
         self.assertAlmostEqual(pool.depth / 65e-6, 1, 5)
         self.assertLess(*pool.keyhole_interval())

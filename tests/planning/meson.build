@@ -1,1 +1,1 @@
-suites += {'planning': ['planner']}
+suites += {'planning': ['hatch', 'planner']}

@@ -1,5 +1,6 @@
 /* The built-in models, their maps, and the search for settings. */
 #include "fixtures.h"
+#include "planning/hatch.h"
 #include "runtime/core/random.h"
 
 enum {
@@ -119,10 +120,16 @@ START_TEST(a_map_is_the_predictions_and_their_criteria)
         NEAR(row[ISITL_PLAN_SIZES + ISITL_KEYHOLE], sizes[ISITL_KEYHOLE], 0);
         NEAR(row[ISITL_PLAN_LOWS + ISITL_WIDTH], low[ISITL_WIDTH], 0);
         NEAR(row[ISITL_PLAN_HIGHS + ISITL_DEPTH], high[ISITL_DEPTH], 0);
-        const double width = sizes[ISITL_WIDTH], depth = sizes[ISITL_DEPTH],
-                     worst = fmax(risks[0], fmax(risks[1], risks[2]));
-        NEAR(risks[ISITL_LACK_OF_FUSION] > 0.5, hypot(90e-6 / width, 30e-6 / depth) > 1, 0);
-        NEAR(risks[ISITL_BALLING] > 0.5, depth > 0 && sizes[0] > 8.8 * sqrt(width * depth), 0);
+        double hatched[3];
+        OK(isitl_planner_results(
+            planner, inputs[place], 1, 4,
+            (int32_t[]){ISITL_PLAN_UNFUSED, ISITL_PLAN_SLENDERNESS, ISITL_PLAN_HATCH_DEPTH}, 3,
+            hatched, &error));
+        const double worst = fmax(risks[0], fmax(risks[1], risks[2]));
+        if (fabs(risks[ISITL_LACK_OF_FUSION] - 0.5) > 0.03)
+            NEAR(risks[ISITL_LACK_OF_FUSION] > 0.5, hatched[0] > 0.001, 0);
+        NEAR(risks[ISITL_BALLING] > 0.5, hatched[1] > 16, 0);
+        ck_assert_double_ge(hatched[2], sizes[ISITL_DEPTH] * 0.99);
         const int regime = (int)row[ISITL_PLAN_REGIME];
         NEAR(regime < ISITL_MARGINAL ? risks[regime] : 0, worst > 0.5 ? worst : 0, 0);
         NEAR(regime == ISITL_SAFE, worst <= isitl_planner_get(planner, ISITL_RISK), 0);
@@ -172,7 +179,7 @@ START_TEST(risks_are_probabilities)
         for (int i = 0; i < 3; i++)
             sizes[i] = row[i] *
                        pow(row[ISITL_PLAN_HIGHS + i] / row[i], itl_random_normal(&random) / 1.645);
-        unfused += hypot(hatch / sizes[1], 40e-6 / sizes[2]) > 1;
+        unfused += itl_unfused_share(sizes[1] / hatch, sizes[2] / 40e-6, 67 * M_PI / 180) > 0.001;
         keyholes += sizes[1] < 1.5 * sizes[2];
     }
     NEAR(keyholes / 20000, row[ISITL_PLAN_RISKS + ISITL_KEYHOLING], 0.01);
@@ -215,12 +222,14 @@ START_TEST(the_fastest_build_is_safe_and_beats_every_point_of_a_map)
     OK(isitl_planner_set(planner, ISITL_HATCH, _i % 2 * 80e-6, &error));
     double found[4], best[ISITL_PLAN_RESULTS], most = 0;
     OK(isitl_planner_solve(planner, NULL, found, best, &error));
+    OK(isitl_planner_set(planner, ISITL_HATCH, _i % 2 ? 80e-6 : best[ISITL_PLAN_WIDEST_HATCH],
+                         &error));
     OK(isitl_planner_map(planner, SIDE, SIDE, inputs[0], results[0], &error));
     for (int place = 0; place < POINTS; place++)
         if (results[place][ISITL_PLAN_REGIME] == ISITL_SAFE)
             most = fmax(most, results[place][ISITL_PLAN_RATE]);
     NEAR(best[ISITL_PLAN_REGIME], ISITL_SAFE, 0);
-    NEAR(best[ISITL_PLAN_RATE] / most, 1.099, 0.1);
+    NEAR(best[ISITL_PLAN_RATE] / most, 1.09, 0.1); /* it is rounded to three digits */
     CLOSE(best[ISITL_PLAN_RATE],
           found[SPEED] * 25e-6 * (_i % 2 ? 80e-6 : best[ISITL_PLAN_WIDEST_HATCH]), 1e-9);
     close_alloy();

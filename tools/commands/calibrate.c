@@ -9,6 +9,8 @@ json_t *describe_calibration(const isitl_model *model)
     if (!*isitl_model_calibration_origin(model))
         return json_null();
     json_t *all = json_pack("{so}", "origin", text(isitl_model_calibration_origin(model)));
+    if (isitl_model_outcome_count(model))
+        put(all, "outcomes", json_integer(isitl_model_outcome_count(model)));
     for (int size = 0; size < ISITL_TRACK_SIZES; size++) {
         const json_int_t tracks =
             (json_int_t)isitl_model_calibration(model, size, ISITL_CALIBRATION_TRACKS);
@@ -44,6 +46,9 @@ void print_calibration(const isitl_model *model)
              ? "Errors are medians against the measurements of all alloys, with each laboratory "
                "left out."
              : "Errors are medians against the measurements.");
+    if (isitl_model_outcome_count(model))
+        printf("Its %d outcomes move the limits of check, map and solve.\n",
+               isitl_model_outcome_count(model));
     if (inherited)
         puts("Inherited figures are from an earlier calibration: the last had nothing new there.");
 }
@@ -58,8 +63,9 @@ static outcome calibrate(app *a)
     TRY(collect_given(a, &given));
     TRY(outcome_of(isitl_tracks_add_table_with(a->tracks, a->operands[1], given.texts, given.count,
                                                &a->error)));
+    TRY(forbid_unless(a, isitl_tracks_count(a->tracks), "plot", "measured sizes"));
     double (*comparison)[ISITL_TRACK_SIZES][3] =
-        own(a, isitl_tracks_count(a->tracks), sizeof *comparison);
+        own(a, isitl_tracks_count(a->tracks) + 1, sizeof *comparison);
     TRY(comparison ? DONE : FAILED);
     CALL(isitl_tracks_calibrate(a->tracks, origin ? origin : base_name(a->operands[1]),
                                 comparison[0][0], &a->model, &a->error));
@@ -74,7 +80,7 @@ static outcome calibrate(app *a)
 
 const command calibrate_command = {
     "calibrate",
-    "Fit a model to measured widths and depths",
+    "Fit a model to measured tracks, or to how parts came out",
     "MODEL TRACKS.csv -o NEW.h5",
     2,
     (const option[]){
@@ -82,6 +88,8 @@ const command calibrate_command = {
         {"origin", "WORDS", "about the tracks, for the model to carry; default: the file's name"},
         {"plot", "FILE.png", "measured against predicted; also .svg or .pdf"},
         {"alloy", "NAME", "the rows to use, by their column of alloys; default: the model's alloy"},
+        {"layer", "THICKNESS", "for outcomes in a table that has no column for it"},
+        {"hatch", "SPACING", "the same"},
         GIVEN_OPTIONS,
         {0}},
     "isitl calibrate 316L tracks.csv -o mine.h5",

@@ -87,7 +87,7 @@ static void print_map(const app *a, const process_map *m)
     char words[2][64];
     for (int row = rows - 1; row >= 0; row--) {
         const size_t first = (size_t)lround(row * (m->counts[0] - 1) / fmax(rows - 1, 1));
-        show_setting(a->model, power, m->inputs[first * inputs + power], 3, words[0],
+        show_setting(a->model, power, m->inputs[first * inputs + power], 4, words[0],
                      sizeof *words);
         printf("%7s |", words[0]);
         for (int column = 0; column < columns; column++) {
@@ -107,6 +107,14 @@ static void print_map(const app *a, const process_map *m)
                                                        regime_names[regime])));
 }
 
+static bool has_layer(const process_map *m)
+{
+    for (size_t place = 0; place < m->size; place++)
+        if (isnan(m->results[place][ISITL_PLAN_RISKS + ISITL_LACK_OF_FUSION]))
+            return false;
+    return true;
+}
+
 static outcome map(app *a)
 {
     const char *path = option_text(a, "output");
@@ -123,6 +131,8 @@ static outcome map(app *a)
     TRY(m.inputs && m.results ? DONE : FAILED);
     TRY(outcome_of(isitl_planner_map(a->planner, m.counts[0], m.counts[1], m.inputs, m.results[0],
                                      &a->error)));
+    note_assumptions(a, isitl_planner_get(a->planner, ISITL_HATCH) > 0, has_layer(&m),
+                     option_text(a, "preheat"));
     size_t extrapolated = 0;
     for (size_t place = 0; place < m.size; place++)
         extrapolated += m.results[place][ISITL_PLAN_EXTRAPOLATED] > 0;

@@ -145,6 +145,15 @@ static void draw_upright_text(isitl_figure *f, double x, double y, const char *w
     cairo_restore(f->pen);
 }
 
+void draw_tag(isitl_figure *f, double x, double y, double value)
+{
+    const double width = 4 + 5.2 * snprintf(nullptr, 0, "%g", value);
+    cairo_set_source_rgba(f->pen, 1, 1, 1, 0.85);
+    cairo_rectangle(f->pen, x - width / 2, y - 5, width, 10);
+    cairo_fill(f->pen);
+    draw_text(f, x, y, 0.5, 8, "%g", value);
+}
+
 static double across(const panel *p, double x)
 {
     return p->left + p->width * (x - p->x[0]) / (p->x[1] - p->x[0]);

@@ -102,6 +102,9 @@ isitl_status end_figure(isitl_figure *f);
 __attribute__((format(printf, 6, 7))) void
 draw_text(isitl_figure *f, double x, double y, double anchor, double size, const char *format, ...);
 
+/* A number on a small white box, centred there. */
+void draw_tag(isitl_figure *f, double x, double y, double value);
+
 /* The first of 1, 2 or 5 times a power of ten that leaves at most this many steps in the range. */
 double tick_step(const double range[2], double steps);
 

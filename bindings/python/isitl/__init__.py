@@ -31,6 +31,7 @@ from ._declarations import (
     FrameValue,
     Map,
     Metric,
+    Outcome,
     OutputKind,
     Parameter,
     ParameterFlag,
@@ -63,7 +64,7 @@ from .model import Agreement, Model, Predictions, Setting, built_in_models
 from .output import Output, check_output, is_same_file
 from .picture import Picture, TrainingCurves
 from .pool import Pool
-from .process import Plan, Planner, Tracks, calibrate
+from .process import Plan, Planner, Tracks, Verdict, calibrate, outcomes
 from .reader import Contents, Reader, StoredArray
 from .scan import Path, Scan, Stepper
 from .simulation import ParameterInfo, Simulation, known_settings, simulation_parameters
@@ -119,6 +120,7 @@ __all__ = [
     "Metric",
     "Model",
     "OutOfMemoryError",
+    "Outcome",
     "Output",
     "OutputKind",
     "Parameter",
@@ -163,6 +165,7 @@ __all__ = [
     "Tracks",
     "Trainer",
     "TrainingCurves",
+    "Verdict",
     "backends",
     "built_in_materials",
     "built_in_models",
@@ -176,6 +179,7 @@ __all__ = [
     "is_same_file",
     "known_settings",
     "match_tracks",
+    "outcomes",
     "quantity",
     "replace_file",
     "simulation_parameters",

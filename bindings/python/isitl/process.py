@@ -1,5 +1,6 @@
 """Calibration on measured tracks, process maps, and the search for settings."""
 
+import ctypes
 import functools
 import math
 import os
@@ -28,7 +29,15 @@ from ._c import (
     wrap,
 )
 from ._checks import checked
-from ._declarations import MAX_MAP_SIDE, PLAN_RESULTS, TRACK_SIZES, Criterion, PlanResult, Regime
+from ._declarations import (
+    MAX_MAP_SIDE,
+    PLAN_RESULTS,
+    TRACK_SIZES,
+    Criterion,
+    Outcome,
+    PlanResult,
+    Regime,
+)
 from .columns import Columns, TableLike, row_labels, table_path
 from .model import Model
 from .picture import Picture, draw
@@ -42,6 +51,30 @@ Range = Quantity | tuple[Quantity, Quantity]
 
 def _lengths(*sizes: Quantity) -> object:
     return doubles(quantity(size, "m") for size in sizes)
+
+
+def _with_powder(
+    model: Model, settings: dict[str, Quantity], layer: Quantity
+) -> dict[str, Quantity]:
+    """The powder is as thick as the layer unless it is given."""
+    follows = "powder" in model.inputs and quantity(layer, "m") > 0
+    return {"powder": layer, **settings} if follows else settings
+
+
+@checked
+def outcomes(model: Model) -> list[tuple[Outcome, dict[str, float]]]:
+    """The outcomes that a model is calibrated on, each with its settings, hatch and layer."""
+    found = []
+    for index in range(c.isitl_model_outcome_count(model)):
+        inputs, part, outcome = (
+            doubles([0] * len(model.all_inputs)),
+            doubles([0, 0]),
+            ctypes.c_int32(),
+        )
+        call(c.isitl_model_outcome, model, index, inputs, part, ctypes.byref(outcome))
+        names = (*model.all_inputs, "hatch", "layer")
+        found.append((Outcome(outcome.value), dict(zip(names, (*inputs, *part), strict=True))))
+    return found
 
 
 class Tracks(Handle):
@@ -66,6 +99,15 @@ class Tracks(Handle):
         inputs = doubles(self.model.input_values(settings))
         sizes = _lengths(length, width, depth, keyhole_depth)
         call(c.isitl_tracks_add, self, inputs, len(inputs), sizes)
+        return self
+
+    def add_outcome(
+        self, outcome: Outcome, *, hatch: Quantity = 0, layer: Quantity = 0, **settings: Quantity
+    ) -> "Tracks":
+        """How a part came out, or with no hatch a single track."""
+        inputs = doubles(self.model.input_values(_with_powder(self.model, settings, layer)))
+        spacings = quantity(hatch, "m"), quantity(layer, "m")
+        call(c.isitl_tracks_add_outcome, self, inputs, len(inputs), *spacings, outcome)
         return self
 
     def add_table(self, path: TableLike, **settings: Quantity) -> "Tracks":
@@ -128,6 +170,10 @@ class Plan(_PlanFields):
     """A map, whose arrays are [speed, power], or a solution. `low` and `high` end the 90%
     intervals, and have the four sizes first, as `risks` has the three defects."""
 
+    hatch: float | None = None
+    """Of a solution, or 0 for none."""
+    layer: float | None = None
+    """The same."""
     _index: object = None
     _map: "tuple[Planner, Array, Array] | None" = None
 
@@ -170,6 +216,25 @@ class Plan(_PlanFields):
         return self.columns._repr_html_().replace("Columns", "Plan", 1)
 
 
+class Verdict(NamedTuple):
+    """`risks` is by defect, with NaN for one that is not judged. `change` is the nearest that is
+    safe, or is empty. `figures` has every result by its name in `PlanResult`, from the hatch on."""
+
+    regime: Regime
+    risks: dict[str, float]
+    change: dict[str, float]
+    figures: dict[str, float]
+
+
+_CRITERION_UNITS = {
+    "hatch": "m",
+    "layer": "m",
+    "rotation": "rad",
+    "vector_length": "m",
+    "turn": "s",
+}
+
+
 class Planner(Handle):
     """Options are the criteria, such as `hatch` and `layer`, and the model's settings. A setting
     is a value, or a pair for a range."""
@@ -182,8 +247,12 @@ class Planner(Handle):
         self._options = options
         for name, given in options.items():
             if name.upper() in Criterion.__members__ and not isinstance(given, tuple):
-                unit = "m" if name in ("hatch", "layer") else ""
+                unit = _CRITERION_UNITS.get(name, "")
                 call(c.isitl_planner_set, self, Criterion[name.upper()], quantity(given, unit))
+                continue
+            if name in ("hatch", "layer") and isinstance(given, tuple):
+                spacings = (quantity(end, "m") for end in given)
+                call(c.isitl_planner_set_part_range, self, Criterion[name.upper()], *spacings)
                 continue
             index = self.model.setting_index(name)
             low, high = given if isinstance(given, tuple | list) else (given, given)
@@ -197,6 +266,55 @@ class Planner(Handle):
     def criteria(self) -> dict[str, float]:
         """The value of each `Criterion`, by name."""
         return {key.name.lower(): c.isitl_planner_get(self, key) for key in Criterion}
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The ends of the range of each setting that was given."""
+        ends = {
+            name: (c.isitl_planner_range(self, index, 0), c.isitl_planner_range(self, index, 1))
+            for index, name in enumerate(self.model.all_inputs)
+        }
+        return {name: pair for name, pair in ends.items() if not math.isnan(pair[0])}
+
+    def _verdict(self, values: list[float], part: object) -> Verdict:
+        inputs, changed = doubles(values), doubles([0] * 4)
+        results = doubles([0] * (max(PlanResult) + 1))
+        wanted = integers(range(len(results)))
+        call(c.isitl_planner_check, self, inputs, len(inputs), part, *wanted, results)
+        call(c.isitl_planner_mend, self, inputs, len(inputs), part, changed)
+        names = ("power", "speed", "hatch", "layer")
+        return Verdict(
+            Regime(int(results[PlanResult.REGIME])),
+            {r.name.lower(): results[PlanResult.RISKS + r] for r in Regime if r < Regime.MARGINAL},
+            {name: new for name, new in zip(names, changed, strict=True) if not math.isnan(new)},
+            {key.name.lower(): results[key] for key in PlanResult if key >= PlanResult.HATCH},
+        )
+
+    def check(
+        self, *, hatch: Quantity = math.nan, layer: Quantity = math.nan, **settings: Quantity
+    ) -> Verdict:
+        """As `isitl check`. What is not given is the planner's own, where that is one value."""
+        fixed: dict[str, Quantity] = {n: a for n, (a, b) in self.ranges.items() if a == b}
+        thickness = self.criteria["layer"] if math.isnan(quantity(layer, "m")) else layer
+        values = self.model.input_values(_with_powder(self.model, fixed | settings, thickness))
+        return self._verdict(list(values), _lengths(hatch, layer))
+
+    def check_table(self, table: TableLike, /, **settings: Quantity) -> list[Verdict]:
+        """As `isitl check --table`, but it raises for a row that cannot be judged. Keywords give
+        settings that have no column, the hatch and the layer among them."""
+        with table_path(table) as file:
+            given = given_settings(settings)
+            rows = create(c.isitl_settings_table_load_parts, self.model, file, *given)
+        try:
+            count, verdicts = c.isitl_settings_table_input_count(rows), []
+            for row in range(c.isitl_settings_table_row_count(rows)):
+                inputs, part = doubles([0] * count), doubles([0, 0])
+                call(c.isitl_settings_table_row, rows, row, inputs, count)
+                call(c.isitl_settings_table_part, rows, row, part)
+                verdicts.append(self._verdict(list(inputs), part))
+            return verdicts
+        finally:
+            c.isitl_settings_table_destroy(rows)
 
     def _plan(self, inputs: Array, results: Array) -> Plan:
         rows = np.moveaxis(results, -1, 0)
@@ -256,5 +374,8 @@ class Planner(Handle):
         """With no size, the fastest safe build. Raises `RangeError` if there are no settings."""
         inputs, results = np.empty(len(self.model.inputs)), np.empty(PLAN_RESULTS)
         targets = _lengths(length, width, depth, keyhole_depth)
-        call(c.isitl_planner_solve, self, targets, address(inputs), address(results))
-        return self._plan(inputs, results)
+        part = doubles([0, 0])
+        call(c.isitl_planner_solve_part, self, targets, address(inputs), part, address(results))
+        plan = self._plan(inputs, results)
+        plan.hatch, plan.layer = part
+        return plan

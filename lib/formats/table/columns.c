@@ -257,6 +257,21 @@ isitl_status itl_table_take(isitl_table *table, const char *name, const char *un
                : ISITL_OK;
 }
 
+int32_t itl_table_take_layer(isitl_table *table)
+{
+    for (int32_t i = 0; i < table->column_count; i++) {
+        const itl_rank rank = rank_of(table, i, "powder", "m");
+        if (rank != ITL_FALLBACK && rank != ITL_AMBIGUOUS)
+            continue;
+        if (!table->columns[i].role) {
+            assign(&table->columns[i], "powder", "m");
+            table->columns[i].role = "layer";
+        }
+        return i;
+    }
+    return -1;
+}
+
 isitl_status itl_table_curve(isitl_table *table, int32_t x_column, int32_t y_column, double **x,
                              double **y, isitl_error *error)
 {

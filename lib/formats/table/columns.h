@@ -12,6 +12,9 @@
 isitl_status itl_table_take(isitl_table *table, const char *name, const char *unit, int32_t *column,
                             isitl_error *error);
 
+/* The column of a layer's thickness, or -1. It may already stand in for the powder. */
+int32_t itl_table_take_layer(isitl_table *table);
+
 /* The failure for a quantity that must have a column. `why` continues the sentence. */
 isitl_status itl_table_lacks(const isitl_table *table, const char *name, const char *why,
                              isitl_error *error);

@@ -39,6 +39,13 @@ static const itl_spellings vocabulary[] = {
      .qualifiers = "vapor|vapour|measured|mean|average|avg|median|xray",
      .hints = "keyholed|depression"},
 
+    {"hatch", "m", .nouns = "hatch|hatching|scanspacing|linespacing|trackspacing",
+     .qualifiers = "spacing|space|distance|offset|h", .hints = "hatch|spacing"},
+    {"outcome", .nouns = "outcome", .qualifiers = "part|label"},
+    {"relative_density", "", .nouns = "relativedensity|reldensity|densityrelative",
+     .qualifiers = "measured|mean|average|avg|part", .hints = "density|porosity"},
+    {"balling", .nouns = "balling|balled"},
+
     {"alloy", .nouns = "alloy", .qualifiers = "name|material|powder",
      .fallbacks = "material|materialname|materialtype|powdermaterial|metal"},
     {"file", .nouns = "file", .fallbacks = "filename|filepath|path"},

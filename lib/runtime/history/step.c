@@ -7,11 +7,6 @@
 
 #include <isitl/field.h>
 
-/* A keyhole and the flow in the melt carry heat to the bottom of the pool, which is deeper on a
- * warm part. The factor is an effective one, chosen on NIST's pad of short tracks: see
- * docs/scan.md. */
-static const double source_over_pool_depth = 3.0;
-
 /* In seconds: a gap that is no longer leaves the beam on. */
 static const double no_delay = 1e-7;
 
@@ -38,7 +33,7 @@ itl_medium itl_stepper_medium(const isitl_stepper *s)
 {
     const double *options = s->options, capacity = options[ISITL_STEPPER_OPTION_HEAT_CAPACITY];
     const double given = options[ISITL_STEPPER_OPTION_SOURCE_DEPTH];
-    const double depth = isnan(given) ? source_over_pool_depth * s->usual_depth : given;
+    const double depth = isnan(given) ? ITL_SOURCE_OVER_POOL_DEPTH * s->usual_depth : given;
     return (itl_medium){options[ISITL_STEPPER_OPTION_CONDUCTIVITY] / capacity, capacity,
                         itl_square(depth / 2)};
 }

@@ -12,6 +12,11 @@ enum {
     ITL_CURVE_INTERVALS = 64
 };
 
+/* A keyhole and the flow in the melt carry heat to the bottom of the pool, which is deeper on a
+ * warm part. The factor is an effective one, chosen on NIST's pad of short tracks: see
+ * docs/scan.md. */
+#define ITL_SOURCE_OVER_POOL_DEPTH 3.0
+
 /* A stroke is a run of vectors that are marked one after the other with the beam left on. */
 typedef struct {
     double length; /* up to the start of a vector */

@@ -6,6 +6,7 @@
 #include "runtime/blob/blob.h"
 #include "runtime/model/any_alloy.h"
 #include "runtime/model/correction.h"
+#include "runtime/model/outcome.h"
 #include "runtime/nn/plan.h"
 
 enum {
@@ -59,8 +60,11 @@ struct isitl_model {
     itl_arena arena;
     itl_blob blob;
     itl_description *description;
-    float *weights;                       /* paper: a set for each level */
-    float *trend;                         /* nested: [features][pixels][channels] */
+    float *weights; /* paper: a set for each level */
+    union {
+        float *trend;       /* nested: [features][pixels][channels] */
+        float *shape_modes; /* with no stages: an itl_shape_modes */
+    };
     double *samples;                      /* the training inputs, normalised */
     double *support[ITL_MAX_STAGES];      /* [count][inputs] */
     double *coefficients[ITL_MAX_STAGES]; /* [basis][scalars] */
@@ -69,11 +73,11 @@ struct isitl_model {
      * whitener (see itl_variance). The other is NULL. */
     double *whitener;
     itl_correction *correction;
-    /* A nested model with no stages has these two in place of all the arrays above. */
+    /* A nested model with no stages has this in place of the other arrays. */
     itl_any_alloy *any_alloy;
-    float *shape_modes;   /* an itl_shape_modes */
-    itl_history *history; /* or NULL */
-    size_t history_size;  /* in bytes */
+    itl_history *history;                 /* or NULL */
+    itl_trial *outcomes;                  /* that it was calibrated on, or NULL */
+    uint32_t history_size, outcomes_size; /* in bytes */
 };
 
 extern const itl_blob_format itl_model_format;
@@ -84,9 +88,10 @@ isitl_status itl_model_create(const isitl_context *context, const itl_descriptio
                               isitl_model **model, isitl_error *error);
 
 /* The same for a calibrated copy of `parent`. Its correction is the parent's, or zeros if that has
- * none, and its history is zeros with room for `track_count` fingerprints. */
+ * none. Its history and its outcomes are zeros, with room for these counts. */
 isitl_status itl_model_create_calibrated(const isitl_model *parent, size_t track_count,
-                                         isitl_model **model, isitl_error *error);
+                                         size_t outcome_count, isitl_model **model,
+                                         isitl_error *error);
 
 /* Like isitl_model_open_blob, into a new handle whose arena may already hold the blob. */
 isitl_status itl_model_attach(isitl_model *model, itl_blob blob, isitl_error *error);
@@ -95,6 +100,11 @@ isitl_status itl_model_attach(isitl_model *model, itl_blob blob, isitl_error *er
 static inline size_t itl_history_count(const isitl_model *model)
 {
     return model->history ? (model->history_size - sizeof(itl_history)) / sizeof(uint64_t) : 0;
+}
+
+static inline size_t itl_outcome_count(const isitl_model *model)
+{
+    return model->outcomes ? model->outcomes_size / sizeof(itl_trial) : 0;
 }
 
 static inline bool itl_takes_input_count(const isitl_model *model, int32_t count)

@@ -5,7 +5,8 @@ _Static_assert(sizeof(isitl_model) <= ISITL_MODEL_MEMORY, "the size is public");
 _Static_assert(sizeof(itl_description) == 7464, "the description's layout is part of the format");
 _Static_assert(sizeof(itl_correction) == 34736 && sizeof(itl_history) == 8, "so are these");
 
-_Static_assert(sizeof(itl_any_alloy) == 44632, "and this");
+_Static_assert(sizeof(itl_any_alloy) == 44632 && sizeof(itl_trial) == 24 + 8 * ISITL_MAX_INPUTS,
+               "and these");
 
 static bool is_any_alloy(const itl_description *d)
 {
@@ -18,6 +19,15 @@ static void *alloy_section(itl_layout *at, const itl_description *d, const char 
     size_t found = is_any_alloy(d) ? size : 0;
     void *section = itl_blob_section(at, tag, ITL_SECTION_REQUIRED, &found);
     return is_any_alloy(d) && found == size ? section : NULL;
+}
+
+/* A size that does not fit becomes one that itl_model_attach refuses. */
+static void *optional_section(itl_layout *at, const char *tag, uint32_t *size)
+{
+    size_t found = *size;
+    void *section = itl_blob_section(at, tag, ITL_SECTION_OPTIONAL, &found);
+    *size = (uint32_t)ITL_MIN(found, UINT32_MAX);
+    return section;
 }
 
 static void lay_out(void *handle, void *description, itl_layout *at)
@@ -46,8 +56,11 @@ static void lay_out(void *handle, void *description, itl_layout *at)
     model->correction = itl_blob_array(at, "correction", d->calibrated, sizeof(itl_correction));
 
     model->any_alloy = alloy_section(at, d, "any alloy", sizeof(itl_any_alloy));
-    model->shape_modes = alloy_section(at, d, "shape modes", sizeof(itl_shape_modes));
-    model->history = itl_blob_section(at, "history", ITL_SECTION_OPTIONAL, &model->history_size);
+    float *shape_modes = alloy_section(at, d, "shape modes", sizeof(itl_shape_modes));
+    if (is_any_alloy(d))
+        model->shape_modes = shape_modes;
+    model->history = optional_section(at, "history", &model->history_size);
+    model->outcomes = optional_section(at, "outcomes", &model->outcomes_size);
 }
 
 static bool network_valid(const itl_description *d)
@@ -95,11 +108,14 @@ const itl_blob_format itl_model_format = {.magic = "ISITLMDL",
                                           .lay_out = lay_out};
 
 static isitl_status create(const isitl_context *context, const itl_description *description,
-                           size_t history_size, isitl_model **model, isitl_error *error)
+                           size_t history_size, size_t outcome_count, isitl_model **model,
+                           isitl_error *error)
 {
     isitl_model *made = itl_handle_create(context, sizeof *made);
-    if (made)
-        made->history_size = history_size;
+    if (made) {
+        made->history_size = (uint32_t)history_size;
+        made->outcomes_size = (uint32_t)(outcome_count * sizeof(itl_trial));
+    }
     ITL_HAND_OVER(
         made,
         itl_blob_create(&itl_model_format, made, description, &made->blob, &made->arena, error),
@@ -109,7 +125,7 @@ static isitl_status create(const isitl_context *context, const itl_description *
 isitl_status itl_model_create(const isitl_context *context, const itl_description *description,
                               isitl_model **model, isitl_error *error)
 {
-    return create(context, description, 0, model, error);
+    return create(context, description, 0, 0, model, error);
 }
 
 static void copy_array(void *target, const void *source, size_t count, size_t item_size)
@@ -119,12 +135,13 @@ static void copy_array(void *target, const void *source, size_t count, size_t it
 }
 
 isitl_status itl_model_create_calibrated(const isitl_model *parent, size_t track_count,
-                                         isitl_model **model, isitl_error *error)
+                                         size_t outcome_count, isitl_model **model,
+                                         isitl_error *error)
 {
     itl_description d = *parent->description;
     d.calibrated = true;
     ITL_TRY(create(parent->arena.context, &d, sizeof(itl_history) + track_count * sizeof(uint64_t),
-                   model, error));
+                   outcome_count, model, error));
     const isitl_model *copy = *model;
     copy_array(copy->correction, parent->correction, parent->description->calibrated,
                sizeof(itl_correction));
@@ -158,7 +175,7 @@ isitl_status itl_model_attach(isitl_model *model, itl_blob blob, isitl_error *er
     if (is_any_alloy(model->description) &&
         !(model->any_alloy && model->shape_modes && ITL_TERMINATED(model->any_alloy->credits)))
         return ITL_BLOB_DAMAGED(error);
-    if (model->history_size % sizeof(uint64_t) ||
+    if (model->history_size % sizeof(uint64_t) || model->outcomes_size % sizeof(itl_trial) ||
         (correction && !(ITL_TERMINATED(correction->origin) &&
                          itl_within(correction->spot, -1, model->description->setting_count - 1))))
         return ITL_BLOB_DAMAGED(error);

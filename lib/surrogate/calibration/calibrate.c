@@ -255,7 +255,7 @@ static isitl_status calibrate(itl_calibration_state *c, const char *origin, doub
     for (int size = 0; size < ISITL_TRACK_SIZES; size++)
         inherited |= (unsigned)!observed[itl_axis_of(size)] << size;
     const bool learnt = observed[0] || observed[1] || observed[2];
-    if (!learnt && !c->seen_count)
+    if (!learnt && !c->seen_count && !c->tracks->outcome_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA,
                         "no track has a size that the model predicts there too%s",
                         isitl_model_has_free_surface(parent)
@@ -278,7 +278,7 @@ isitl_status isitl_tracks_calibrate(const isitl_tracks *tracks, const char *orig
     ITL_REQUIRE(model, error);
     *model = NULL;
     ITL_REQUIRE(tracks, error);
-    if (!tracks->count)
+    if (!tracks->count && !tracks->outcome_count)
         return ITL_FAIL(error, ISITL_ERROR_DATA, "there are no tracks to calibrate on");
     itl_arena arena = itl_arena_on(tracks->arena.context);
     itl_calibration_state c = {tracks};

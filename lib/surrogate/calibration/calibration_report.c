@@ -89,9 +89,15 @@ void itl_calibration_record(const itl_calibration_state *c, const char *origin, 
     size_t count = 0;
     for (size_t track = 0; track < c->tracks->count; track++)
         count += !c->seen[track] && !c->tracks->records[track].duplicate;
-    char words[3 * sizeof correction->origin];
+    const size_t outcomes = itl_outcome_count(c->model) - itl_outcome_count(c->tracks->model);
+    char words[3 * sizeof correction->origin], tracks[40] = "", parts[48] = "";
     if (count)
-        snprintf(words, sizeof words, "on %zu track%s%s%.1000s%s%s", count, count == 1 ? "" : "s",
+        snprintf(tracks, sizeof tracks, "%zu track%s", count, count == 1 ? "" : "s");
+    if (outcomes)
+        snprintf(parts, sizeof parts, "%s%zu outcome%s", count ? " and " : "", outcomes,
+                 outcomes == 1 ? "" : "s");
+    if (count || outcomes)
+        snprintf(words, sizeof words, "on %s%s%s%.1000s%s%s", tracks, parts,
                  origin && *origin ? " from " : "", origin ? origin : "",
                  *old ? "; before that " : "", old);
     else

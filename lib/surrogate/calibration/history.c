@@ -1,5 +1,7 @@
 #include "surrogate/calibration/history.h"
 
+#include "surrogate/calibration/outcomes.h"
+
 #include <stdlib.h>
 
 static int compare_fingerprints(const void *a, const void *b)
@@ -26,7 +28,12 @@ isitl_status itl_history_extend(const isitl_tracks *tracks, bool *seen, isitl_mo
             all[count++] = record->fingerprint;
     }
     qsort(all, count, sizeof *all, compare_fingerprints);
-    ITL_TRY(itl_model_create_calibrated(parent, count, model, error));
+    itl_trial *outcomes;
+    size_t outcome_count;
+    ITL_TRY(itl_merge_outcomes(tracks, &outcomes, &outcome_count, arena, error));
+    ITL_TRY(itl_model_create_calibrated(parent, count, outcome_count, model, error));
+    if (outcome_count)
+        memcpy((*model)->outcomes, outcomes, outcome_count * sizeof *outcomes);
     memcpy((*model)->history->fingerprints, all, count * sizeof *all);
     return ISITL_OK;
 }

@@ -14,6 +14,31 @@ isitl_status itl_check_size(int size, double value, isitl_error *error)
     return ISITL_OK;
 }
 
+isitl_status itl_check_spacing(const char *name, double value, isitl_error *error)
+{
+    const double largest = strcmp(name, "hatch") ? 0.005 : 0.01;
+    if (value >= 0 && value <= largest)
+        return ISITL_OK;
+    return ITL_FAIL(error, ISITL_ERROR_DATA,
+                    "a %s of %g m cannot be right (expected 0 to %g m)" ITL_BARE_NUMBER_ADVICE
+                    ", so give its unit, such as um",
+                    name, value, largest);
+}
+
+isitl_status itl_trial_init(const isitl_model *model, const double *inputs, int32_t count,
+                            double hatch, double layer, itl_trial *part, isitl_error *error)
+{
+    bool extrapolated;
+    ITL_TRY(itl_check_spacing("hatch", hatch, error));
+    ITL_TRY(itl_check_spacing("layer", layer, error));
+    ITL_TRY(itl_model_point(model, inputs, count, part->point, &extrapolated, error));
+    part->hatch = hatch;
+    part->layer = layer;
+    part->preheat_kind =
+        count < isitl_model_full_input_count(model) ? ITL_PREHEAT_UNKNOWN : ITL_PREHEAT_OF_PLATE;
+    return ISITL_OK;
+}
+
 isitl_status isitl_tracks_create(const isitl_model *model, isitl_tracks **tracks,
                                  isitl_error *error)
 {

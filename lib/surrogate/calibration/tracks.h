@@ -21,6 +21,8 @@ struct isitl_tracks {
     const isitl_model *model;
     itl_track_record *records;
     size_t count, capacity;
+    itl_trial *outcomes;
+    size_t outcome_count, outcome_capacity;
     char remarks[4096];
 };
 
@@ -28,6 +30,13 @@ extern const char *const itl_size_names[ISITL_TRACK_SIZES];
 
 /* What the powder may have been where a track does not say. The model must have that setting. */
 void itl_unknown_powder_range(const isitl_model *model, double range[2]);
+
+/* Fails for a hatch or a layer that no part can have. `name` is one of those two words. */
+isitl_status itl_check_spacing(const char *name, double value, isitl_error *error);
+
+/* Checks a part's settings, and fills all but its outcome. */
+isitl_status itl_trial_init(const isitl_model *model, const double *inputs, int32_t count,
+                            double hatch, double layer, itl_trial *part, isitl_error *error);
 
 /* Fails for a size that no pool can have. NaN passes. */
 isitl_status itl_check_size(int size, double value, isitl_error *error);

@@ -1,7 +1,6 @@
-/* A table of measured tracks. */
+/* A table of measured tracks, or of the outcomes of parts. */
 #include "runtime/core/text.h"
-#include "surrogate/calibration/tracks.h"
-#include "surrogate/tables/model_columns.h"
+#include "surrogate/calibration/outcomes.h"
 
 #include <stdio.h>
 
@@ -16,6 +15,7 @@ typedef struct {
     itl_model_columns columns;
     const char *path;                 /* a copy that lasts as long as the tracks */
     int32_t sizes[ISITL_TRACK_SIZES]; /* columns, or -1 */
+    itl_outcome_columns outcomes;
     tally other_alloys, repeats, unknown_powder;
     size_t refused;
     isitl_error first_refusal;
@@ -67,8 +67,14 @@ static isitl_status take_sizes(reading *r, isitl_error *error)
     }
     if (r->sizes[ISITL_KEYHOLE] >= 0 && !isitl_model_has_free_surface(r->tracks->model))
         itl_list_append(r->columns.unused, sizeof r->columns.unused, "keyhole_depth");
+    ITL_TRY(itl_outcome_columns_take(table, &r->outcomes, error));
+    if (itl_has_outcome_columns(&r->outcomes))
+        return itl_model_columns_take_part(&r->columns, error);
     return measured ? ISITL_OK
-                    : itl_table_lacks(table, "width", ", depth, length or keyhole_depth", error);
+                    : itl_table_lacks(
+                          table, "width",
+                          ", depth, length or keyhole_depth, nor an outcome or a relative density",
+                          error);
 }
 
 static isitl_status read_sizes(const reading *r, size_t row, double *sizes, bool *measured,
@@ -114,7 +120,26 @@ static isitl_status read_settings(const reading *r, size_t row, double *values, 
     return ISITL_OK;
 }
 
-/* ISITL_ERROR_RANGE is for a row to leave out. One with no size is passed over. */
+static isitl_status add_outcomes(const reading *r, size_t row, const double *values,
+                                 const int32_t outcomes[ITL_ROW_OUTCOMES], isitl_error *error)
+{
+    double part[2] = {0, 0};
+    const itl_model_columns *c = &r->columns;
+    const int32_t powder = isitl_model_find_setting(c->model, "powder");
+    if (powder >= 0 && !itl_table_is_blank(c->table, row, c->settings[powder]))
+        part[1] = values[powder];
+    ITL_TRY(itl_model_columns_part(c, row, part, error));
+    for (int i = 0; i < ITL_ROW_OUTCOMES; i++)
+        if (outcomes[i] >= 0)
+            ITL_TRY(itl_table_blame(c->table, row, -1,
+                                    isitl_tracks_add_outcome(r->tracks, values,
+                                                             itl_model_columns_input_count(c),
+                                                             part[0], part[1], outcomes[i], error),
+                                    error));
+    return ISITL_OK;
+}
+
+/* ISITL_ERROR_RANGE is for a row to leave out. One with no size or outcome is passed over. */
 static isitl_status read_row(reading *r, size_t row, isitl_error *error)
 {
     const isitl_table *table = r->columns.table;
@@ -126,9 +151,15 @@ static isitl_status read_row(reading *r, size_t row, isitl_error *error)
     double values[ISITL_MAX_SETTINGS], sizes[ISITL_TRACK_SIZES];
     bool measured, unknown;
     ITL_TRY(read_sizes(r, row, sizes, &measured, error));
-    if (!measured)
+    int32_t outcomes[ITL_ROW_OUTCOMES];
+    ITL_TRY(itl_read_outcomes(table, &r->outcomes, row, outcomes, error));
+    const bool judged = outcomes[0] >= 0 || outcomes[1] >= 0;
+    if (!measured && !judged)
         return ISITL_OK;
     ITL_TRY(read_settings(r, row, values, &unknown, error));
+    ITL_TRY(judged ? add_outcomes(r, row, values, outcomes, error) : ISITL_OK);
+    if (!measured)
+        return ISITL_OK;
     ITL_TRY(itl_table_blame(
         table, row, -1,
         isitl_tracks_add(tracks, values, isitl_model_full_input_count(tracks->model), sizes, error),
@@ -189,13 +220,14 @@ static isitl_status refuse_table(const reading *r, isitl_error *error)
             "as the alloy (--alloy NAME)",
             r->path, *names ? (int)strcspn(names, "|") : INT32_MAX,
             *names ? names : "the model's unnamed alloy", r->other_alloys.examples);
-    return ITL_FAIL(error, ISITL_ERROR_DATA, "no row of %s has a size", r->path);
+    return ITL_FAIL(error, ISITL_ERROR_DATA, "no row of %s has a size%s", r->path,
+                    itl_has_outcome_columns(&r->outcomes) ? " or a clear outcome" : "");
 }
 
 static isitl_status read_tracks(reading *r, isitl_error *error)
 {
     const isitl_table *table = r->columns.table;
-    const size_t before = r->tracks->count;
+    const size_t before = r->tracks->count + r->tracks->outcome_count;
     char *path;
     ITL_NEW(path, strlen(table->path) + 1, &r->tracks->arena, error);
     r->path = memcpy(path, table->path, strlen(table->path) + 1);
@@ -209,7 +241,7 @@ static isitl_status read_tracks(reading *r, isitl_error *error)
         if (status != ISITL_OK && !r->refused++)
             r->first_refusal = cause;
     }
-    if (r->tracks->count == before && !r->repeats.count)
+    if (r->tracks->count + r->tracks->outcome_count == before && !r->repeats.count)
         return refuse_table(r, error);
     remark_on_rows(r);
     return ISITL_OK;
@@ -220,7 +252,7 @@ isitl_status isitl_tracks_add_table_with(isitl_tracks *tracks, const char *path,
                                          isitl_error *error)
 {
     ITL_REQUIRE(tracks, error);
-    const size_t before = tracks->count;
+    const size_t before = tracks->count, outcomes_before = tracks->outcome_count;
     tracks->remarks[0] = 0;
     reading r = {tracks};
     isitl_status status = itl_model_columns_open(&r.columns, tracks->model, path, "depth", given,
@@ -228,8 +260,10 @@ isitl_status isitl_tracks_add_table_with(isitl_tracks *tracks, const char *path,
     if (status == ISITL_OK)
         status = read_tracks(&r, error);
     isitl_table_destroy(r.columns.table);
-    if (status != ISITL_OK)
+    if (status != ISITL_OK) {
         tracks->count = before;
+        tracks->outcome_count = outcomes_before;
+    }
     return status;
 }
 

@@ -101,7 +101,7 @@ isitl_status itl_model_columns_open(itl_model_columns *columns, const isitl_mode
                                     int32_t given_count, bool options_must_apply,
                                     isitl_error *error)
 {
-    *columns = (itl_model_columns){.model = model};
+    *columns = (itl_model_columns){.model = model, .part = {-1, -1}};
     const char *keys[ISITL_MAX_SETTINGS + 1];
     int32_t count = 0;
     for (; count < isitl_model_setting_count(model); count++)
@@ -114,6 +114,32 @@ isitl_status itl_model_columns_open(itl_model_columns *columns, const isitl_mode
     columns->table->options_must_apply = options_must_apply;
     ITL_TRY(take_alloy(columns, error));
     return take_settings(columns, error);
+}
+
+isitl_status itl_model_columns_take_part(itl_model_columns *columns, isitl_error *error)
+{
+    isitl_table *table = columns->table;
+    ITL_TRY(itl_table_take(table, "hatch", "m", &columns->part[0], error));
+    columns->part[1] = itl_table_take_layer(table);
+    return ISITL_OK;
+}
+
+isitl_status itl_model_columns_part(const itl_model_columns *columns, size_t row, double part[2],
+                                    isitl_error *error)
+{
+    for (int i = 0; i < 2; i++) {
+        const int32_t column = columns->part[i];
+        if (itl_table_is_blank(columns->table, row, column))
+            continue;
+        ITL_TRY(itl_table_value(columns->table, row, column, &part[i], error));
+    }
+    return ISITL_OK;
+}
+
+int32_t itl_model_columns_input_count(const itl_model_columns *columns)
+{
+    const int32_t full = isitl_model_full_input_count(columns->model);
+    return columns->settings[full - 1] < 0 ? isitl_model_input_count(columns->model) : full;
 }
 
 isitl_status itl_model_columns_report(const itl_model_columns *columns, isitl_error *error)

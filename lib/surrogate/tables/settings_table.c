@@ -19,9 +19,9 @@ static isitl_status hand_over(const itl_model_columns *columns, isitl_settings_t
     return ISITL_OK;
 }
 
-isitl_status isitl_settings_table_load(const isitl_model *model, const char *path,
-                                       const char *const *given, int32_t given_count,
-                                       isitl_settings_table **table, isitl_error *error)
+static isitl_status load(const isitl_model *model, const char *path, const char *const *given,
+                         int32_t given_count, bool of_parts, isitl_settings_table **table,
+                         isitl_error *error)
 {
     ITL_REQUIRE(table, error);
     *table = NULL;
@@ -29,11 +29,35 @@ isitl_status isitl_settings_table_load(const isitl_model *model, const char *pat
     itl_model_columns columns;
     isitl_status status =
         itl_model_columns_open(&columns, model, path, NULL, given, given_count, true, error);
+    if (status == ISITL_OK && of_parts)
+        status = itl_model_columns_take_part(&columns, error);
     if (status == ISITL_OK)
         status = hand_over(&columns, table, error);
     if (status != ISITL_OK)
         isitl_table_destroy(columns.table);
     return status;
+}
+
+isitl_status isitl_settings_table_load(const isitl_model *model, const char *path,
+                                       const char *const *given, int32_t given_count,
+                                       isitl_settings_table **table, isitl_error *error)
+{
+    return load(model, path, given, given_count, false, table, error);
+}
+
+isitl_status isitl_settings_table_load_parts(const isitl_model *model, const char *path,
+                                             const char *const *given, int32_t given_count,
+                                             isitl_settings_table **table, isitl_error *error)
+{
+    return load(model, path, given, given_count, true, table, error);
+}
+
+isitl_status isitl_settings_table_part(const isitl_settings_table *table, int64_t row,
+                                       double part[2], isitl_error *error)
+{
+    ITL_REQUIRE(table && part && row >= 0 && row < isitl_settings_table_row_count(table), error);
+    part[0] = part[1] = NAN;
+    return itl_model_columns_part(&table->columns, (size_t)row, part, error);
 }
 
 void isitl_settings_table_destroy(isitl_settings_table *table)
@@ -49,11 +73,7 @@ int64_t isitl_settings_table_row_count(const isitl_settings_table *table)
 
 int32_t isitl_settings_table_input_count(const isitl_settings_table *table)
 {
-    if (!table)
-        return 0;
-    const isitl_model *model = table->columns.model;
-    const int32_t full = isitl_model_full_input_count(model);
-    return table->columns.settings[full - 1] < 0 ? isitl_model_input_count(model) : full;
+    return table ? itl_model_columns_input_count(&table->columns) : 0;
 }
 
 isitl_status isitl_settings_table_row(const isitl_settings_table *table, int64_t row,
