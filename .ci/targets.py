@@ -142,7 +142,7 @@ def main() -> None:
     }
     link = " ".join(f"-Wl,--defsym=__{name}={value}" for name, value in layout.items())
     library = build_runtime("m7", ROOT / "examples/firmware/cortex-m7.ini")
-    link += f" --oslib=semihost --crt0=hosted {ROOT}/.ci/stack_probe.c"
+    link += f" -flto --oslib=semihost --crt0=hosted {ROOT}/.ci/stack_probe.c"
     run(f"arm-none-eabi-gcc {M7} -Os {link} {sources} {library} -lm -o m7.elf")
     printed = run(f"{QEMU} m7.elf")
     compare("Cortex-M7", printed, expected)

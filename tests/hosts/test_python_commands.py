@@ -153,7 +153,7 @@ class Commands(ProgramTest):
         for mapped, assessed in zip(whole[1:], planner.assess(**whole.settings)[1:], strict=True):
             np.testing.assert_array_equal(mapped, assessed)
         inputs, value = np.array([200, 0.8, 8e-5, 0]), np.empty(1)
-        later = ctypes.byref(ctypes.c_int32(isitl._declarations.PLAN_RESULTS))
+        later = ctypes.byref(ctypes.c_int32(max(isitl._declarations.PlanResult) + 1))
         status = isitl.c.isitl_planner_results(
             planner, inputs.ctypes, 1, 4, later, 1, value.ctypes, None
         )

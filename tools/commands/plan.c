@@ -24,7 +24,8 @@ static outcome read_criterion(app *a, isitl_criterion criterion, const char *nam
     const char *given = option_text(a, name);
     double ends[2];
     int steps;
-    if (given && criterion <= ISITL_LAYER && a->command == &solve_command && strchr(given, ':')) {
+    if (given && criterion <= ISITL_LAYER && !strcmp(a->command->name, "solve") &&
+        strchr(given, ':')) {
         TRY(parse_range(a, name, given, unit, ends, 0, &steps));
         CALL(isitl_planner_set_part_range(a->planner, criterion, ends[0], ends[1], &a->error));
     } else if (given) {

@@ -134,8 +134,8 @@ isitl_status itl_source_drop_absent(itl_source *source, isitl_error *error)
 
 /* Whether the column of regions is one that this library saved with a predicted pool, and not
  * another program's own numbering. In ours, a point outside the levels has no temperature, or the
- * nearest level's. Also gives the range of the temperatures inside. */
-static bool regions_are_ours(const itl_source *source, double known[2])
+ * nearest level's, unless the field is `whole`. Also gives the range of the temperatures inside. */
+static bool regions_are_ours(const itl_source *source, double known[2], bool *whole)
 {
     const float *temperature = source->columns[ITL_TEMPERATURE],
                 *region = source->columns[ITL_METAL];
@@ -150,8 +150,9 @@ static bool regions_are_ours(const itl_source *source, double known[2])
         outside += region[i] == ISITL_COLDER;
     }
     memcpy(known, ranges[ISITL_INSIDE], sizeof ranges[0]);
-    return outside && known[0] < known[1] && !(ranges[ISITL_COLDER][0] < ranges[ISITL_COLDER][1]) &&
-           !(ranges[ISITL_COLDER][1] > known[0] + 0.01);
+    *whole = ranges[ISITL_COLDER][0] < ranges[ISITL_COLDER][1];
+    return outside && known[0] < known[1] && !(ranges[ISITL_COLDER][1] > known[0] + 0.01) &&
+           !(*whole && isfinite(ranges[ISITL_GAS][0]));
 }
 
 /* Extrapolates the temperature from inside the coldest level to a node outside, so that
@@ -180,10 +181,10 @@ void itl_source_use_regions(itl_source *source, double known[2])
 {
     float *temperature = source->columns[ITL_TEMPERATURE], *region = source->columns[ITL_METAL];
     double range[2];
-    bool gas = false;
-    if (source->axes[0] && regions_are_ours(source, range)) {
-        known[0] = range[0];
-        for (size_t i = 0; i < source->count; i++) {
+    bool gas = false, whole;
+    if (source->axes[0] && regions_are_ours(source, range, &whole)) {
+        known[0] = whole ? known[0] : range[0];
+        for (size_t i = 0; !whole && i < source->count; i++) {
             if (region[i] == ISITL_COLDER)
                 temperature[i] = continue_outward(source, i, range[0]);
             if (region[i] == ISITL_HOTTER)

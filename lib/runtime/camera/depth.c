@@ -3,6 +3,8 @@
 
 #include "runtime/core/numeric.h"
 
+#include <float.h>
+
 enum {
     LEAST_MOLTEN_PIXELS = 5, /* resampling spreads one stuck pixel over four */
     REFUSED_NOVELTY = 3
@@ -139,9 +141,9 @@ static double novelty(const isitl_depth *depth)
 
 double itl_calibration_factor(const itl_calibration *calibration, double pool_depth)
 {
-    return calibration->gain *
-           pow(itl_clamp(pool_depth, calibration->range[0], calibration->range[1]),
-               calibration->slope);
+    /* pow would add 2 kB to firmware. */
+    const double depth = itl_clamp(pool_depth, calibration->range[0], calibration->range[1]);
+    return calibration->gain * exp(calibration->slope * log(fmax(depth, DBL_MIN)));
 }
 
 static void measure(isitl_depth *depth)

@@ -236,7 +236,8 @@ isitl_status itl_view_take(itl_view *view, const itl_raw_frame *raw, itl_pose po
     ITL_TRY(check_survey(view, error));
 
     const float *tail = view->survey.tail;
-    if (isnan(pose.heading) && hypotf(tail[0], tail[1]) > shortest_tail * view->survey.heat &&
+    if (isnan(pose.heading) &&
+        sqrtf(tail[0] * tail[0] + tail[1] * tail[1]) > shortest_tail * view->survey.heat &&
         fabsf(atan2f(-tail[1], -tail[0])) > straight) {
         view->pose.heading = atan2f(-tail[1], -tail[0]);
         resample(view, &image, beam, window);

@@ -11,17 +11,14 @@ static const double same_temperature = 10;
 /* Of the solidus. The model of all alloys has its coldest level not far above this. */
 static const double hottest_plate = 0.9;
 
-/* Getters answer a NULL model with this. */
-static const itl_description *described(const isitl_model *model)
-{
-    static const itl_description nothing;
-    return model ? model->description : &nothing;
-}
+/* Getters answer a NULL model with 0. */
+#define DESCRIBED(model, member) ((model) ? (model)->description->member : 0)
 
 static const itl_setting *setting_of(const isitl_model *model, int32_t setting)
 {
-    const itl_description *d = described(model);
-    return setting >= 0 && setting < d->setting_count ? &d->settings[setting] : NULL;
+    return setting >= 0 && setting < DESCRIBED(model, setting_count)
+               ? &model->description->settings[setting]
+               : NULL;
 }
 
 void itl_label_heading(const itl_label *label, char heading[ITL_HEADING_SIZE])
@@ -32,22 +29,22 @@ void itl_label_heading(const itl_label *label, char heading[ITL_HEADING_SIZE])
 
 isitl_recipe isitl_model_recipe(const isitl_model *model)
 {
-    return (isitl_recipe)described(model)->imaging.recipe;
+    return (isitl_recipe)DESCRIBED(model, imaging.recipe);
 }
 
 int32_t isitl_model_input_count(const isitl_model *model)
 {
-    return described(model)->input_count - (model && model->any_alloy);
+    return DESCRIBED(model, input_count) - (model && model->any_alloy);
 }
 
 int32_t isitl_model_full_input_count(const isitl_model *model)
 {
-    return described(model)->input_count;
+    return DESCRIBED(model, input_count);
 }
 
 int32_t isitl_model_setting_count(const isitl_model *model)
 {
-    return described(model)->setting_count;
+    return DESCRIBED(model, setting_count);
 }
 
 const char *isitl_model_setting_name(const isitl_model *model, int32_t setting)
@@ -93,10 +90,10 @@ static int32_t find_setting(const itl_description *d, const char *name)
 
 int32_t isitl_model_find_setting(const isitl_model *model, const char *name)
 {
-    if (!name)
+    if (!model || !name)
         return -1;
-    const int32_t found = find_setting(described(model), name);
-    return found < 0 && itl_same_name(name, "layer") ? find_setting(described(model), "powder")
+    const int32_t found = find_setting(model->description, name);
+    return found < 0 && itl_same_name(name, "layer") ? find_setting(model->description, "powder")
                                                      : found;
 }
 
@@ -147,51 +144,53 @@ isitl_status isitl_model_check_setting(const isitl_model *model, int32_t setting
 
 int32_t isitl_model_level_count(const isitl_model *model)
 {
-    return described(model)->imaging.level_count;
+    return DESCRIBED(model, imaging.level_count);
 }
 
 double isitl_model_level(const isitl_model *model, int32_t level)
 {
-    const itl_imaging *imaging = &described(model)->imaging;
-    return level >= 0 && level < imaging->level_count ? imaging->levels[level] : NAN;
+    return level >= 0 && level < DESCRIBED(model, imaging.level_count)
+               ? model->description->imaging.levels[level]
+               : NAN;
 }
 
 int32_t isitl_model_melt_level(const isitl_model *model)
 {
-    return itl_find_level(&described(model)->imaging, described(model)->imaging.alloy.solidus);
+    const itl_imaging *imaging = model ? &model->description->imaging : NULL;
+    return imaging ? itl_find_level(imaging, imaging->alloy.solidus) : -1;
 }
 
 int32_t isitl_model_has_free_surface(const isitl_model *model)
 {
-    return described(model)->imaging.has_surface;
+    return DESCRIBED(model, imaging.has_surface);
 }
 
 const char *isitl_model_material(const isitl_model *model)
 {
-    return described(model)->imaging.alloy.name;
+    return model ? model->description->imaging.alloy.name : "";
 }
 
 const char *isitl_model_origin(const isitl_model *model)
 {
-    return described(model)->origin;
+    return model ? model->description->origin : "";
 }
 
 int32_t isitl_model_run_count(const isitl_model *model)
 {
-    return described(model)->run_count;
+    return DESCRIBED(model, run_count);
 }
 
 int32_t isitl_model_test_error(const isitl_model *model, double errors[3])
 {
-    const itl_description *d = described(model);
+    const int32_t count = DESCRIBED(model, test_count);
     for (int i = 0; errors && i < 3; i++)
-        errors[i] = d->test_count ? d->test_error[i] : NAN;
-    return d->test_count;
+        errors[i] = count ? model->description->test_error[i] : NAN;
+    return count;
 }
 
 isitl_reference isitl_model_reference(const isitl_model *model)
 {
-    return described(model)->calibrated ? ISITL_REFERENCE_OWN_LABORATORY
+    return DESCRIBED(model, calibrated) ? ISITL_REFERENCE_OWN_LABORATORY
            : model && model->any_alloy && model->any_alloy->reference != ISITL_REFERENCE_SOLVER
                ? ISITL_REFERENCE_NEW_LABORATORY
                : ISITL_REFERENCE_SOLVER;
@@ -199,7 +198,7 @@ isitl_reference isitl_model_reference(const isitl_model *model)
 
 const char *isitl_model_calibration_origin(const isitl_model *model)
 {
-    return described(model)->calibrated ? model->correction->origin
+    return DESCRIBED(model, calibrated) ? model->correction->origin
            : model && model->any_alloy  ? model->any_alloy->credits
                                         : "";
 }
@@ -218,7 +217,7 @@ double isitl_model_calibration(const isitl_model *model, int32_t dimension,
         return NAN;
     const double *report =
         has_built_in_figures(model, dimension) ? model->any_alloy->law.reports[dimension]
-        : described(model)->calibrated         ? model->correction->agreements[dimension].report
+        : DESCRIBED(model, calibrated)         ? model->correction->agreements[dimension].report
                                                : NULL;
     if (report && report[ISITL_CALIBRATION_TRACKS] > 0)
         return report[figure];
@@ -234,5 +233,5 @@ int32_t isitl_model_calibration_inherited(const isitl_model *model, int32_t dime
 
 double isitl_model_misrepresented(const isitl_model *model)
 {
-    return described(model)->misrepresented;
+    return DESCRIBED(model, misrepresented);
 }

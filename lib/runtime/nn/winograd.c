@@ -47,8 +47,12 @@ static void evaluation_row(itl_tile_role role, int32_t side, int point, double r
             product[power] = (power ? product[power - 1] : 0) - nodes[other] * product[power];
         value *= point < TILE - 1 ? nodes[point] - nodes[other] : 1;
     }
+    double monomial = 1;
     for (int power = 0; power < side; power++) {
-        const double monomial = point < TILE - 1 ? pow(nodes[point], power) : power == side - 1;
+        if (point == TILE - 1)
+            monomial = power == side - 1;
+        else if (power)
+            monomial *= nodes[point];
         row[power] = role == ITL_TILE_INPUT    ? product[power]
                      : role == ITL_TILE_KERNEL ? monomial / value
                                                : monomial;

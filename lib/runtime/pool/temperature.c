@@ -101,7 +101,7 @@ static isitl_status run(request *work, isitl_error *error)
 {
     ITL_TRY(itl_pool_check(work->pool, 0, error));
     const isitl_context *context = work->pool->arena.context;
-    work->parts = (int32_t)itl_clamp((double)work->count / POINTS_PER_THREAD, 1, context->threads);
+    work->parts = (int32_t)ITL_MAX(ITL_MIN(work->count / POINTS_PER_THREAD, context->threads), 1);
     itl_parallel_for(context, work->parts, run_part, work);
     for (int64_t i = 0; work->not_finite && i < work->count; i++) {
         double point[3][ITL_BATCH];
