@@ -134,8 +134,9 @@ class Bounds(FieldTest):
                 found = self.result(f"measure {name} --material 316L --surface-z 0")
                 for key, delta in zip(SIZES, (0.02, 0.1, 0.04), strict=True):
                     self.assertAlmostEqual(found[key] / predicted[key], 1, delta=delta)
-                self.refused(f"measure {name} --levels 900", 1, "coldest level of the model")
-                self.refused(f"measure {name} --levels 2900", 1, "no temperatures above")
+                cause = "coldest level of the model" if clamp else "cut off"
+                self.refused(f"measure {name} --levels 900", 1, cause)
+            self.refused(f"measure {name} --levels 2900", 1, "no temperatures above")  # clamped
 
 
 class Options(FieldTest):
