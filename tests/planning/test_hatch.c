@@ -11,11 +11,13 @@ static double count_unfused(double width, double depth, double rotation)
     const int draws = 40000;
     int missed = 0;
     for (int draw = 0; draw < draws; draw++) {
-        const double x = itl_random_between(&random, 0, 1000), y = itl_random_between(&random, 0, 1000),
+        const double x = itl_random_between(&random, 0, 1000),
+                     y = itl_random_between(&random, 0, 1000),
                      z = itl_random_between(&random, 0, 1);
         bool melted = false;
         for (int layer = 0; layer < 12; layer++) {
-            const double across = remainder(x * cos(layer * rotation) + y * sin(layer * rotation), 1);
+            const double across =
+                remainder(x * cos(layer * rotation) + y * sin(layer * rotation), 1);
             melted |= hypot(2 * across / width, (z + layer) / (depth + 1)) < 1;
         }
         missed += !melted;
@@ -27,8 +29,10 @@ START_TEST(the_unfused_share_is_that_of_rotated_ellipses)
 {
     const double rotation = (double[]){67, 90, 0}[_i] * M_PI / 180;
     for (int i = 0; i < 9; i++) {
-        const double width = (double[]){0.5, 0.8, 1.05}[i % 3], depth = (double[]){0.3, 1.2, 3}[i / 3];
-        NEAR(itl_unfused_share(width, depth, rotation), count_unfused(width, depth, rotation), 0.008);
+        const double width = (double[]){0.5, 0.8, 1.05}[i % 3],
+                     depth = (double[]){0.3, 1.2, 3}[i / 3];
+        NEAR(itl_unfused_share(width, depth, rotation), count_unfused(width, depth, rotation),
+             0.008);
     }
 }
 

@@ -323,7 +323,8 @@ static isitl_status calibrate(handles *h, const char *path)
     DO(model_load, h->context, "316L", &h->parent);
     DO(tracks_create, h->parent, &h->tracks);
     DO(tracks_add_table, h->tracks, scratch_path("tracks.csv"));
-    DO(tracks_add_outcome, h->tracks, (double[]){200, 1, 80e-6, 30e-6}, 4, 90e-6, 30e-6, ISITL_OUTCOME_DENSE);
+    DO(tracks_add_outcome, h->tracks, (double[]){200, 1, 80e-6, 30e-6}, 4, 90e-6, 30e-6,
+       ISITL_OUTCOME_DENSE);
     DO(tracks_calibrate, h->tracks, "", NULL, &h->model);
     DO(planner_create, h->model, &h->planner);
     DO(planner_set_range, h->planner, 2, 80e-6, 80e-6);

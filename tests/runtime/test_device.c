@@ -337,7 +337,8 @@ START_TEST(boxes_on_the_device_get_the_cpus_heat)
     isitl_heat_source *source;
     OK(isitl_model_load(context, STORED "/model-1.h5", &model, &error));
     OK(isitl_heat_source_create(model, &source, &error));
-    OK(isitl_heat_source_set_properties(source, (double[]){300}, (double[]){25}, (double[]){4.6e6}, 1, 0, &error));
+    OK(isitl_heat_source_set_properties(source, (double[]){300}, (double[]){25}, (double[]){4.6e6},
+                                        1, 0, &error));
     OK(isitl_heat_source_set_absorptivity(source, 0.35, &error));
     OK(isitl_heat_source_predict(source, (double[]){80, 1}, 2, 300, &error));
     OK(isitl_heat_source_place(source, (double[3]){}, 1, 30e-6, &error));
@@ -346,11 +347,13 @@ START_TEST(boxes_on_the_device_get_the_cpus_heat)
         cpu.boxes[i / 3][i % 3] = (float)itl_random_between(&random, -40e-6, 10e-6);
         cpu.boxes[i / 3][3 + i % 3] = cpu.boxes[i / 3][i % 3] + 30e-6f;
     }
-    FAILS(isitl_heat_source_power_device(source, ISITL_FLOAT32, &cpu, 1, &cpu, nullptr, &error), ISITL_ERROR_UNSUPPORTED, "cuda");
+    FAILS(isitl_heat_source_power_device(source, ISITL_FLOAT32, &cpu, 1, &cpu, nullptr, &error),
+          ISITL_ERROR_UNSUPPORTED, "cuda");
     const isitl_device *device = use_device();
     cpu.boxes[0][1] = NAN;
     device->copy(there = device->allocate(sizeof cpu), &cpu, sizeof cpu);
-    OK(isitl_heat_source_power_device(source, ISITL_FLOAT32, there->boxes, count, there->powers, nullptr, &error));
+    OK(isitl_heat_source_power_device(source, ISITL_FLOAT32, there->boxes, count, there->powers,
+                                      nullptr, &error));
     device->copy(&cpu, there, sizeof cpu);
     device->release(there);
     ck_assert(isnan(cpu.powers[0]));

@@ -184,7 +184,8 @@ static double run_in(const scheduler *s)
     const double shortest = s->scan->options[ISITL_SCAN_OPTION_SHORTEST_PIECE];
     const double spot = s->pass.vector.spot, length = fmax(spot / 2, shortest);
     const double first_piece = s->pass.length * (double)piece_end(s, 0) / (double)s->sample_count;
-    return s->pass.stroke.length == 0 && length <= spot && length + shortest <= first_piece ? length : 0;
+    return s->pass.stroke.length == 0 && length <= spot && length + shortest <= first_piece ? length
+                                                                                            : 0;
 }
 
 static isitl_status mark_pieces(scheduler *s, isitl_error *error)
@@ -202,7 +203,8 @@ static isitl_status mark_pieces(scheduler *s, isitl_error *error)
         itl_arrival mean = {};
         for (size_t i = first; i < end; i++)
             itl_add_to_mean_arrival(&mean, &s->samples[i].arrival, (double)(end - first));
-        const itl_power_choice choice = itl_choose_power(stepper, &s->pass, &mean, s->range, s->target);
+        const itl_power_choice choice =
+            itl_choose_power(stepper, &s->pass, &mean, s->range, s->target);
         count_piece(s, choice, is_capped(stepper, itl_arrival_preheat(stepper, &mean)),
                     (double)(end - first) * part);
         ITL_TRY(change_power(s, &piece, first ? (double)first * part : start, choice.power, error));
