@@ -18,7 +18,7 @@ ISITL_API isitl_status isitl_settings_table_load(const isitl_model *model, const
 ISITL_API void isitl_settings_table_destroy(isitl_settings_table *table);
 
 /* The first also takes any hatch and layer, for isitl_planner_check. The second gives a row's, in
- * that order, with NaN for one that it lacks. */
+ * that order, with NaN for one that the table lacks. A blank hatch is an error. */
 ISITL_API isitl_status isitl_settings_table_load_parts(const isitl_model *model, const char *path,
                                                        const char *const *given,
                                                        int32_t given_count,

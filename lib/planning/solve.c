@@ -80,7 +80,7 @@ static void newton_step(search *s, double *point, const double *residuals, bool 
 
 static bool meet_targets(search *s, double *point)
 {
-    bool fixed[ISITL_MAX_INPUTS];
+    bool fixed[ISITL_MAX_INPUTS] = {};
     for (int32_t i = 0; i < s->inputs; i++)
         fixed[i] = s->box[i][0] == s->box[i][1];
     for (int step = 0; step < NEWTON_STEPS && s->goal_count; step++) {

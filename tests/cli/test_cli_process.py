@@ -129,6 +129,8 @@ class Process(ProgramTest):
         self.assertEqual(
             [r["regime"] for r in self.rows("out.csv")], ["lack_of_fusion", "", "safe"]
         )
+        self.write("blank.csv", f"{header}\n200,800,30,\n200,800,30,0.09\n")
+        self.assertIn("blank", self.result("check 316L --table blank.csv --spot 80um")[0]["error"])
         self.write("few.csv", "power,speed\n200,0.8\n")
         (row,) = self.result("check 316L --table few.csv --spot 80um --layer 40um --hatch 100um")
         self.assertAlmostEqual(row["lack_of_fusion_risk"], alone["lack_of_fusion_risk"], 8)

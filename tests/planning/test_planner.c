@@ -155,7 +155,7 @@ START_TEST(a_slow_keyhole_is_porous_and_a_set_limit_judges_its_shape_instead)
     ck_assert_double_lt(keyholing_risk(320, 0.9), 0.1);
     ck_assert_double_lt(keyholing_risk(40, 0.35), 0.1);
     OK(isitl_planner_set(planner, ISITL_KEYHOLE_LIMIT, 1.5, &error));
-    for (double power = 100; power < 400; power += 20) {
+    for (int power = 100; power < 400; power += 20) {
         double sizes[4];
         predict((double[]){power, 0.9, 100e-6, 0}, sizes);
         NEAR(keyholing_risk(power, 0.9) > 0.5, sizes[ISITL_WIDTH] < 1.5 * sizes[ISITL_DEPTH], 0);

@@ -41,7 +41,7 @@ static void draw_settings(subject *s, itl_random *random)
     for (int i = 0; i < ITL_ALLOY_INPUTS; i++)
         s->inputs[i] = itl_denormalise(&s->model->description->settings[i],
                                        itl_random_between(random, -0.9, 0.9));
-    s->inputs[ITL_ALLOY_POWDER] *= itl_random_bits(random) % 2;
+    s->inputs[ITL_ALLOY_POWDER] *= (double)(itl_random_bits(random) % 2);
 }
 
 /* Until the pool is a familiar one, and over 20 um deep. */
@@ -107,6 +107,12 @@ START_TEST(depth_rises_with_power_and_preheat_and_falls_with_speed)
 }
 END_TEST
 
+/* From a spot ahead of the beam to a spot behind it in even steps, and then in growing ones. */
+static double along_pool(int step, double spot)
+{
+    return step < 24 ? spot * (1 - step / 12.0) : -spot * pow(13 / 12.0, step - 24);
+}
+
 START_TEST(the_field_is_symmetric_and_has_the_printed_sizes)
 {
     subject s = open_alloy(_i);
@@ -116,8 +122,9 @@ START_TEST(the_field_is_symmetric_and_has_the_printed_sizes)
         double sizes[3], width = 0, depth = 0, keyhole = 0;
         draw_pool(&s, &random, sizes);
         const double spot = s.inputs[ITL_ALLOY_SPOT], length = sizes[ISITL_LENGTH];
-        for (double x = spot; x > -length; x -= fmax(spot, -x) / 12)
-            for (double share = 0.5; share < 1.2; share += 0.01) {
+        for (int step = 0; along_pool(step, spot) > -length; step++)
+            for (int percent = 50; percent < 120; percent++) {
+                const double x = along_pool(step, spot), share = percent / 100.0;
                 const double y = share * sizes[ISITL_WIDTH] / 2, z = -share * sizes[ISITL_DEPTH];
                 uint8_t region;
                 const double left = temperature_at(&s, x, y / 2, z / 2, &region);
@@ -151,7 +158,8 @@ START_TEST(the_whole_field_falls_smoothly_to_the_preheat)
     for (size_t way = 0; way < ITL_LENGTH(ways); way++) {
         const double *d = ways[way];
         double last = INFINITY;
-        for (double r = 1e-5; r < 0.5; r *= 1.002) {
+        for (int step = 0; step < 5416; step++) {
+            const double r = 1e-5 * pow(1.002, step); /* up to half a metre */
             const double found = temperature_at(&s, r * d[0], r * d[1], r * d[2], &region);
             if (region != ISITL_COLDER) {
                 last = found;

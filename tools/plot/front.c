@@ -14,8 +14,7 @@ typedef struct {
 static void draw_quantity(isitl_figure *f, front_picture *p, int quantity)
 {
     static const char *const labels[] = {"gradient G (K/" MICROMETRES ")", "growth rate R (mm/s)",
-                                         "cooling rate (K/"
-                                         "\u00b5s)"};
+                                         "cooling rate (K/\u00b5s)"};
     static const double units[] = {1e-6, 1e3, 1e-6};
     panel box = {70 + 310 * quantity, 55, 235, 260, {0, 1e-9}, {-1, 1}};
     for (int32_t i = 0; i < ISITL_MESH_VERTICES; i++) {

@@ -29,6 +29,7 @@ void itl_label_heading(const itl_label *label, char heading[ITL_HEADING_SIZE])
 
 isitl_recipe isitl_model_recipe(const isitl_model *model)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): NULL has no recipe */
     return (isitl_recipe)DESCRIBED(model, imaging.recipe);
 }
 

@@ -57,6 +57,12 @@ isitl_status isitl_settings_table_part(const isitl_settings_table *table, int64_
 {
     ITL_REQUIRE(table && part && row >= 0 && row < isitl_settings_table_row_count(table), error);
     part[0] = part[1] = NAN;
+    const itl_model_columns *c = &table->columns;
+    if (c->part[0] >= 0 && itl_table_is_blank(c->table, (size_t)row, c->part[0]))
+        return itl_table_blame(
+            c->table, (size_t)row, -1,
+            ITL_FAIL(error, ISITL_ERROR_DATA, "its hatch is blank: write 0 for a single track"),
+            error);
     return itl_model_columns_part(&table->columns, (size_t)row, part, error);
 }
 
