@@ -64,8 +64,10 @@ static void linearise(const double *weights, const itl_sighting *sightings, size
 void itl_experience_fit(itl_experience *e, const itl_sighting *sightings, size_t count)
 {
     *e = (itl_experience){.count = count};
+    if (!count)
+        return;
     double step[TERMS];
-    for (int i = 0; count && i < NEWTON_STEPS; i++) {
+    for (int i = 0; i < NEWTON_STEPS; i++) {
         linearise(e->weights, sightings, count, step, e->whitener);
         itl_solve_normal(e->whitener[0], TERMS, step, 1);
         for (int term = 0; term < TERMS; term++)
@@ -73,8 +75,6 @@ void itl_experience_fit(itl_experience *e, const itl_sighting *sightings, size_t
         if (itl_dot(step, step, TERMS) < 1e-12)
             break;
     }
-    if (!count)
-        return;
     linearise(e->weights, sightings, count, step, e->whitener);
     if (!itl_cholesky(e->whitener[0], TERMS, TERMS) || !itl_invert_triangle(e->whitener[0], TERMS))
         e->count = 0; /* only numbers that are not finite lead here */

@@ -166,7 +166,7 @@ static outcome check_one(app *a)
 /* `v` is NULL for a row that was refused. */
 static outcome write_row(app *a, int64_t row, const verdict *v)
 {
-    char words[sizeof a->error.message], quoted[2 * sizeof words + 8];
+    char quoted[2 * sizeof a->error.message + 8];
     fprintf(a->stream, "%lld,%s,", (long long)row + 1,
             v ? regime_names[(int)v->results[ISITL_PLAN_REGIME]] : "");
     for (int defect = 0; defect < ISITL_MARGINAL; defect++)
