@@ -31,10 +31,10 @@ static void find_risks(isitl_planner *planner, const itl_layer_summary *layer,
     }
 }
 
-static isitl_status put_layers(const isitl_scan *scan, isitl_planner *planner, itl_rows *rows,
-                               itl_arena *arena, isitl_error *error)
+static isitl_status put_layers(const isitl_scan *scan, isitl_planner *planner,
+                               itl_result_rows *rows, itl_arena *arena, isitl_error *error)
 {
-    ITL_TRY(itl_rows_begin(rows, LAYER_RESULTS, arena, error));
+    ITL_TRY(itl_result_rows_begin(rows, LAYER_RESULTS, arena, error));
     for (size_t i = 0; i < scan->layer_count; i++) {
         const itl_layer_summary *layer = &scan->layers[i];
         const itl_summary *steps = &layer->steps;
@@ -59,9 +59,9 @@ static isitl_status put_layers(const isitl_scan *scan, isitl_planner *planner, i
                 steps->extremes[ISITL_EXTREME_DEEPEST][ISITL_STEP_RESULT_DEPTH],
             [ISITL_LAYER_RESULT_DEPTH_DEVIATION] = itl_depth_deviation(steps)};
         find_risks(planner, layer, results + ISITL_LAYER_RESULT_LACK_OF_FUSION_RISK);
-        ITL_TRY(itl_rows_put(rows, results, error));
+        ITL_TRY(itl_result_rows_put(rows, results, error));
     }
-    return itl_rows_flush(rows, error);
+    return itl_result_rows_flush(rows, error);
 }
 
 isitl_status isitl_scan_layers(const isitl_scan *scan, const int32_t *wanted, int32_t wanted_count,
@@ -74,7 +74,7 @@ isitl_status isitl_scan_layers(const isitl_scan *scan, const int32_t *wanted, in
     if (scan->stepper.model)
         ITL_TRY(isitl_planner_create(scan->stepper.model, &planner, error));
     itl_arena arena = itl_arena_on(scan->arena.context);
-    itl_rows rows = {wanted, wanted_count, take, user};
+    itl_result_rows rows = {wanted, wanted_count, take, user};
     const isitl_status status = put_layers(scan, planner, &rows, &arena, error);
     isitl_planner_destroy(planner);
     return itl_arena_end(&arena, status);

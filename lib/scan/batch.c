@@ -7,7 +7,8 @@ enum {
     TEMPERATURE_SAMPLES = 64
 };
 
-isitl_status itl_batch_init(itl_batch *batch, size_t rows, itl_arena *arena, isitl_error *error)
+isitl_status itl_step_batch_init(itl_step_batch *batch, size_t rows, itl_arena *arena,
+                                 isitl_error *error)
 {
     batch->most_rows = rows;
     batch->most_stretches = rows / 8;
@@ -19,7 +20,7 @@ isitl_status itl_batch_init(itl_batch *batch, size_t rows, itl_arena *arena, isi
     return ISITL_OK;
 }
 
-static bool has_room(const itl_batch *b)
+static bool has_room(const itl_step_batch *b)
 {
     return b->stretch_count < b->most_stretches &&
            b->row_count + ITL_STRETCH_STEPS <= b->most_rows &&
@@ -52,7 +53,7 @@ static isitl_status find_temperature(const itl_cursor *c, double *temperature, i
     return ISITL_OK;
 }
 
-static isitl_status begin_pass(itl_batch *b, itl_cursor *c, isitl_error *error)
+static isitl_status begin_pass(itl_step_batch *b, itl_cursor *c, isitl_error *error)
 {
     ITL_TRY(itl_timeline_pass(c->timeline, c->layer, c->vector, &c->pass, error));
     if (c->vector > c->timeline->scan->path->layers[c->layer].first)
@@ -72,7 +73,7 @@ static itl_arrival arrival_at(const isitl_scan *scan, const itl_stretch *s, size
 }
 
 /* A stretch ends where the part must take another step, since that changes the history. */
-static void add_stretch(itl_batch *b, itl_cursor *c, int64_t step_count)
+static void add_stretch(itl_step_batch *b, itl_cursor *c, int64_t step_count)
 {
     isitl_scan *scan = c->timeline->scan;
     isitl_stepper *stepper = &scan->stepper;
@@ -94,7 +95,7 @@ static void add_stretch(itl_batch *b, itl_cursor *c, int64_t step_count)
     b->byte_count += s->byte_count = itl_pack_history(&stepper->history, b->bytes + s->first_byte);
 }
 
-isitl_status itl_batch_fill(itl_batch *b, itl_cursor *c, isitl_error *error)
+isitl_status itl_step_batch_fill(itl_step_batch *b, itl_cursor *c, isitl_error *error)
 {
     isitl_scan *scan = c->timeline->scan;
     b->stretch_count = b->row_count = b->byte_count = 0;
@@ -133,9 +134,9 @@ isitl_status itl_pool_finder_init(itl_pool_finder *finder, const isitl_stepper *
 }
 
 /* The part's own heat, beyond the history's in a half-space, is taken as even over a pool. */
-static isitl_status measure_sections(itl_sections *s, const itl_timeline *t, const itl_batch *b,
-                                     const itl_stretch *stretch, const double *part_rises,
-                                     isitl_error *error)
+static isitl_status measure_sections(itl_sections *s, const itl_timeline *t,
+                                     const itl_step_batch *b, const itl_stretch *stretch,
+                                     const double *part_rises, isitl_error *error)
 {
     const isitl_stepper *stepper = &t->scan->stepper;
     const double whole = stepper->solidus - stepper->options[ISITL_STEPPER_OPTION_PREHEAT];
@@ -153,7 +154,7 @@ static isitl_status measure_sections(itl_sections *s, const itl_timeline *t, con
 }
 
 isitl_status itl_find_pools(itl_pool_finder *finder, const itl_timeline *t, const itl_part *part,
-                            const itl_batch *b, const itl_stretch *stretch, isitl_error *error)
+                            const itl_step_batch *b, const itl_stretch *stretch, isitl_error *error)
 {
     const isitl_scan *scan = t->scan;
     itl_sections *s = &finder->sections;

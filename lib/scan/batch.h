@@ -28,7 +28,7 @@ typedef struct {
     char *bytes;
     size_t stretch_count, row_count, byte_count;
     size_t most_stretches, most_rows, most_bytes;
-} itl_batch;
+} itl_step_batch;
 
 /* Where the filling of batches has come to. */
 typedef struct {
@@ -45,17 +45,18 @@ typedef struct {
     itl_pool_curve curve;
 } itl_pool_finder;
 
-isitl_status itl_batch_init(itl_batch *batch, size_t rows, itl_arena *arena, isitl_error *error);
+isitl_status itl_step_batch_init(itl_step_batch *batch, size_t rows, itl_arena *arena,
+                                 isitl_error *error);
 
 /* Moves the stepper and the part on. Layers before the chosen ones leave the batch empty. */
-isitl_status itl_batch_fill(itl_batch *batch, itl_cursor *cursor, isitl_error *error);
+isitl_status itl_step_batch_fill(itl_step_batch *batch, itl_cursor *cursor, isitl_error *error);
 
 isitl_status itl_pool_finder_init(itl_pool_finder *finder, const isitl_stepper *stepper,
                                   itl_arena *arena, isitl_error *error);
 
 /* Sets a stretch's results. It may run while the next batch is being filled. */
 isitl_status itl_find_pools(itl_pool_finder *finder, const itl_timeline *timeline,
-                            const itl_part *part, const itl_batch *batch,
+                            const itl_part *part, const itl_step_batch *batch,
                             const itl_stretch *stretch, isitl_error *error);
 
 #endif

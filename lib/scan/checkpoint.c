@@ -76,12 +76,12 @@ static size_t list_blocks(const itl_checkpoint *c, size_t end_layer, block block
         *next++ =
             (block){scan->build_maps.values[i], itl_voxel_count(&scan->build_maps) * sizeof(float)};
     if (c->part) {
-        itl_grid *grid = &c->part->grid;
+        itl_part_grid *grid = &c->part->grid;
         *next++ = (block){&c->part->time, sizeof c->part->time};
         *next++ = (block){&c->part->diffusion.lost, sizeof c->part->diffusion.lost};
         *next++ = (block){&c->part->diffusion.scanned, sizeof c->part->diffusion.scanned};
-        *next++ = (block){grid->rises, itl_grid_size(grid) * sizeof(float)};
-        *next++ = (block){grid->powder_rises, itl_grid_size(grid) * sizeof(float)};
+        *next++ = (block){grid->rises, itl_part_grid_size(grid) * sizeof(float)};
+        *next++ = (block){grid->powder_rises, itl_part_grid_size(grid) * sizeof(float)};
     }
     return (size_t)(next - blocks);
 }

@@ -55,7 +55,7 @@ static isitl_status put_table(itl_csv_writer *csv, const void *source, isitl_err
         itl_csv_text(csv, flags[i].heading);
     ITL_TRY(itl_csv_end_row(csv, error));
     const isitl_status status =
-        itl_scan_run(scan, (itl_rows){wanted, numbers + 1, put_steps, csv}, true, error);
+        itl_scan_run(scan, (itl_result_rows){wanted, numbers + 1, put_steps, csv}, true, error);
     /* A write that fails cancels the run, and its own message is the one to give. */
     if (status == ISITL_ERROR_CANCELLED)
         ITL_TRY(itl_csv_end_row(csv, error));

@@ -18,18 +18,18 @@ typedef struct {
     void *user;
     double *values;
     int32_t count;
-} itl_rows;
+} itl_result_rows;
 
 /* `known` is the number of results that a row has. */
-static inline isitl_status itl_rows_begin(itl_rows *rows, int32_t known, itl_arena *arena,
-                                          isitl_error *error)
+static inline isitl_status itl_result_rows_begin(itl_result_rows *rows, int32_t known,
+                                                 itl_arena *arena, isitl_error *error)
 {
     ITL_TRY(itl_check_wanted(rows->wanted, rows->wanted_count, known, error));
     ITL_NEW(rows->values, (size_t)ITL_ROWS_AT_ONCE * (size_t)rows->wanted_count, arena, error);
     return ISITL_OK;
 }
 
-static inline isitl_status itl_rows_flush(itl_rows *rows, isitl_error *error)
+static inline isitl_status itl_result_rows_flush(itl_result_rows *rows, isitl_error *error)
 {
     const int32_t count = rows->count;
     rows->count = 0;
@@ -38,10 +38,11 @@ static inline isitl_status itl_rows_flush(itl_rows *rows, isitl_error *error)
                : ISITL_OK;
 }
 
-static inline isitl_status itl_rows_put(itl_rows *rows, const double *results, isitl_error *error)
+static inline isitl_status itl_result_rows_put(itl_result_rows *rows, const double *results,
+                                               isitl_error *error)
 {
     itl_copy_wanted(results, rows->wanted, rows->wanted_count, rows->values, (size_t)rows->count++);
-    return rows->count == ITL_ROWS_AT_ONCE ? itl_rows_flush(rows, error) : ISITL_OK;
+    return rows->count == ITL_ROWS_AT_ONCE ? itl_result_rows_flush(rows, error) : ISITL_OK;
 }
 
 #endif

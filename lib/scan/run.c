@@ -10,7 +10,7 @@ typedef struct {
     isitl_scan *scan;
     itl_timeline timeline;
     itl_part *part;
-    itl_rows rows;
+    itl_result_rows rows;
     bool on_any_thread;
     double mapped_powder; /* the thickness that the mapped layer's pools had */
 } run;
@@ -44,7 +44,7 @@ static isitl_status take_step(void *user, const itl_step *step, isitl_error *err
         r->mapped_powder = place < 0 ? 0 : step->pass->inputs[place];
         itl_fusion_sweep(&scan->fusion, step->pass, step->results, step->span);
     }
-    return r->rows.take ? itl_rows_put(&r->rows, step->results, error) : ISITL_OK;
+    return r->rows.take ? itl_result_rows_put(&r->rows, step->results, error) : ISITL_OK;
 }
 
 static isitl_status begin_map(const run *r, isitl_error *error)
@@ -65,7 +65,7 @@ static isitl_status begin_map(const run *r, isitl_error *error)
 static isitl_status begin(run *r, itl_arena *arena, isitl_error *error)
 {
     isitl_scan *scan = r->scan;
-    ITL_TRY(itl_rows_begin(&r->rows, ITL_STEP_RESULTS, arena, error));
+    ITL_TRY(itl_result_rows_begin(&r->rows, ITL_STEP_RESULTS, arena, error));
     ITL_TRY(itl_timeline_build(scan, &r->timeline, arena, error));
     ITL_TRY(itl_part_create(&r->timeline, arena, &r->part, error));
     scan->layer_count = scan->path->layer_count;
@@ -113,7 +113,7 @@ static isitl_status walk_path(run *r, itl_arena *arena, isitl_error *error)
             ITL_TRY(itl_checkpoint_save(&checkpoint, end, error));
         layer = end;
     }
-    return itl_rows_flush(&r->rows, error);
+    return itl_result_rows_flush(&r->rows, error);
 }
 
 static void sum_up(const run *r)
@@ -165,7 +165,8 @@ static isitl_status scan_path(run *r, itl_arena *arena, isitl_error *error)
     return ISITL_OK;
 }
 
-isitl_status itl_scan_run(isitl_scan *scan, itl_rows rows, bool on_any_thread, isitl_error *error)
+isitl_status itl_scan_run(isitl_scan *scan, itl_result_rows rows, bool on_any_thread,
+                          isitl_error *error)
 {
     scan->has_run = false;
     itl_fusion_free(&scan->fusion);
@@ -180,5 +181,5 @@ isitl_status isitl_scan_run(isitl_scan *scan, const int32_t *wanted, int32_t wan
                             isitl_rows_fn take, void *user, isitl_error *error)
 {
     ITL_REQUIRE(scan, error);
-    return itl_scan_run(scan, (itl_rows){wanted, wanted_count, take, user}, !take, error);
+    return itl_scan_run(scan, (itl_result_rows){wanted, wanted_count, take, user}, !take, error);
 }

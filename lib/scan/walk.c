@@ -26,7 +26,7 @@ typedef struct {
 struct itl_walk {
     itl_cursor cursor;
     itl_visitor visitor;
-    itl_batch batches[STAGES];
+    itl_step_batch batches[STAGES];
     task *tasks;
     int32_t task_count;
     atomic_size_t next_stretch; /* whose pools are to be found */
@@ -58,14 +58,14 @@ isitl_status itl_walk_create(const itl_timeline *t, itl_part *part, const itl_vi
     for (int32_t i = 0; i < w->task_count; i++)
         ITL_TRY(itl_pool_finder_init(&w->tasks[i].finder, &t->scan->stepper, arena, error));
     for (int i = 0; i < STAGES; i++)
-        ITL_TRY(itl_batch_init(&w->batches[i], (size_t)itl_clamp(steps / 32, 512, 16384), arena,
-                               error));
+        ITL_TRY(itl_step_batch_init(&w->batches[i], (size_t)itl_clamp(steps / 32, 512, 16384),
+                                    arena, error));
     return ISITL_OK;
 }
 
 static isitl_status hand_over(const itl_walk *w, isitl_error *error)
 {
-    const itl_batch *b = &w->batches[HANDING_OVER];
+    const itl_step_batch *b = &w->batches[HANDING_OVER];
     const itl_visitor *v = &w->visitor;
     if (!isnan(b->temperature))
         ITL_TRY(v->begin_layer(v->user, b->layer, b->temperature, error));
@@ -82,10 +82,10 @@ static isitl_status hand_over(const itl_walk *w, isitl_error *error)
 static isitl_status work(itl_walk *w, int32_t index, isitl_error *error)
 {
     if (index == 0)
-        ITL_TRY(itl_batch_fill(&w->batches[FILLING], &w->cursor, error));
+        ITL_TRY(itl_step_batch_fill(&w->batches[FILLING], &w->cursor, error));
     if (index + 1 == w->task_count && w->visitor.on_any_thread)
         ITL_TRY(hand_over(w, error));
-    const itl_batch *b = &w->batches[FINDING];
+    const itl_step_batch *b = &w->batches[FINDING];
     for (size_t i = w->next_stretch++; i < b->stretch_count; i = w->next_stretch++)
         ITL_TRY(itl_find_pools(&w->tasks[index].finder, w->cursor.timeline, w->cursor.part, b,
                                &b->stretches[i], error));
@@ -100,7 +100,7 @@ static void run_task(void *job, int32_t index)
 
 static isitl_status run_round(itl_walk *w, isitl_error *error)
 {
-    const itl_batch spare = w->batches[HANDING_OVER];
+    const itl_step_batch spare = w->batches[HANDING_OVER];
     w->batches[HANDING_OVER] = w->batches[FINDING];
     w->batches[FINDING] = w->batches[FILLING];
     w->batches[FILLING] = spare;

@@ -9,11 +9,11 @@
 
 #include "field/grid/survey.h"
 
-typedef struct itl_part itl_part;
+typedef struct itl_rank_part itl_rank_part;
 
 typedef struct {
     const isitl_field *field;
-    const itl_part *part; /* if the field is one rank's part; the block then has no nodes */
+    const itl_rank_part *part; /* if the field is one rank's part; the block then has no nodes */
     bool has_gas;
     int32_t counts[3];
     double *axes[3];

@@ -105,7 +105,7 @@ isitl_status itl_field_survey(const isitl_field *field, double solidus, itl_grid
             survey->cut_temperature = fmax(survey->cut_temperature, 0.975 * solidus);
         return ISITL_OK;
     }
-    itl_part *part;
+    itl_rank_part *part;
     ITL_NEW(part, 1, arena, error);
     ITL_TRY(itl_part_survey(part, field, 0, arena, error));
     *survey = part->survey;

@@ -1,7 +1,7 @@
 /* The survey of a whole field, combined from each rank's part. */
 #include "field/parts/part.h"
 
-static void find_owned_nodes(itl_part *part, int axis)
+static void find_owned_nodes(itl_rank_part *part, int axis)
 {
     const double *at = part->grid.axes[axis];
     const itl_share_box *share = &part->field->share;
@@ -14,14 +14,14 @@ static void find_owned_nodes(itl_part *part, int axis)
     part->end[axis] = end;
 }
 
-static bool owns_any(const itl_part *part)
+static bool owns_any(const itl_rank_part *part)
 {
     return part->first[0] < part->end[0] && part->first[1] < part->end[1] &&
            part->first[2] < part->end[2];
 }
 
 /* Keeps one ghost layer on each side, except at the whole field's faces. */
-static isitl_status trim_ghosts(itl_part *part, int axis, isitl_error *error)
+static isitl_status trim_ghosts(itl_rank_part *part, int axis, isitl_error *error)
 {
     itl_grid *grid = &part->grid;
     const int32_t own_first = part->first[axis], own_end = part->end[axis];
@@ -47,7 +47,7 @@ static isitl_status trim_ghosts(itl_part *part, int axis, isitl_error *error)
     return ISITL_OK;
 }
 
-static isitl_status find_bounds(itl_part *part, isitl_error *error)
+static isitl_status find_bounds(itl_rank_part *part, isitl_error *error)
 {
     double bounds[2][3];
     for (int axis = 0; axis < 3; axis++)
@@ -81,7 +81,7 @@ typedef struct {
     double steps[3][2], temperatures[3][2];
 } face_summary;
 
-static void summarise_faces(const itl_part *part, const itl_grid_survey *own, face_summary *o)
+static void summarise_faces(const itl_rank_part *part, const itl_grid_survey *own, face_summary *o)
 {
     *o = (face_summary){own->peak, part->grid.metal.data && owns_any(part)};
     for (int axis = 0; axis < 3; axis++) {
@@ -103,7 +103,7 @@ static void summarise_faces(const itl_part *part, const itl_grid_survey *own, fa
 
 /* Classifies the whole field's faces on a proxy grid of four nodes along each axis, which has the
  * same outermost nodes and temperatures. */
-static isitl_status classify_faces(itl_part *part, const face_summary *o, isitl_error *error)
+static isitl_status classify_faces(itl_rank_part *part, const face_summary *o, isitl_error *error)
 {
     double axes[3][4];
     float hottest[3][4];
@@ -122,7 +122,7 @@ static isitl_status classify_faces(itl_part *part, const face_summary *o, isitl_
     return status;
 }
 
-isitl_status itl_part_survey(itl_part *part, const isitl_field *field, double level,
+isitl_status itl_part_survey(itl_rank_part *part, const isitl_field *field, double level,
                              itl_arena *arena, isitl_error *error)
 {
     part->field = field;

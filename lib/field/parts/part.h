@@ -13,7 +13,7 @@ enum {
     ITL_MAP_SIDE = 32
 };
 
-struct itl_part {
+struct itl_rank_part {
     const isitl_field *field;
     itl_block *block;         /* has no nodes, only the coordinates, cell sizes and ceiling */
     itl_grid grid;            /* with one ghost layer, except at the whole field's faces */
@@ -45,7 +45,7 @@ isitl_status itl_field_agree(const isitl_field *field, isitl_status status, isit
 
 /* Surveys the whole field. Particles are first put on a grid around `level`, or with 0 around all
  * that is warm. */
-isitl_status itl_part_survey(itl_part *part, const isitl_field *field, double level,
+isitl_status itl_part_survey(itl_rank_part *part, const isitl_field *field, double level,
                              itl_arena *arena, isitl_error *error);
 
 /* ---- part_particles.c ---- */
@@ -63,24 +63,24 @@ isitl_status itl_part_build(const isitl_field *field, const double *levels, int3
 /* ---- part_sample.c ---- */
 
 /* Rotates a direction from pool coordinates to the host's. */
-void itl_part_direction(const itl_part *part, const double in_pool[3], double direction[3]);
+void itl_part_direction(const itl_rank_part *part, const double in_pool[3], double direction[3]);
 
 /* Reflects a point in host coordinates, and a direction unless NULL, in the symmetry plane. False
  * if the field has none. */
-bool itl_part_reflect(const itl_part *part, double point[3], double direction[3]);
+bool itl_part_reflect(const itl_rank_part *part, double point[3], double direction[3]);
 
 /* Finds the nearest point of the data, and its node. Returns 3 if this rank owns that node, 2 if it
  * owns only its x and y, and less otherwise. */
-int itl_part_locate(const itl_part *part, const double in_pool[3], double point[3],
+int itl_part_locate(const itl_rank_part *part, const double in_pool[3], double point[3],
                     int32_t node[3]);
 
-void itl_map_place(const itl_part *part, double row, double column, double point[2]);
+void itl_map_place(const itl_rank_part *part, double row, double column, double point[2]);
 
 /* This rank's share of itl_block_cast and itl_block_height: the largest over the ranks is the
  * whole. */
-void itl_part_cast(const itl_part *part, const double origin[3], const double direction[3],
+void itl_part_cast(const itl_rank_part *part, const double origin[3], const double direction[3],
                    const double *log_levels, int32_t count, double *distances);
-double itl_part_height(const itl_part *part, double x, double y);
+double itl_part_height(const itl_rank_part *part, double x, double y);
 
 /* ---- part_boxes.c: one node's box. Points are in host coordinates. ---- */
 
@@ -91,13 +91,13 @@ typedef struct {
 } itl_box;
 
 /* The faces of a node's box along one axis. */
-void itl_box_faces(const itl_part *part, int axis, int32_t node, double *low, double *high);
+void itl_box_faces(const itl_rank_part *part, int axis, int32_t node, double *low, double *high);
 
 /* The node whose box holds a place, or else the nearer end of the grid. */
-int32_t itl_box_at(const itl_part *part, int axis, double place);
+int32_t itl_box_at(const itl_rank_part *part, int axis, double place);
 
 /* False if there is no metal around the node. */
-bool itl_box_build(const itl_part *part, const int32_t node[3], itl_box *box);
+bool itl_box_build(const itl_rank_part *part, const int32_t node[3], itl_box *box);
 double itl_box_sample(const itl_box *box, const double point[3]);
 
 typedef struct {

@@ -5,7 +5,7 @@ enum {
     PROBES = 4 /* intervals in which a line through a box is searched */
 };
 
-void itl_box_faces(const itl_part *part, int axis, int32_t node, double *low, double *high)
+void itl_box_faces(const itl_rank_part *part, int axis, int32_t node, double *low, double *high)
 {
     const double *at = part->grid.axes[axis], *mirrors = part->survey.mirrors[axis];
     *low = node > 0 ? (at[node - 1] + at[node]) / 2 : fmin(at[0], mirrors[0]);
@@ -14,7 +14,7 @@ void itl_box_faces(const itl_part *part, int axis, int32_t node, double *low, do
                 : fmax(at[node], axis == 2 ? part->survey.ceiling : mirrors[1]);
 }
 
-int32_t itl_box_at(const itl_part *part, int axis, double place)
+int32_t itl_box_at(const itl_rank_part *part, int axis, double place)
 {
     const double *at = part->grid.axes[axis];
     int32_t first = 0, last = part->grid.counts[axis] - 1;
@@ -30,7 +30,7 @@ int32_t itl_box_at(const itl_part *part, int axis, double place)
 
 /* The three nodes along one axis. At a face of the field, the missing one is a mirror image if the
  * face is a mirror, and otherwise all three move inward. */
-static void choose_nodes(const itl_part *part, int axis, int32_t node, int32_t sources[3],
+static void choose_nodes(const itl_rank_part *part, int axis, int32_t node, int32_t sources[3],
                          double places[3])
 {
     const double *at = part->grid.axes[axis];
@@ -63,7 +63,7 @@ static void fill_gas(const bool gas[27], float logs[27])
     }
 }
 
-bool itl_box_build(const itl_part *part, const int32_t node[3], itl_box *box)
+bool itl_box_build(const itl_rank_part *part, const int32_t node[3], itl_box *box)
 {
     int32_t sources[3][3], gases = 0;
     for (int axis = 0; axis < 3; axis++) {

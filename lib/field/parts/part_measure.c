@@ -8,14 +8,14 @@ enum {
 };
 
 /* The distance of a point from the pool's origin along a direction, both in host coordinates. */
-static double along(const itl_part *part, const double point[3], const double direction[3])
+static double along(const itl_rank_part *part, const double point[3], const double direction[3])
 {
     const double *origin = part->block->origin;
     return (point[0] - origin[0]) * direction[0] + (point[1] - origin[1]) * direction[1] +
            (point[2] - origin[2]) * direction[2];
 }
 
-static void extent_direction(const itl_part *part, int reach, double direction[3])
+static void extent_direction(const itl_rank_part *part, int reach, double direction[3])
 {
     double in_pool[3] = {0};
     in_pool[reach < 6 ? reach / 2 : 1] = reach % 2 ? 1 : -1;
@@ -24,7 +24,7 @@ static void extent_direction(const itl_part *part, int reach, double direction[3
 
 /* Raises `*farthest` to the level's extent within one box, by casting a few lines through it along
  * the direction. A box that lies wholly behind `*farthest` is skipped. */
-static void probe_box(const itl_part *part, const itl_box *box, int reach, double log_level,
+static void probe_box(const itl_rank_part *part, const itl_box *box, int reach, double log_level,
                       double *farthest)
 {
     itl_line line;
@@ -56,7 +56,7 @@ typedef struct {
 } local_extremes;
 
 /* The top of the metal above a node, if that is before the next node. */
-static double top_above(const itl_part *part, const int32_t node[3])
+static double top_above(const itl_rank_part *part, const int32_t node[3])
 {
     const itl_grid *grid = &part->grid;
     const double *z = grid->axes[2] + node[2];
@@ -70,7 +70,7 @@ static double top_above(const itl_part *part, const int32_t node[3])
 }
 
 /* The nodes give a lower bound on each extent, which lets most boxes be skipped. */
-static void include_node(const itl_part *part, const int32_t node[3], local_extremes *found)
+static void include_node(const itl_rank_part *part, const int32_t node[3], local_extremes *found)
 {
     const itl_grid *grid = &part->grid;
     if (itl_is_gas(grid, node[0], node[1], node[2]))
@@ -91,7 +91,7 @@ static void include_node(const itl_part *part, const int32_t node[3], local_extr
 }
 
 /* The quadratic overshoots beside gas, so there the peak is that of the nodes. */
-static void find_peak(const itl_part *part, const int32_t node[3], const itl_box *box,
+static void find_peak(const itl_rank_part *part, const int32_t node[3], const itl_box *box,
                       local_extremes *found)
 {
     const int steps = part->block->has_gas ? 1 : 9;
@@ -110,7 +110,7 @@ static void find_peak(const itl_part *part, const int32_t node[3], const itl_box
     }
 }
 
-static void include_box(const itl_part *part, const int32_t node[3], local_extremes *found)
+static void include_box(const itl_rank_part *part, const int32_t node[3], local_extremes *found)
 {
     itl_box box;
     if (!itl_box_build(part, node, &box))
@@ -129,7 +129,7 @@ static void include_box(const itl_part *part, const int32_t node[3], local_extre
 }
 
 /* Finds the range of nodes whose boxes can reach the coldest level. */
-static void find_hot_nodes(itl_part *part, double level)
+static void find_hot_nodes(itl_rank_part *part, double level)
 {
     for (int axis = 0; axis < 3; axis++) {
         const int32_t count = part->grid.counts[axis];
@@ -144,7 +144,7 @@ static void find_hot_nodes(itl_part *part, double level)
 }
 
 /* In a half model, the reflected half extends as far in the opposite direction. */
-static void unfold(const itl_part *part, double extents[2])
+static void unfold(const itl_rank_part *part, double extents[2])
 {
     double point[3], own[2] = {extents[0], extents[1]};
     memcpy(point, part->block->origin, sizeof point);
@@ -157,7 +157,7 @@ static void unfold(const itl_part *part, double extents[2])
     extents[1] = fmax(own[1], own[0] + shift);
 }
 
-static isitl_status find_extents(itl_part *part, isitl_error *error)
+static isitl_status find_extents(itl_rank_part *part, isitl_error *error)
 {
     local_extremes found = {0};
     for (int i = 0; i < part->level_count * DIRECTIONS; i++)
@@ -195,7 +195,7 @@ static isitl_status find_extents(itl_part *part, isitl_error *error)
 }
 
 /* The log of the temperature at a point in pool coordinates, if that is this rank's. */
-static double sample_if_owned(const itl_part *part, const double in_pool[3])
+static double sample_if_owned(const itl_rank_part *part, const double in_pool[3])
 {
     double point[3];
     int32_t node[3];
@@ -205,7 +205,7 @@ static double sample_if_owned(const itl_part *part, const double in_pool[3])
                : 0;
 }
 
-static isitl_status map_surface(itl_part *part, isitl_error *error)
+static isitl_status map_surface(itl_rank_part *part, isitl_error *error)
 {
     double point[3], second[PIXELS + PATCH * PATCH];
     for (int32_t pixel = 0; pixel < PIXELS; pixel++) {
@@ -241,7 +241,7 @@ isitl_status itl_part_build(const isitl_field *field, const double *levels, int3
         return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
                         "parts of a field are measured at up to %d levels at once",
                         ISITL_MAX_LEVELS);
-    itl_part *part;
+    itl_rank_part *part;
     ITL_NEW(part, 1, arena, error);
     part->block = block;
     part->levels = levels;

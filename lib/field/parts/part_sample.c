@@ -6,7 +6,7 @@ enum {
 };
 
 /* Rounding must not decide on which side of a face a line along it lies. */
-void itl_part_direction(const itl_part *part, const double in_pool[3], double direction[3])
+void itl_part_direction(const itl_rank_part *part, const double in_pool[3], double direction[3])
 {
     itl_block_turn(part->block, -1, in_pool, direction);
     const double least = 1e-9 * (fabs(direction[0]) + fabs(direction[1]) + fabs(direction[2]));
@@ -14,7 +14,7 @@ void itl_part_direction(const itl_part *part, const double in_pool[3], double di
         direction[axis] = fabs(direction[axis]) < least ? 0 : direction[axis];
 }
 
-bool itl_part_reflect(const itl_part *part, double point[3], double direction[3])
+bool itl_part_reflect(const itl_rank_part *part, double point[3], double direction[3])
 {
     for (int face = 0; face < 4; face++) {
         const double mirror = part->survey.mirrors[face / 2][face % 2];
@@ -28,14 +28,15 @@ bool itl_part_reflect(const itl_part *part, double point[3], double direction[3]
     return false;
 }
 
-static void to_host(const itl_part *part, const double in_pool[3], double point[3])
+static void to_host(const itl_rank_part *part, const double in_pool[3], double point[3])
 {
     itl_block_turn(part->block, -1, in_pool, point);
     for (int axis = 0; axis < 3; axis++)
         point[axis] += part->block->origin[axis];
 }
 
-int itl_part_locate(const itl_part *part, const double in_pool[3], double point[3], int32_t node[3])
+int itl_part_locate(const itl_rank_part *part, const double in_pool[3], double point[3],
+                    int32_t node[3])
 {
     to_host(part, in_pool, point);
     for (int axis = 0; axis < 2; axis++)
@@ -52,7 +53,7 @@ int itl_part_locate(const itl_part *part, const double in_pool[3], double point[
     return axis;
 }
 
-double itl_part_height(const itl_part *part, double x, double y)
+double itl_part_height(const itl_rank_part *part, double x, double y)
 {
     const itl_grid *grid = &part->grid;
     double point[3], shares[2], above = NAN;
@@ -87,7 +88,7 @@ double itl_part_height(const itl_part *part, double x, double y)
 
 /* Tries each box that touches the line at `distance`. Returns where the line leaves them,
  * inward. */
-static double cross_boxes(const itl_part *part, const itl_line *line, double distance,
+static double cross_boxes(const itl_rank_part *part, const itl_line *line, double distance,
                           const double *log_levels, int32_t count, double *distances)
 {
     int32_t first[3], last[3], node[3];
@@ -119,7 +120,7 @@ static double cross_boxes(const itl_part *part, const itl_line *line, double dis
     return next;
 }
 
-static void cast_own(const itl_part *part, const itl_line *line, const double *log_levels,
+static void cast_own(const itl_rank_part *part, const itl_line *line, const double *log_levels,
                      int32_t count, double *distances)
 {
     double low[3], high[3], other, span[2];
@@ -135,7 +136,7 @@ static void cast_own(const itl_part *part, const itl_line *line, const double *l
         span[1] = cross_boxes(part, line, span[1], log_levels, count, distances);
 }
 
-void itl_map_place(const itl_part *part, double row, double column, double point[2])
+void itl_map_place(const itl_rank_part *part, double row, double column, double point[2])
 {
     const itl_extent *box = part->extents;
     point[0] = box->low[0] + (box->high[0] - box->low[0]) * row / (ITL_MAP_SIDE - 1);
@@ -143,7 +144,7 @@ void itl_map_place(const itl_part *part, double row, double column, double point
 }
 
 /* The log of the temperature of gas that is beyond the boxes' reach, or else 0. */
-static double gas_at(const itl_part *part, const double origin[3], const double direction[3],
+static double gas_at(const itl_rank_part *part, const double origin[3], const double direction[3],
                      double distance)
 {
     const itl_extent *box = part->extents;
@@ -166,7 +167,7 @@ static double gas_at(const itl_part *part, const double origin[3], const double 
     return origin[2] + distance * direction[2] > height + part->block->cell[2] ? value : 0;
 }
 
-static void cast_gas(const itl_part *part, const double origin[3], const double direction[3],
+static void cast_gas(const itl_rank_part *part, const double origin[3], const double direction[3],
                      const double *log_levels, int32_t count, double *distances)
 {
     const itl_extent *box = part->extents;
@@ -188,7 +189,7 @@ static void cast_gas(const itl_part *part, const double origin[3], const double 
         }
 }
 
-void itl_part_cast(const itl_part *part, const double origin[3], const double direction[3],
+void itl_part_cast(const itl_rank_part *part, const double origin[3], const double direction[3],
                    const double *log_levels, int32_t count, double *distances)
 {
     itl_line line;

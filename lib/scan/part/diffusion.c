@@ -26,7 +26,7 @@ double itl_wait_terms(double steps)
 
 isitl_status itl_diffusion_init(itl_diffusion *d, itl_arena *arena, isitl_error *error)
 {
-    const itl_grid *g = d->grid;
+    const itl_part_grid *g = d->grid;
     d->kernels = diffusion_kernels[itl_variant(arena->context)];
     d->dt = itl_explicit_step(g->cell, d->conductors.conductivity / d->conductors.heat_capacity);
     d->stencil = (itl_stencil){.strides = {1, (size_t)g->counts[0], g->plane}};
@@ -50,7 +50,7 @@ static inline float face_link(float area, float metal, const float *conductiviti
 /* `scratch` has each cell's conductivity, and `powder` its share of that. */
 static void link_row(itl_diffusion *d, int32_t row, float powder)
 {
-    const itl_grid *g = d->grid;
+    const itl_part_grid *g = d->grid;
     const size_t columns = (size_t)g->counts[0], first = (size_t)row * g->plane;
     float widths[2][ITL_MOST_COLUMNS], per_gap[2][ITL_MOST_COLUMNS];
     for (int axis = 0; axis < 2; axis++)
@@ -114,7 +114,7 @@ static void limit_links(itl_diffusion *d, const float *capacities)
 static void assemble(itl_diffusion *d, double powder_conductivity)
 {
     itl_stencil *s = &d->stencil;
-    s->size = itl_grid_size(d->grid);
+    s->size = itl_part_grid_size(d->grid);
     for (int32_t row = 0; row < d->grid->rows; row++)
         link_row(d, row, (float)powder_conductivity);
     limit_links(d, s->inverse_capacities);
@@ -124,8 +124,8 @@ static void assemble(itl_diffusion *d, double powder_conductivity)
 
 static void set_metal_capacities(const itl_diffusion *d, float *capacities)
 {
-    const itl_grid *g = d->grid;
-    const size_t size = itl_grid_size(g);
+    const itl_part_grid *g = d->grid;
+    const size_t size = itl_part_grid_size(g);
     const float *volumes = g->metal[ITL_METAL_VOLUME],
                 capacity = (float)d->conductors.heat_capacity;
     for (size_t i = 0; i < size; i++)
@@ -150,9 +150,9 @@ static double outflow(const itl_diffusion *d, const float *rises)
 
 void itl_diffusion_step(itl_diffusion *d)
 {
-    itl_grid *g = d->grid;
+    itl_part_grid *g = d->grid;
     if (!d->is_for_scanning) {
-        const size_t size = itl_grid_size(g);
+        const size_t size = itl_part_grid_size(g);
         for (size_t i = 0; i < size; i++)
             d->scratch[i] = (float)d->conductors.conductivity;
         set_metal_capacities(d, d->stencil.inverse_capacities);
@@ -199,7 +199,7 @@ static void sum_series(itl_diffusion *d, double steps)
 void itl_diffusion_wait(itl_diffusion *d, double duration)
 {
     const itl_conductors *c = &d->conductors;
-    itl_grid *g = d->grid;
+    itl_part_grid *g = d->grid;
     duration = fmin(duration, longest_wait);
     /* The powder also makes up for the scanning since the last wait. Where heat would not cross a
      * cell of it in all that time, the cell stands for just the depth that it reaches. */
@@ -208,7 +208,7 @@ void itl_diffusion_wait(itl_diffusion *d, double duration)
         c->powder_conductivity * fmin(1 + d->scanned / duration, most_catching_up);
     const float reached = (float)fmin(1.5 * sqrt(conductivity / capacity * duration) / g->cell, 1);
     d->scanned = 0;
-    const size_t size = itl_grid_size(g);
+    const size_t size = itl_part_grid_size(g);
     float *capacities = d->stencil.inverse_capacities;
     set_metal_capacities(d, capacities);
     for (int32_t row = 0; row < g->rows; row++)
@@ -231,11 +231,11 @@ void itl_diffusion_wait(itl_diffusion *d, double duration)
 
 double itl_diffusion_energy(const itl_diffusion *d)
 {
-    const itl_grid *g = d->grid;
+    const itl_part_grid *g = d->grid;
     double sum = 0;
     for (int32_t row = 0; row < g->rows; row++)
         itl_row_powder(g, row, d->powder + (size_t)row * g->plane);
-    for (size_t i = 0; i < itl_grid_size(g); i++)
+    for (size_t i = 0; i < itl_part_grid_size(g); i++)
         sum += (double)g->rises[i] * itl_cell_metal(g, ITL_METAL_VOLUME, i) +
                packing * g->powder_rises[i] * d->powder[i];
     return d->conductors.heat_capacity * sum;

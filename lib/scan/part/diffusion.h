@@ -35,7 +35,7 @@ typedef struct {
 } itl_conductors;
 
 typedef struct {
-    itl_grid *grid;
+    itl_part_grid *grid;
     itl_conductors conductors;
     const itl_diffusion_kernels *kernels;
     itl_stencil stencil;

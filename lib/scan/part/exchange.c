@@ -11,7 +11,8 @@ typedef struct {
 
 /* Averaging over a cell and interpolating between cells add a quarter of its square to a variance,
  * so that is taken off here. */
-static void spread_across(const itl_grid *g, int axis, double centre, double variance, spread *s)
+static void spread_across(const itl_part_grid *g, int axis, double centre, double variance,
+                          spread *s)
 {
     const double deviation = sqrt(variance - itl_square(g->cell) / 4), *edges = g->edges[axis];
     const double column = g->margin + (centre - edges[g->margin]) / g->cell;
@@ -27,7 +28,7 @@ static void spread_across(const itl_grid *g, int axis, double centre, double var
     }
 }
 
-static void spread_down(const itl_grid *g, double variance, spread *s)
+static void spread_down(const itl_part_grid *g, double variance, spread *s)
 {
     const double deviation = sqrt(variance);
     double depth = 0, above = 0.5;
@@ -41,7 +42,7 @@ static void spread_down(const itl_grid *g, double variance, spread *s)
 }
 
 /* What would fall in the powder goes to the metal, in proportion. */
-static void deposit(itl_grid *g, const spread s[3], double rise_times_volume)
+static void deposit(itl_part_grid *g, const spread s[3], double rise_times_volume)
 {
     double sum = 0;
     for (int pass = 0; pass < 2; pass++)
@@ -61,7 +62,7 @@ static void deposit(itl_grid *g, const spread s[3], double rise_times_volume)
             }
 }
 
-void itl_hand_over_heat(itl_heat_history *h, double time, itl_grid *g)
+void itl_hand_over_heat(itl_heat_history *h, double time, itl_part_grid *g)
 {
     const double grown = 2 * h->medium.diffusivity * (time - h->epoch);
     const double least = h->medium.depth_variance + itl_square(resolved * g->cell) - grown;
@@ -90,7 +91,7 @@ typedef struct {
     float weights[4];
 } surroundings;
 
-static surroundings surround(const itl_grid *g, const double place[2])
+static surroundings surround(const itl_part_grid *g, const double place[2])
 {
     size_t first = 0;
     float shares[2];
@@ -108,8 +109,8 @@ static surroundings surround(const itl_grid *g, const double place[2])
 }
 
 /* The mean rise of the metal around the place, which tends to `otherwise` where there is none. */
-static double row_rise(const itl_grid *g, const float *earlier, float share, const surroundings *s,
-                       int32_t row, double otherwise)
+static double row_rise(const itl_part_grid *g, const float *earlier, float share,
+                       const surroundings *s, int32_t row, double otherwise)
 {
     const double trace = 1e-4 * itl_square(g->cell) * g->thicknesses[row];
     double sum = trace * otherwise, total = trace;
@@ -124,7 +125,7 @@ static double row_rise(const itl_grid *g, const float *earlier, float share, con
 
 /* Heat from the surface falls off as a Gaussian, so the logarithm of the rise is interpolated in
  * the square of the depth, between the rows' mean squares. */
-void itl_read_grid(const itl_grid *g, const float *earlier, double share, itl_arrival *arrival)
+void itl_read_grid(const itl_part_grid *g, const float *earlier, double share, itl_arrival *arrival)
 {
     const surroundings s = surround(g, arrival->place);
     int32_t row = g->rows - 1;

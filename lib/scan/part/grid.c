@@ -10,14 +10,16 @@ static constexpr double merging_share = 0.35;
 /* In kelvin. Heat that diffused into exact zeros would leave denormal numbers, which are slow. */
 static constexpr float least_rise = 1e-10f;
 
-isitl_status itl_grid_array(const itl_grid *g, float **array, itl_arena *arena, isitl_error *error)
+isitl_status itl_grid_array(const itl_part_grid *g, float **array, itl_arena *arena,
+                            isitl_error *error)
 {
     ITL_NEW(*array, ((size_t)g->capacity + 2) * g->plane, arena, error);
     *array += g->plane;
     return ISITL_OK;
 }
 
-static void lay_columns(itl_grid *g, const double origin[2], const int32_t counts[2], double reach)
+static void lay_columns(itl_part_grid *g, const double origin[2], const int32_t counts[2],
+                        double reach)
 {
     double offsets[ITL_MOST_MARGIN + 1] = {};
     for (double width = g->cell; offsets[g->margin] < reach && g->margin < ITL_MOST_MARGIN;) {
@@ -38,7 +40,7 @@ static void lay_columns(itl_grid *g, const double origin[2], const int32_t count
     g->plane = itl_round_up((size_t)g->counts[0] * (size_t)g->counts[1], 16);
 }
 
-static void lay_plate_rows(itl_grid *g, double plate_thickness)
+static void lay_plate_rows(itl_part_grid *g, double plate_thickness)
 {
     /* A thinner plate would need a shorter step. */
     double left = fmax(plate_thickness, g->cell), from_top[ITL_MOST_ROWS];
@@ -52,7 +54,7 @@ static void lay_plate_rows(itl_grid *g, double plate_thickness)
         g->thicknesses[row] = from_top[g->rows - 1 - row];
 }
 
-static void fill_plate(itl_grid *g)
+static void fill_plate(itl_part_grid *g)
 {
     for (int32_t row = 0; row < g->rows; row++)
         for (int32_t j = 0; j < g->counts[1]; j++)
@@ -68,7 +70,7 @@ static void fill_plate(itl_grid *g)
             }
 }
 
-isitl_status itl_grid_init(itl_grid *g, const double origin[2], const int32_t counts[2],
+isitl_status itl_grid_init(itl_part_grid *g, const double origin[2], const int32_t counts[2],
                            double cell, double plate_thickness, double height, itl_arena *arena,
                            isitl_error *error)
 {
@@ -92,13 +94,13 @@ static float powder_volume(double whole, float metal)
     return metal < 0.9999 * whole ? (float)whole - metal : 0;
 }
 
-static double column_area(const itl_grid *g, size_t column)
+static double column_area(const itl_part_grid *g, size_t column)
 {
     const int32_t j = (int32_t)column / g->counts[0], i = (int32_t)column % g->counts[0];
     return j < g->counts[1] ? itl_column_width(g, 0, i) * itl_column_width(g, 1, j) : 0;
 }
 
-void itl_row_powder(const itl_grid *g, int32_t row, float *volumes)
+void itl_row_powder(const itl_part_grid *g, int32_t row, float *volumes)
 {
     const double thickness = itl_row_thickness(g, row);
     size_t at = (size_t)row * g->plane;
@@ -122,7 +124,7 @@ typedef struct {
     float contacts[ITL_COVERS - 1]; /* with each of the layers below */
 } section;
 
-static section measure_section(const itl_outline *o, int32_t i, int32_t j)
+static section measure_section(const itl_part_outline *o, int32_t i, int32_t j)
 {
     const size_t side = (size_t)1 << (o->level_count - 1), stride = (size_t)o->levels->counts[0];
     const size_t corner = side * ((size_t)j * stride + (size_t)i);
@@ -151,11 +153,11 @@ static float contact(float direct, float skipping)
     return direct < skipping / 4 ? skipping : direct;
 }
 
-static void gather_layer(itl_grid *g, const itl_outline *o, double thickness)
+static void gather_layer(itl_part_grid *g, const itl_part_outline *o, double thickness)
 {
     const itl_outline_level *coarsest = &o->levels[o->level_count - 1];
     const float pixel = (float)o->levels->pixel, dz = (float)thickness;
-    const size_t top = itl_grid_size(g) - g->plane;
+    const size_t top = itl_part_grid_size(g) - g->plane;
     const double before = itl_row_thickness(g, g->rows - 1);
     for (size_t column = 0; column < g->plane; column++) {
         const int32_t i = (int32_t)column % g->counts[0] - g->margin,
@@ -184,7 +186,7 @@ static void gather_layer(itl_grid *g, const itl_outline *o, double thickness)
 }
 
 /* Makes one row of this and the next. Nothing has gathered above the last. */
-static void merge_rows(itl_grid *g, int32_t row)
+static void merge_rows(itl_part_grid *g, int32_t row)
 {
     const size_t first = (size_t)row * g->plane;
     const float *volumes = g->metal[ITL_METAL_VOLUME];
@@ -212,7 +214,7 @@ static void merge_rows(itl_grid *g, int32_t row)
 }
 
 /* The plate's rows are not merged with the part's, whose shape is so different. */
-static void merge_buried_rows(itl_grid *g)
+static void merge_buried_rows(itl_part_grid *g)
 {
     double depth = 0;
     for (int32_t row = g->rows - 2; row >= 0; row--) {
@@ -225,12 +227,12 @@ static void merge_buried_rows(itl_grid *g)
     }
 }
 
-void itl_grid_add_layer(itl_grid *g, const itl_outline *o)
+void itl_grid_add_layer(itl_part_grid *g, const itl_part_outline *o)
 {
     gather_layer(g, o, itl_outline_height(o, o->top) - itl_outline_height(o, o->top - 1));
     if (g->thicknesses[g->rows] < itl_thinnest_row * g->cell)
         return;
-    const size_t above = itl_grid_size(g), bytes = g->plane * sizeof(float);
+    const size_t above = itl_part_grid_size(g), bytes = g->plane * sizeof(float);
     memcpy(g->rises + above, g->rises + above - g->plane, bytes);
     memcpy(g->powder_rises + above, g->powder_rises + above - g->plane, bytes);
     g->rows++;

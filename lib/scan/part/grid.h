@@ -42,44 +42,45 @@ typedef struct {
     float *metal[ITL_METAL_VALUES];
 
     float *rises, *powder_rises; /* in temperature, above the plate's */
-} itl_grid;
+} itl_part_grid;
 
 /* The plate, with `counts` even columns from `origin`, and room for a part of this height. */
-isitl_status itl_grid_init(itl_grid *grid, const double origin[2], const int32_t counts[2],
+isitl_status itl_grid_init(itl_part_grid *grid, const double origin[2], const int32_t counts[2],
                            double cell, double plate_thickness, double height, itl_arena *arena,
                            isitl_error *error);
 
 /* An array of cells. */
-isitl_status itl_grid_array(const itl_grid *grid, float **array, itl_arena *arena,
+isitl_status itl_grid_array(const itl_part_grid *grid, float **array, itl_arena *arena,
                             isitl_error *error);
 
 /* Adds the outline's top layer, at the plate's temperature. */
-void itl_grid_add_layer(itl_grid *grid, const itl_outline *outline);
+void itl_grid_add_layer(itl_part_grid *grid, const itl_part_outline *outline);
 
-static inline size_t itl_grid_size(const itl_grid *grid)
+static inline size_t itl_part_grid_size(const itl_part_grid *grid)
 {
     return (size_t)grid->rows * grid->plane;
 }
 
-static inline double itl_column_width(const itl_grid *grid, int axis, int32_t column)
+static inline double itl_column_width(const itl_part_grid *grid, int axis, int32_t column)
 {
     return grid->edges[axis][column + 1] - grid->edges[axis][column];
 }
 
 /* These two count what has gathered above the last row. */
-static inline double itl_row_thickness(const itl_grid *grid, int32_t row)
+static inline double itl_row_thickness(const itl_part_grid *grid, int32_t row)
 {
     return grid->thicknesses[row] + (row + 1 == grid->rows ? grid->thicknesses[row + 1] : 0);
 }
 
-static inline float itl_cell_metal(const itl_grid *grid, int value, size_t cell)
+static inline float itl_cell_metal(const itl_part_grid *grid, int value, size_t cell)
 {
     const float *metal = grid->metal[value];
-    const bool has_gathered = value != ITL_METAL_BELOW && cell + grid->plane >= itl_grid_size(grid);
+    const bool has_gathered =
+        value != ITL_METAL_BELOW && cell + grid->plane >= itl_part_grid_size(grid);
     return metal[cell] + (has_gathered ? metal[cell + grid->plane] : 0);
 }
 
 /* The volumes of a row's cells, less their metal. */
-void itl_row_powder(const itl_grid *grid, int32_t row, float *volumes);
+void itl_row_powder(const itl_part_grid *grid, int32_t row, float *volumes);
 
 #endif

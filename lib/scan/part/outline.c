@@ -11,8 +11,9 @@ static size_t pixel_count(const itl_outline_level *level)
     return (size_t)level->counts[0] * (size_t)level->counts[1];
 }
 
-isitl_status itl_outline_init(itl_outline *o, const int32_t counts[2], double cell, double plate_z,
-                              double thickness, itl_arena *arena, isitl_error *error)
+isitl_status itl_outline_init(itl_part_outline *o, const int32_t counts[2], double cell,
+                              double plate_z, double thickness, itl_arena *arena,
+                              isitl_error *error)
 {
     for (int32_t i = 0; i < o->level_count; i++) {
         itl_outline_level *level = &o->levels[i];
@@ -67,7 +68,7 @@ static void clip(double slope, double offset, double limit, double ends[2])
 }
 
 /* Adds a rectangle with smooth edges, so that abutting tracks sum to one. Lengths are in pixels. */
-static void draw_track(itl_outline *o, const itl_segment *s, double width)
+static void draw_track(itl_part_outline *o, const itl_segment *s, double width)
 {
     const itl_outline_level *level = o->levels;
     const double speed = itl_segment_speed(s), spot = 4 * sqrt(s->variance);
@@ -118,7 +119,7 @@ static void pile_up(const itl_outline_level *level, size_t top, const float *cov
             metal[at] = below[at] + thickness * cover[i];
 }
 
-void itl_outline_add(itl_outline *o, const itl_segment *segments, size_t count, double hatch,
+void itl_outline_add(itl_part_outline *o, const itl_segment *segments, size_t count, double hatch,
                      double z)
 {
     const size_t pixels = pixel_count(o->levels);

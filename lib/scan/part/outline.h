@@ -36,20 +36,20 @@ typedef struct {
     double heights[ITL_KEPT_LAYERS]; /* by layer, as `metal` is */
     float *covers[ITL_COVERS];       /* of the top layer and those under it, with no border */
     float *coarser;                  /* scratch */
-} itl_outline;
+} itl_part_outline;
 
 /* The coarsest level has `counts` pixels of size `cell`. The caller sets the origin and the number
  * of levels. `thickness` is that of a usual layer. */
-isitl_status itl_outline_init(itl_outline *outline, const int32_t counts[2], double cell,
+isitl_status itl_outline_init(itl_part_outline *outline, const int32_t counts[2], double cell,
                               double plate_z, double thickness, itl_arena *arena,
                               isitl_error *error);
 
 /* Adds a layer, which reaches down to the last. Meanwhile other threads may read the outline as it
  * was with one layer fewer. `hatch` is the layer's usual spacing, or 0. */
-void itl_outline_add(itl_outline *outline, const itl_segment *segments, size_t count, double hatch,
-                     double z);
+void itl_outline_add(itl_part_outline *outline, const itl_segment *segments, size_t count,
+                     double hatch, double z);
 
-static inline double itl_outline_height(const itl_outline *outline, size_t layer)
+static inline double itl_outline_height(const itl_part_outline *outline, size_t layer)
 {
     return outline->heights[layer % ITL_KEPT_LAYERS];
 }

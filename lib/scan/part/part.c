@@ -114,7 +114,7 @@ static isitl_status set_up(itl_part *p, itl_arena *arena, isitl_error *error)
 {
     const isitl_scan *scan = p->timeline->scan;
     const survey s = survey_path(p->timeline);
-    itl_outline *o = &p->outline;
+    itl_part_outline *o = &p->outline;
     double cell;
     int32_t counts[2];
     ITL_TRY(choose_cell(scan, &s, &cell, o->origin, counts, error));

@@ -12,8 +12,8 @@
 
 typedef struct {
     const itl_timeline *timeline;
-    itl_outline outline;
-    itl_grid grid;
+    itl_part_outline outline;
+    itl_part_grid grid;
     itl_diffusion diffusion;
     double time;      /* of the grid's rises */
     bool has_earlier; /* rises, from one step before that */

@@ -18,7 +18,7 @@ static constexpr double least_metal = 0.05;
 static constexpr double slab_thickness = 0.45;
 static constexpr double deepest_face = 3.2;
 
-static void find_slabs(const itl_outline *o, const itl_outline_level *level, size_t top,
+static void find_slabs(const itl_part_outline *o, const itl_outline_level *level, size_t top,
                        double deviation, itl_slabs *slabs)
 {
     /* The oldest raster may be being overwritten by the next layer's. */
@@ -92,7 +92,7 @@ static images find_images(const itl_cut *cut)
     return found;
 }
 
-static void reflect(const itl_reflection_kernels *kernels, const itl_outline *o, size_t top,
+static void reflect(const itl_reflection_kernels *kernels, const itl_part_outline *o, size_t top,
                     double width, const itl_terms *terms, itl_arrival *arrival)
 {
     const itl_outline_level *level = o->levels;
@@ -143,8 +143,8 @@ static void reflect(const itl_reflection_kernels *kernels, const itl_outline *o,
     }
 }
 
-double itl_add_recent_heat(const isitl_context *context, const itl_outline *outline, size_t top,
-                           const itl_terms *terms, itl_arrival *arrival)
+double itl_add_recent_heat(const isitl_context *context, const itl_part_outline *outline,
+                           size_t top, const itl_terms *terms, itl_arrival *arrival)
 {
     const itl_heat_sample surface = itl_terms_sample(terms, arrival->place, 0);
     arrival->rises[0] += surface.rise;

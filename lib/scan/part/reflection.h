@@ -48,7 +48,7 @@ typedef struct {
 
 /* Adds the terms' heat to an arrival's rises, for the outline as it was at layer `top`, or with
  * NULL for a half-space. Returns what the surface's would be in a half-space. */
-double itl_add_recent_heat(const isitl_context *context, const itl_outline *outline, size_t top,
-                           const itl_terms *terms, itl_arrival *arrival);
+double itl_add_recent_heat(const isitl_context *context, const itl_part_outline *outline,
+                           size_t top, const itl_terms *terms, itl_arrival *arrival);
 
 #endif

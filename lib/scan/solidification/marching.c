@@ -75,7 +75,7 @@ static isitl_status mark(march *m, const itl_segment *s, isitl_error *error)
     return ISITL_OK;
 }
 
-isitl_status itl_march_conduction(const itl_timeline *timeline, double cell, itl_rows *rows,
+isitl_status itl_march_conduction(const itl_timeline *timeline, double cell, itl_result_rows *rows,
                                   itl_arena *arena, isitl_error *error)
 {
     const isitl_scan *scan = timeline->scan;

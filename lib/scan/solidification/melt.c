@@ -40,7 +40,7 @@ struct itl_lattice_melt {
     const itl_heat_history *history;
     const itl_tile_kernels *kernels;
     itl_arena *arena;
-    itl_rows *rows;
+    itl_result_rows *rows;
     itl_lattice lattice;
     itl_crossing_step step;
     snapshot snapshots[2]; /* now and before */
@@ -49,8 +49,9 @@ struct itl_lattice_melt {
     size_t count, capacity;
 };
 
-isitl_status itl_lattice_melt_create(const itl_heat_history *history, double rise, itl_rows *rows,
-                                     itl_arena *arena, itl_lattice_melt **melt, isitl_error *error)
+isitl_status itl_lattice_melt_create(const itl_heat_history *history, double rise,
+                                     itl_result_rows *rows, itl_arena *arena,
+                                     itl_lattice_melt **melt, isitl_error *error)
 {
     ITL_NEW(*melt, 1, arena, error);
     itl_lattice_melt *m = *melt;
@@ -194,7 +195,7 @@ static isitl_status report_crossings(itl_lattice_melt *m, tile *t, int32_t level
             ((double)t->place[1] * ITL_TILE_SIDE + row) * m->lattice.cell,
             itl_level_height(&m->lattice, level), t->melt_times[node]};
         itl_describe_freezing(&m->step, rises, itl_level_depth(&m->lattice, level), results);
-        ITL_TRY(itl_rows_put(m->rows, results, error));
+        ITL_TRY(itl_result_rows_put(m->rows, results, error));
     }
     return ISITL_OK;
 }

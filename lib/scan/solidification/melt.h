@@ -14,8 +14,9 @@ typedef struct itl_lattice_melt itl_lattice_melt;
 
 /* `rise` is from the plate's temperature to the liquidus. Each melting goes to `rows` as it ends.
  */
-isitl_status itl_lattice_melt_create(const itl_heat_history *history, double rise, itl_rows *rows,
-                                     itl_arena *arena, itl_lattice_melt **melt, isitl_error *error);
+isitl_status itl_lattice_melt_create(const itl_heat_history *history, double rise,
+                                     itl_result_rows *rows, itl_arena *arena,
+                                     itl_lattice_melt **melt, isitl_error *error);
 
 /* Starts at a time when nothing is molten, or is taken to be. */
 isitl_status itl_lattice_melt_start(itl_lattice_melt *melt, itl_lattice lattice, double time,

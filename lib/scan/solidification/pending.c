@@ -19,7 +19,7 @@ static isitl_status settle(itl_pending *p, double horizon, isitl_error *error)
         if (old[i].is_used && old[i].results[ISITL_MELTING_RESULT_FREEZE_TIME] < horizon) {
             old[i].is_used = false;
             p->count--;
-            ITL_TRY(itl_rows_put(p->rows, old[i].results, error));
+            ITL_TRY(itl_result_rows_put(p->rows, old[i].results, error));
         }
     p->capacity = 4 * p->count + 4096;
     ITL_NEW(p->slots, p->capacity, p->arena, error);
@@ -49,7 +49,7 @@ isitl_status itl_pending_add(itl_pending *p, const itl_melting *melting, double 
     if (overlaps)
         melts = fmin(melts, slot->results[MELTS]);
     else if (slot->is_used)
-        ITL_TRY(itl_rows_put(p->rows, slot->results, error));
+        ITL_TRY(itl_result_rows_put(p->rows, slot->results, error));
     else
         p->count++;
     if (!overlaps || melting->results[FREEZES] > slot->results[FREEZES])

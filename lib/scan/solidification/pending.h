@@ -14,7 +14,7 @@ typedef struct {
 /* A hash table with open addressing. Zeroed, with its arena and rows set, it is empty. */
 typedef struct {
     itl_arena *arena;
-    itl_rows *rows;
+    itl_result_rows *rows;
     itl_melting *slots;
     size_t count, capacity;
     double settled; /* meltings that ended before this time may have gone to the rows */

@@ -4,16 +4,17 @@
 #include "scan/solidification/marching.h"
 #include "scan/solidification/sweeping.h"
 
-static isitl_status solidify(isitl_scan *scan, itl_rows *rows, itl_arena *arena, isitl_error *error)
+static isitl_status solidify(isitl_scan *scan, itl_result_rows *rows, itl_arena *arena,
+                             isitl_error *error)
 {
     const double given = scan->options[ISITL_SCAN_OPTION_CELL];
     const double cell = isnan(given) ? ITL_USUAL_CELL : given;
     itl_timeline timeline;
-    ITL_TRY(itl_rows_begin(rows, ITL_MELTING_RESULTS, arena, error));
+    ITL_TRY(itl_result_rows_begin(rows, ITL_MELTING_RESULTS, arena, error));
     ITL_TRY(itl_timeline_build(scan, &timeline, arena, error));
     ITL_TRY((scan->stepper.model ? itl_sweep_model : itl_march_conduction)(&timeline, cell, rows,
                                                                            arena, error));
-    ITL_TRY(itl_rows_flush(rows, error));
+    ITL_TRY(itl_result_rows_flush(rows, error));
     return itl_progress(arena->context, "solidifying", 1, error);
 }
 
@@ -22,7 +23,7 @@ isitl_status isitl_scan_solidify(isitl_scan *scan, const int32_t *wanted, int32_
 {
     ITL_REQUIRE(scan, error);
     itl_arena arena = itl_arena_on(scan->arena.context);
-    itl_rows rows = {wanted, wanted_count, take, user};
+    itl_result_rows rows = {wanted, wanted_count, take, user};
     return itl_arena_end(&arena, solidify(scan, &rows, &arena, error));
 }
 

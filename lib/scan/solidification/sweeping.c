@@ -214,7 +214,7 @@ static isitl_status sweep_layers(sweep *s, const itl_timeline *t, itl_arena *are
     return itl_pending_flush(&s->pending, error);
 }
 
-isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_rows *rows,
+isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_result_rows *rows,
                              itl_arena *arena, isitl_error *error)
 {
     const isitl_model *model = timeline->scan->stepper.model;

@@ -6,7 +6,7 @@
 #include "scan/rows.h"
 #include "scan/timeline.h"
 
-isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_rows *rows,
+isitl_status itl_sweep_model(const itl_timeline *timeline, double cell, itl_result_rows *rows,
                              itl_arena *arena, isitl_error *error);
 
 #endif
