@@ -62,7 +62,7 @@ static isitl_context *context_on(int32_t threads)
 void bench_network(int32_t which, itl_network *network, float *weights)
 {
     *network = (itl_network[]){itl_paper_network(2), itl_autoencoder(0), itl_nested_network(2, 7),
-                               itl_depth_compact_network(64),
+                               itl_depth_compact_network(64, 1),
                                itl_depth_paper_network(64, (itl_convolutions){})}[which];
     itl_random random = itl_random_stream(1, 0, 0);
     itl_weights_initialise(network, &random, weights);

@@ -26,6 +26,8 @@ program_sources = files(
   'commands/depth/one_frame.c',
   'commands/depth/output.c',
   'commands/depth/predict.c',
+  'commands/depth/prior.c',
+  'commands/depth/stream.c',
   'commands/depth/train.c',
   'commands/evaluate.c',
   'commands/export.c',

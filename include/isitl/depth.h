@@ -7,6 +7,7 @@
 
 #include <isitl/camera.h>
 #include <isitl/depth_model.h>
+#include <isitl/model.h>
 
 ISITL_BEGIN_DECLS
 
@@ -17,7 +18,10 @@ typedef enum isitl_depth_flag {
     ISITL_LENGTH_CUT = 2, /* the pool leaves the frame or the window: its length is a lower bound */
     ISITL_WIDTH_CUT = 4,  /* the same across the scan */
     ISITL_UNFAMILIAR = 8, /* unlike anything in training: do not rely on the depths */
-    ISITL_REFUSED = 16    /* there is no result, and every depth is NaN */
+    ISITL_REFUSED = 16,   /* there is no result, and every depth is NaN */
+    /* The frame shows another depth than its settings should give. The depth is then the frame's
+     * own, and its interval takes in the expected one. */
+    ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS = 32
 } isitl_depth_flag;
 
 /* Where each of a frame's results is in a row of them. */
@@ -26,7 +30,14 @@ typedef enum isitl_depth_result {
     ISITL_RESULT_KEYHOLE_SIZES = 3,
     ISITL_RESULT_FLAGS = 6,
     ISITL_RESULT_NOVELTY = 7,
-    ISITL_RESULT_HEADING = 8
+    ISITL_RESULT_HEADING = 8,
+    /* The ends of a 90% interval for the melt pool's depth. They are NaN for an uncalibrated model
+     * of format 1 that has no test error. */
+    ISITL_DEPTH_RESULT_LOW = 9,
+    ISITL_DEPTH_RESULT_HIGH = 10,
+    ISITL_DEPTH_RESULT_EXPECTED = 11,    /* a steady track's depth by the settings alone, or NaN */
+    ISITL_DEPTH_RESULT_BEAM_COLUMN = 12, /* these two as given, or as found */
+    ISITL_DEPTH_RESULT_BEAM_ROW = 13
 } isitl_depth_result;
 
 enum {
@@ -49,10 +60,22 @@ ISITL_API isitl_status isitl_depth_create_in(const isitl_depth_model *model,
 ISITL_API void isitl_depth_destroy(isitl_depth *depth);
 
 /* The beam's pixel, and its heading from rising columns toward rising rows, for the frames to come.
- * All are NaN by default. The beam is then at the frame's centre, and the heading is along the
- * rising columns unless the pool's tail shows that it is more than 6 degrees from that. */
+ * All are NaN by default. The beam is then at the frame's centre if the pool allows that, and is
+ * otherwise searched for. The heading is along the rising columns unless the pool's tail shows that
+ * it is more than 6 degrees from that. */
 ISITL_API isitl_status isitl_depth_place(isitl_depth *depth, double column, double row,
                                          double heading, isitl_error *error);
+
+/* The "power", "speed", "spot", "powder" or "preheat" of the frames to come, or NaN, the default,
+ * if it is not known. Given the first two, a field model's depth is the prior, which each frame
+ * corrects. Settings for which that model has no answer give no prior. */
+ISITL_API isitl_status isitl_depth_set_setting(isitl_depth *depth, const char *name, double value,
+                                               isitl_error *error);
+
+/* That field model, which is borrowed. With NULL, the default, it is the one that a material's
+ * depth model carries, and any other depth model has none. */
+ISITL_API isitl_status isitl_depth_set_field_model(isitl_depth *depth, const isitl_model *model,
+                                                   isitl_error *error);
 
 /* Takes a frame as isitl_camera_convert does. Fails with ISITL_ERROR_DATA if it does not hold
  * temperatures, and with ISITL_ERROR_RANGE if it is far from all the training frames. The stream
@@ -80,6 +103,9 @@ ISITL_API void isitl_depth_results(const isitl_depth *depth, double results[ISIT
 
 /* One result, by isitl_depth_result, or NaN for one that this library does not have. */
 ISITL_API double isitl_depth_get(const isitl_depth *depth, int32_t result);
+
+/* The first `count` of them. */
+ISITL_API void isitl_depth_get_row(const isitl_depth *depth, int32_t count, double *results);
 
 /* A map on the model's window, [side][side]. */
 ISITL_API const float *isitl_depth_map(const isitl_depth *depth, isitl_map map);

@@ -32,7 +32,8 @@ ISITL_API isitl_status isitl_depth_model_results(const isitl_depth_model *model,
                                                  int32_t wanted_count, double *values,
                                                  isitl_error *error);
 
-/* Predicts one of the frames, at its own pose. The predictor must have been made for their camera.
+/* Predicts one of the frames, with its own pose and settings. The predictor must have been made for
+ * their camera.
  */
 ISITL_API isitl_status isitl_depth_predict_frame(isitl_depth *depth, const isitl_frames *frames,
                                                  int32_t frame, isitl_error *error);
@@ -45,6 +46,13 @@ ISITL_API size_t isitl_depth_results_line(const double *results, int64_t frame, 
 /* Writes the results of all the frames in that form. A file is replaced whole or not at all. */
 ISITL_API isitl_status isitl_depth_results_save(const isitl_frames *frames, const double *results,
                                                 const char *path, isitl_error *error);
+
+/* The same two for rows of the first `count` of isitl_depth_result, which may take in the
+ * intervals. */
+ISITL_API size_t isitl_depth_table_line(const double *results, int32_t count, int64_t frame,
+                                        char *text, size_t size);
+ISITL_API isitl_status isitl_depth_table_save(const isitl_frames *frames, const double *results,
+                                              int32_t count, const char *path, isitl_error *error);
 
 /* Scores the model on frames with true maps, on the camera's pixels that lie in its window.
  * `scores` is [2][ISITL_DEPTH_SCORES] by isitl_map, and leaves out refused frames. `results` is as
@@ -60,9 +68,13 @@ ISITL_API isitl_status isitl_depth_model_scores(const isitl_depth_model *model,
                                                 int32_t wanted_count, double *values,
                                                 isitl_error *error);
 
-/* A copy of the model whose depths are scaled to agree with measured ones, and which takes these
- * frames as familiar. `track_depths` has for each frame the depth of its track's cross-section, or
- * NaN. Frames with the same depth and run are one track, which their median depth stands for. */
+/* A copy of the model whose depths are fitted to measured ones. `track_depths` has for each frame
+ * the depth of its track's cross-section, or NaN. Frames with the same depth and run are one track,
+ * of which the later half is used. The frames of tracks that fit become familiar, and the model
+ * keeps their camera's table.
+ *
+ * It fails with ISITL_ERROR_DATA if, with each track left out in turn, the copy is less accurate
+ * than the model or hardly more so than a constant depth. */
 ISITL_API isitl_status isitl_depth_model_calibrate(const isitl_depth_model *model,
                                                    const isitl_frames *frames,
                                                    const double *track_depths,

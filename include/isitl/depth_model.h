@@ -6,7 +6,8 @@
 #ifndef ISITL_DEPTH_MODEL_H
 #define ISITL_DEPTH_MODEL_H
 
-#include <isitl/context.h>
+#include <isitl/camera.h>
+#include <isitl/material.h>
 
 ISITL_BEGIN_DECLS
 
@@ -30,16 +31,27 @@ typedef enum isitl_depth_score {
     ISITL_DEEPEST_ERROR = 2,   /* of each frame's largest depth */
     ISITL_LENGTH_R2 = 3,
     ISITL_WIDTH_R2 = 4,
-    ISITL_DEPTH_R2 = 5
+    ISITL_DEPTH_R2 = 5,
+    /* These two are over the frames whose true depth is not zero, and a model does not store them.
+     */
+    ISITL_DEPTH_SCORE_MEDIAN_ERROR = 6, /* of each frame's largest depth, as a share of it */
+    ISITL_DEPTH_SCORE_COVERAGE = 7 /* the share of melt pools whose interval holds their depth */
 } isitl_depth_score;
 
 enum {
     ISITL_DEPTH_SCORES = 6 /* in a row; later scores come from the calls that name a score */
 };
 
-/* As isitl_model_load. A built-in model is named as "316L" or as "316L-depth". */
+/* As isitl_model_load, so `path` may be a material. A built-in one may also be named as
+ * "316L-depth". */
 ISITL_API isitl_status isitl_depth_model_load(const isitl_context *context, const char *path,
                                               isitl_depth_model **model, isitl_error *error);
+
+/* The built-in depth model, for any alloy that isitl_model_from_material accepts. The material may
+ * be destroyed afterwards. This is not in libisitl-runtime. */
+ISITL_API isitl_status isitl_depth_model_from_material(const isitl_material *material,
+                                                       isitl_depth_model **model,
+                                                       isitl_error *error);
 
 /* An existing file is replaced whole or not at all. */
 ISITL_API isitl_status isitl_depth_model_save(const isitl_depth_model *model, const char *path,
@@ -69,6 +81,15 @@ ISITL_API double isitl_depth_model_melting_point(const isitl_depth_model *model)
 ISITL_API int32_t isitl_depth_model_frame_count(const isitl_depth_model *model);
 ISITL_API int32_t isitl_depth_model_run_count(const isitl_depth_model *model);
 ISITL_API const char *isitl_depth_model_origin(const isitl_depth_model *model);
+
+/* The name of the material that it was made for, or "" if it was trained from nothing. */
+ISITL_API const char *isitl_depth_model_material(const isitl_depth_model *model);
+
+/* A model that was calibrated on raw counts keeps the table that converted them, with any
+ * two-colour set-up. The second call gives those to a camera. */
+ISITL_API int32_t isitl_depth_model_has_table(const isitl_depth_model *model);
+ISITL_API isitl_status isitl_depth_model_copy_table(const isitl_depth_model *model,
+                                                    isitl_camera *camera, isitl_error *error);
 
 /* [2][ISITL_DEPTH_SCORES] by isitl_map, on runs that were held out of training and before any
  * calibration. Returns the number of their frames; with none, the scores are NaN. */

@@ -37,6 +37,12 @@ ISITL_API isitl_status isitl_depth_trainer_set_camera(isitl_depth_trainer *train
                                                       double pixel_size, double detection_limit,
                                                       double saturation, isitl_error *error);
 
+/* The share of a compact model's examples that are distorted as by a real machine: by blur,
+ * exposure, an unknown emissivity, a plume, spatter and an error in the beam's place. Default 0.1.
+ */
+ISITL_API isitl_status isitl_depth_trainer_set_distortion(isitl_depth_trainer *trainer,
+                                                          double share, isitl_error *error);
+
 /* The paper architecture's two convolutions: kernels of 3, 5 or 7, and 8 to 128 channels.
  * Default: 5 and 128, or a quarter of the channels for a window of 32 pixels. */
 ISITL_API isitl_status isitl_depth_trainer_set_convolutions(isitl_depth_trainer *trainer,

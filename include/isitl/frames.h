@@ -5,6 +5,7 @@
 #include <isitl/camera.h>
 #include <isitl/depth_model.h>
 #include <isitl/field.h>
+#include <isitl/model.h>
 
 ISITL_BEGIN_DECLS
 
@@ -18,7 +19,11 @@ typedef enum isitl_frame_value {
     ISITL_FRAME_RUN = 3, /* frames of one run stay on one side of every split */
     ISITL_FRAME_POWER = 4,
     ISITL_FRAME_SPEED = 5,
-    ISITL_FRAME_TIME = 6
+    ISITL_FRAME_TIME = 6,
+    /* These three, the power and the speed are as isitl_depth_set_setting takes them. */
+    ISITL_FRAME_VALUE_SPOT = 7,
+    ISITL_FRAME_VALUE_POWDER = 8,
+    ISITL_FRAME_VALUE_PREHEAT = 9
 } isitl_frame_value;
 
 /* No frames yet. The camera is copied. */
@@ -58,6 +63,27 @@ ISITL_API isitl_status isitl_frames_place(isitl_frames *frames, double column, d
                                           double heading, isitl_error *error);
 ISITL_API isitl_status isitl_frames_set_range(isitl_frames *frames, double detection_limit,
                                               double saturation, isitl_error *error);
+
+/* The same for a setting, as isitl_depth_set_setting takes it. */
+ISITL_API isitl_status isitl_frames_set_setting(isitl_frames *frames, const char *name,
+                                                double value, isitl_error *error);
+
+/* Reads a table with a row for each frame (docs/tables.md). Its columns are any of the values
+ * above. If it fails, nothing is changed. */
+ISITL_API isitl_status isitl_frames_load_values(isitl_frames *frames, const char *path,
+                                                isitl_error *error);
+
+/* Predictions for these frames use their settings, unless those are ignored. The field model is
+ * borrowed, as by isitl_depth_set_field_model. */
+ISITL_API isitl_status isitl_frames_set_field_model(isitl_frames *frames, const isitl_model *model,
+                                                    isitl_error *error);
+ISITL_API void isitl_frames_ignore_settings(isitl_frames *frames, int32_t ignored);
+
+/* Takes the frames as raw counts if the model has a table of them, unless their camera has its own
+ * or they are stated to be temperatures. */
+ISITL_API isitl_status isitl_frames_use_table_of(isitl_frames *frames,
+                                                 const isitl_depth_model *model,
+                                                 isitl_error *error);
 
 /* Saves the frames as temperatures. An existing file is replaced whole or not at all. */
 ISITL_API isitl_status isitl_frames_save(const isitl_frames *frames, const char *path,

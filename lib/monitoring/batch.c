@@ -22,10 +22,45 @@ typedef struct {
     const itl_frame_block *block;
 } session;
 
+void itl_depth_aim(isitl_depth *depth, const isitl_frames *frames, int32_t frame)
+{
+    double settings[ITL_ALLOY_INPUTS];
+    depth->pose = itl_frame_pose(frames, frame);
+    itl_frame_settings_of(frames, frame, settings);
+    for (int i = 0; i < ITL_ALLOY_INPUTS; i++)
+        itl_prior_set(&depth->prior, i, settings[i]);
+    depth->prior.current &= depth->prior.field_model == frames->field_model;
+    depth->prior.field_model = frames->field_model;
+}
+
+/* Such a value is most often in another unit than the file says. */
+static void warn_of_impossible_settings(const itl_depth_batch *batch)
+{
+    const isitl_frames *frames = batch->frames;
+    if (frames->settings_ignored || !(frames->field_model || batch->model->parts.alloy))
+        return;
+    for (int32_t frame = 0; frame < frames->count; frame++) {
+        double settings[ITL_ALLOY_INPUTS];
+        itl_frame_settings_of(frames, frame, settings);
+        for (int i = 0, input; i < ITL_ALLOY_INPUTS; i++) {
+            const double given = frames->values[frame][itl_frame_settings[i]];
+            isitl_error cause;
+            if (isnan(settings[i]) && !isnan(given) &&
+                itl_prior_check(itl_frame_value_names[itl_frame_settings[i]].name, given, &input,
+                                &cause)) {
+                itl_note(frames->arena.context, ISITL_NOTE_WARNING,
+                         "%s, frame %d: %s, so it is not used", itl_frames_name(frames), frame,
+                         cause.message);
+                return;
+            }
+        }
+    }
+}
+
 static isitl_status predict(const session *s, const itl_frame_block *block, isitl_depth *depth,
                             int32_t frame, isitl_error *error)
 {
-    depth->pose = itl_frame_pose(s->batch->frames, frame);
+    itl_depth_aim(depth, s->batch->frames, frame);
     return isitl_depth_predict(depth, ISITL_FLOAT32,
                                itl_block_frame(s->batch->frames, block, ITL_IMAGES, frame), 0,
                                error);
@@ -45,7 +80,8 @@ static void run_frame(void *user, const itl_frame_block *block, int32_t index, i
         w->first_refused = frame;
     }
     if (batch->results)
-        isitl_depth_results(w->depth, batch->results + (size_t)frame * ISITL_DEPTH_RESULTS);
+        isitl_depth_get_row(w->depth, batch->result_count,
+                            batch->results + (size_t)frame * batch->result_count);
     if (batch->visit)
         batch->visit(batch->user, &(itl_predicted){w->depth, block, frame, w->scratch});
 }
@@ -111,7 +147,11 @@ static isitl_status run(session *s, itl_arena *arena, isitl_error *error)
                 error);
         w->depth->raw = batch->raw;
     }
-    ITL_TRY(itl_device(arena->context) ? use_device(s, arena, error) : ISITL_OK);
+    /* The head needs the compact network's inner state, which a device would not return. */
+    if (itl_device(arena->context) &&
+        batch->model->description->architecture == ISITL_ARCHITECTURE_PAPER)
+        ITL_TRY(use_device(s, arena, error));
+    warn_of_impossible_settings(batch);
     ITL_TRY(itl_frames_each(batch->frames,
                             &(itl_frames_walk){batch->stage, batch->with_maps,
                                                s->runners ? stage_frame : run_frame,

@@ -21,7 +21,8 @@ typedef struct {
     const char *stage;
     const bool *chosen;  /* or NULL for every frame */
     bool raw, with_maps; /* see isitl_depth and itl_frames_each */
-    double *results;     /* or NULL */
+    double *results;     /* [frame][result_count], or NULL */
+    int32_t result_count;
 
     void (*visit)(void *user, const itl_predicted *predicted); /* on any thread; may be NULL */
     itl_block_fn finish;                                       /* after each block; may be NULL */
@@ -29,5 +30,13 @@ typedef struct {
 } itl_depth_batch;
 
 isitl_status itl_depth_batch_run(const itl_depth_batch *batch, isitl_error *error);
+
+/* Gives a predictor one frame's pose and settings, and the frames' field model. */
+void itl_depth_aim(isitl_depth *depth, const isitl_frames *frames, int32_t frame);
+
+/* isitl_depth_model_predict, with every result in a row. */
+isitl_status itl_depth_predict_all(const isitl_depth_model *model, const isitl_frames *frames,
+                                   const char *path, isitl_depth_grid grid, double *results,
+                                   isitl_error *error);
 
 #endif

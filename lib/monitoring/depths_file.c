@@ -5,10 +5,20 @@
 
 static const struct {
     const char *name, *units;
-} columns[ISITL_DEPTH_RESULTS] = {
-    {"pool_length", "m"},  {"pool_width", "m"},   {"pool_depth", "m"}, {"cavity_length", "m"},
-    {"cavity_width", "m"}, {"cavity_depth", "m"}, {"flags"},           {ITL_DEPTHS_ARRAY},
-    {"heading", "deg"}};
+} columns[ITL_DEPTH_RESULTS] = {{"pool_length", "m"},
+                                {"pool_width", "m"},
+                                {"pool_depth", "m"},
+                                {"cavity_length", "m"},
+                                {"cavity_width", "m"},
+                                {"cavity_depth", "m"},
+                                {"flags"},
+                                {ITL_DEPTHS_ARRAY},
+                                {"heading", "deg"},
+                                {"pool_depth_low", "m"},
+                                {"pool_depth_high", "m"},
+                                {"expected_depth", "m"},
+                                {"beam_column"},
+                                {"beam_row"}};
 
 typedef struct {
     itl_depth_batch batch;
@@ -16,7 +26,7 @@ typedef struct {
     bool on_window;
     size_t rows, columns;
     itl_output output;
-    uint64_t map_offsets[ITL_MAPS], column_offsets[ISITL_DEPTH_RESULTS];
+    uint64_t map_offsets[ITL_MAPS], column_offsets[ITL_DEPTH_RESULTS];
     float *maps[ITL_MAPS]; /* of one block */
 } writing;
 
@@ -31,7 +41,7 @@ static isitl_status lay_out(itl_hdf5 *file, void *user, isitl_error *error)
                                       : &frames->camera->pixel_size,
                          1);
     ITL_TRY(itl_frames_put_values(file, frames, ISITL_FRAME_RUN, &w->arena, error));
-    for (int i = 0; i < ISITL_DEPTH_RESULTS; i++)
+    for (int i = 0; i < ITL_DEPTH_RESULTS; i++)
         w->column_offsets[i] =
             itl_hdf5_reserve(file,
                              &(itl_hdf5_array){columns[i].name,
@@ -41,7 +51,7 @@ static isitl_status lay_out(itl_hdf5 *file, void *user, isitl_error *error)
                              columns[i].units);
     itl_hdf5_put_text(file, "flags", "meaning",
                       "a sum of: 1 no pool, 2 length is a lower bound, 4 width is a lower bound, 8 "
-                      "unfamiliar, 16 refused");
+                      "unfamiliar, 16 refused, 32 contradicts its settings");
     for (int map = 0; map < ITL_MAPS; map++)
         w->map_offsets[map] = itl_hdf5_reserve(
             file,
@@ -86,9 +96,9 @@ static isitl_status write_values(writing *w, isitl_error *error)
     int32_t *flags;
     ITL_NEW(values, count, &w->arena, error);
     ITL_NEW(flags, count, &w->arena, error);
-    for (int i = 0; i < ISITL_DEPTH_RESULTS; i++) {
+    for (int i = 0; i < ITL_DEPTH_RESULTS; i++) {
         for (size_t frame = 0; frame < count; frame++) {
-            const double *results = w->batch.results + frame * ISITL_DEPTH_RESULTS;
+            const double *results = w->batch.results + frame * ITL_DEPTH_RESULTS;
             values[frame] = results[i] * (i == ISITL_RESULT_HEADING ? 180 / ITL_PI : 1);
             flags[frame] = (int32_t)results[ISITL_RESULT_FLAGS];
         }
@@ -99,14 +109,15 @@ static isitl_status write_values(writing *w, isitl_error *error)
     return ISITL_OK;
 }
 
-isitl_status isitl_depth_model_predict(const isitl_depth_model *model, const isitl_frames *frames,
-                                       const char *path, isitl_depth_grid grid, double *results,
-                                       isitl_error *error)
+isitl_status itl_depth_predict_all(const isitl_depth_model *model, const isitl_frames *frames,
+                                   const char *path, isitl_depth_grid grid, double *results,
+                                   isitl_error *error)
 {
     ITL_REQUIRE(model && frames && frames->count && results, error);
     ITL_REQUIRE(grid == ISITL_CAMERA_GRID || grid == ISITL_WINDOW_GRID, error);
-    writing w = {{model, frames, "predicting", .results = results},
-                 itl_arena_on(model->arena.context)};
+    writing w = {
+        {model, frames, "predicting", .results = results, .result_count = ITL_DEPTH_RESULTS},
+        itl_arena_on(model->arena.context)};
     if (!path)
         return itl_depth_batch_run(&w.batch, error);
     ITL_TRY(isitl_output_check(path, ISITL_OUTPUT_DEPTHS, error));

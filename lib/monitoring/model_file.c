@@ -1,6 +1,7 @@
 /* Loading, saving and exporting a depth model. */
 #include "formats/export/blob_file.h"
-#include "runtime/camera/model.h"
+#include "formats/files/files.h"
+#include "runtime/loading/built_in.h"
 
 static void put_attributes(itl_hdf5 *file, const void *handle)
 {
@@ -25,7 +26,23 @@ static itl_blob_source source_of(const isitl_depth_model *model)
 isitl_status isitl_depth_model_load(const isitl_context *context, const char *path,
                                     isitl_depth_model **model, isitl_error *error)
 {
-    return itl_depth_model_load(context, path, itl_blob_read_hdf5, model, error);
+    if (!context || !path || !model || !itl_path_ends_with(path, ".json"))
+        return itl_depth_model_load(context, path, itl_blob_read_hdf5, model, error);
+    *model = nullptr;
+    isitl_model *field_model;
+    ITL_TRY(isitl_model_load(context, path, &field_model, error));
+    return itl_depth_model_specialise(field_model, model, error);
+}
+
+isitl_status isitl_depth_model_from_material(const isitl_material *material,
+                                             isitl_depth_model **model, isitl_error *error)
+{
+    ITL_REQUIRE(model, error);
+    *model = nullptr;
+    isitl_model *field_model;
+    ITL_TRY(isitl_model_from_material(material, 0, ISITL_REFERENCE_NEW_LABORATORY, &field_model,
+                                      error));
+    return itl_depth_model_specialise(field_model, model, error);
 }
 
 isitl_status isitl_depth_model_save(const isitl_depth_model *model, const char *path,

@@ -72,8 +72,7 @@ static isitl_status find_novelty_threshold(const itl_reference_set *references,
     for (int32_t probe = 0; probe < PROBES; probe++) {
         const int32_t frame = pools[itl_share(count, PROBES, probe)];
         itl_random random = itl_random_stream(1, probe, 0);
-        memcpy(window, set->windows + frame * size, size * sizeof(float));
-        itl_imitate_camera(examples, &random, window);
+        itl_draw_window(examples, frame, &random, window);
         const float asymmetry =
             examples->kernels->describe_window(set->optics.side, d->band, window, descriptor);
         for (int32_t entry = 0; entry < references->count; entry++)
@@ -133,16 +132,12 @@ isitl_status itl_reference_set_learn(itl_reference_set *references, const isitl_
                : find_novelty_threshold(references, examples, pools, pool_count, d, arena, error);
 }
 
-isitl_status itl_depth_model_assemble(const isitl_context *context,
-                                      itl_depth_description *description, const float *weights,
+isitl_status itl_depth_model_assemble(const isitl_context *context, isitl_depth_model source,
                                       const itl_reference_set *references,
                                       isitl_depth_model **model, isitl_error *error)
 {
-    description->reference_count = references->count;
-    ITL_TRY(itl_depth_model_create(context, description, weights, model, error));
-    memcpy((*model)->references, references->entries,
-           references->count * references->size * sizeof(float));
-    memcpy((*model)->reference_weights, references->weights, references->count * sizeof(float));
-    itl_blob_write_checksums((*model)->blob);
-    return ISITL_OK;
+    source.description->reference_count = references->count;
+    source.references = references->entries;
+    source.reference_weights = references->weights;
+    return itl_depth_model_create(context, &source, model, error);
 }

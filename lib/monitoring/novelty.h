@@ -26,9 +26,8 @@ isitl_status itl_reference_set_learn(itl_reference_set *references, const isitl_
                                      itl_depth_description *description, itl_arena *arena,
                                      isitl_error *error);
 
-/* Makes a model from these parts, with its checksums. */
-isitl_status itl_depth_model_assemble(const isitl_context *context,
-                                      itl_depth_description *description, const float *weights,
+/* Makes a model of this reference set, and of the source's description, weights and parts. */
+isitl_status itl_depth_model_assemble(const isitl_context *context, isitl_depth_model source,
                                       const itl_reference_set *references,
                                       isitl_depth_model **model, isitl_error *error);
 

@@ -1,18 +1,17 @@
 /* A depth model on one chosen frame of many. */
-#include "monitoring/frames/frames.h"
-#include "runtime/camera/depth.h"
-
-#include <isitl/depth_batch.h>
+#include "monitoring/batch.h"
 
 static isitl_status predict(isitl_depth *depth, const isitl_frames *frames, int32_t frame,
                             itl_arena *scratch, isitl_error *error)
 {
-    const itl_pose pose = itl_frame_pose(frames, frame);
     float *image;
     ITL_NEW(image, itl_stack_size(frames, ITL_IMAGES), scratch, error);
     ITL_TRY(isitl_frames_read(frames, frame, 1, image, NULL, NULL, error));
-    ITL_TRY(isitl_depth_place(depth, pose.column, pose.row, pose.heading, error));
-    return isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, error);
+    const itl_prior own = depth->prior;
+    itl_depth_aim(depth, frames, frame);
+    const isitl_status status = isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, error);
+    depth->prior = own;
+    return status;
 }
 
 isitl_status isitl_depth_predict_frame(isitl_depth *depth, const isitl_frames *frames,

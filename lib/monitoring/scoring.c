@@ -31,6 +31,8 @@ static void compare_map(const itl_predicted *p, isitl_map map, const float *trut
                               &to_camera, side, side, p->scratch);
     itl_depth_measure(depth, p->scratch, entry->truth);
     memcpy(entry->predicted, depth->sizes[map], sizeof entry->predicted);
+    for (int end = 0; end < 2; end++)
+        entry->interval[end] = map == ISITL_MELT_DEPTH ? depth->interval[end] : NAN;
 }
 
 static void compare_frame(void *user, const itl_predicted *p)
@@ -92,15 +94,42 @@ int32_t itl_depth_scores(const itl_depth_errors *frame_errors, int32_t count, do
     return score_map(frame_errors, count, scores);
 }
 
-isitl_status isitl_depth_model_evaluate(const isitl_depth_model *model, const isitl_frames *frames,
-                                        double *scores, double *results, isitl_error *error)
+/* The scores that only frames with a true depth have. */
+static void score_pools(const itl_depth_errors *frame_errors, size_t count, double *scratch,
+                        double *scores)
 {
-    ITL_REQUIRE(model && frames && scores, error);
-    itl_arena arena = itl_arena_on(model->arena.context);
+    size_t pools = 0;
+    double held = 0;
+    for (const itl_depth_errors *e = frame_errors; count--; e += ITL_MAPS) {
+        const double truth = e->truth[ISITL_DEPTH];
+        if (!e->pixels[0] || !(truth > 0))
+            continue;
+        scratch[pools++] = fabs(e->predicted[ISITL_DEPTH] / truth - 1);
+        held += isnan(e->interval[0]) ? NAN : truth >= e->interval[0] && truth <= e->interval[1];
+    }
+    scores[ISITL_DEPTH_SCORE_MEDIAN_ERROR] = itl_median(scratch, pools);
+    scores[ISITL_DEPTH_SCORE_COVERAGE] = pools ? held / (double)pools : NAN;
+}
+
+static isitl_status evaluate(itl_depth_batch batch, double *scores, itl_arena *arena,
+                             isitl_error *error)
+{
+    const size_t count = batch.frames->count;
     itl_depth_errors *frame_errors;
-    ITL_NEW(frame_errors, (size_t)ITL_MAPS * frames->count, &arena, error);
-    const isitl_status status = itl_depth_compare_frames(
-        (itl_depth_batch){model, frames, .results = results}, frame_errors, error);
-    itl_depth_scores(frame_errors, frames->count, scores);
-    return itl_arena_end(&arena, status);
+    double *scratch;
+    ITL_NEW(frame_errors, ITL_MAPS * count, arena, error);
+    ITL_NEW(scratch, count, arena, error);
+    ITL_TRY(itl_depth_compare_frames(batch, frame_errors, error));
+    for (size_t map = 0; map < ITL_MAPS; map++) {
+        score_map(frame_errors + map, count, scores + map * ITL_DEPTH_SCORES);
+        score_pools(frame_errors + map, count, scratch, scores + map * ITL_DEPTH_SCORES);
+    }
+    return ISITL_OK;
+}
+
+isitl_status itl_depth_evaluate(itl_depth_batch batch, double *scores, isitl_error *error)
+{
+    ITL_REQUIRE(batch.model && batch.frames, error);
+    itl_arena arena = itl_arena_on(batch.model->arena.context);
+    return itl_arena_end(&arena, evaluate(batch, scores, &arena, error));
 }

@@ -7,6 +7,7 @@ of its own, so the script resumes, and a larger COUNT adds runs. JOBS limits how
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -42,7 +43,7 @@ JITTERS = {
 CURVES = {"density": 0.1, "specific_heat": 0.1, "conductivity": 0.15}
 
 COARSEST = 1.75  # the most that a run's cells are enlarged
-CAREFUL_RUNS = 320  # the first ones; the many others are quick
+CAREFUL_RUNS, QUICK_RUNS = 320, 444  # the first ones; after them, every third is careful
 WIDE_TESTS = 36  # the first runs of real alloys, which span the whole range
 LONGEST_SECONDS = 80  # of CPU time, after which a run is given up
 
@@ -180,7 +181,8 @@ def plan(kind: str, index: int) -> tuple[Material, str, Track]:
         alloy = built_in(name) | {"melt_absorptivity": absorptivity}
     else:
         alloy = invent_alloy(random)
-    effort = ON_DEFAULT_CELLS if name else CAREFUL if index < CAREFUL_RUNS else QUICK
+    careful = index < CAREFUL_RUNS or (index >= CAREFUL_RUNS + QUICK_RUNS and index % 3 == 0)
+    effort = ON_DEFAULT_CELLS if name else CAREFUL if careful else QUICK
     usual = index >= WIDE_TESTS if name else index >= CAREFUL_RUNS and index % 5 < 3
     while not (track := draw_track(random, alloy, effort, usual)):
         pass
@@ -192,7 +194,8 @@ def simulate(program: str, folder: Path, kind: str, index: int) -> None:
     if (folder / "report.json").exists() or (folder / "failure.txt").exists():
         return
     alloy, name, track = plan(kind, index)
-    folder.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)  # an interrupted run leaves no report
+    folder.mkdir(parents=True)
     material = folder / "material.json"
     material.write_text((MATERIALS / f"{name}.json").read_text() if name else json.dumps(alloy))
     settings = {key: value for key, value in vars(track).items() if value or key == "powder"}

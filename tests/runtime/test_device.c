@@ -77,7 +77,7 @@ static itl_network network_number(int index)
     return (itl_network[NETWORKS]){itl_autoencoder(0.02f),
                                    itl_paper_network(2),
                                    itl_nested_network(3, 6),
-                                   itl_depth_compact_network(32),
+                                   itl_depth_compact_network(32, 1),
                                    itl_depth_paper_network(32, (itl_convolutions){}),
                                    odd_network(3, 6),
                                    odd_network(7, 12),

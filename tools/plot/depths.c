@@ -8,6 +8,7 @@ enum {
 };
 
 static const char *const map_names[2] = {"melt", "keyhole"};
+static const colour interval_colour = {0.7, 0.78, 0.86};
 
 /* The camera's pixels around the beam that the model's window can cover, however it is turned. */
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     raster part;
 } crop;
 
-static isitl_status find_crop(isitl_figure *f, int32_t frame, crop *c)
+static isitl_status find_crop(isitl_figure *f, const isitl_depth *depth, crop *c)
 {
     const isitl_camera *camera = isitl_frames_camera(f->frames);
     const double pixel = isitl_camera_pixel_size(camera),
@@ -27,7 +28,7 @@ static isitl_status find_crop(isitl_figure *f, int32_t frame, crop *c)
     isitl_camera_shape(camera, c->shape);
     c->pixels = (size_t)c->shape[0] * c->shape[1];
     for (int i = 0; i < 2; i++) {
-        const double given = isitl_frames_value(f->frames, frame, ISITL_FRAME_BEAM_COLUMN + i),
+        const double given = isitl_depth_get(depth, ISITL_DEPTH_RESULT_BEAM_COLUMN + i),
                      beam = isnan(given) ? (c->shape[i] - 1) / 2.0 : given;
         double *range = i ? c->place.y : c->place.x;
         c->first[i] = (int32_t)fmin(fmax(beam - reach, 0), c->shape[i] - 1);
@@ -83,7 +84,7 @@ static void draw_depth(isitl_figure *f, crop *c, panel cell, const float *values
 static double depth_of(const double *results, size_t frame, int map)
 {
     return 1e6 *
-           results[frame * ISITL_DEPTH_RESULTS +
+           results[frame * DEPTH_ROW +
                    (map ? ISITL_RESULT_KEYHOLE_SIZES : ISITL_RESULT_MELT_SIZES) + ISITL_DEPTH];
 }
 
@@ -92,8 +93,17 @@ static void draw_history(isitl_figure *f, const double *results, double (*points
     const size_t count = isitl_frames_count(f->frames);
     panel p = {70, 62 + ROW, 2 * PITCH + SIZE, SIZE, {-0.5, (double)count - 0.5}, {0, 1}};
     for (size_t frame = 0; frame < count; frame++)
-        p.y[1] =
-            fmax(p.y[1], 1.05 * fmax(depth_of(results, frame, 0), depth_of(results, frame, 1)));
+        p.y[1] = fmax(p.y[1],
+                      1.05 * fmax(1e6 * results[frame * DEPTH_ROW + ISITL_DEPTH_RESULT_HIGH],
+                                  fmax(depth_of(results, frame, 0), depth_of(results, frame, 1))));
+    for (int end = ISITL_DEPTH_RESULT_LOW; end <= ISITL_DEPTH_RESULT_HIGH; end++) {
+        for (size_t frame = 0; frame < count; frame++) {
+            points[frame][0] = (double)frame;
+            points[frame][1] = 1e6 * results[frame * DEPTH_ROW + end];
+        }
+        draw_line(f, &p, points[0], count, interval_colour);
+    }
+    draw_key(f, &p, 2, interval_colour, "melt, 90% interval");
     for (int map = 0; map < 2; map++) {
         for (size_t frame = 0; frame < count; frame++) {
             points[frame][0] = (double)frame;
@@ -154,7 +164,7 @@ isitl_status isitl_figure_depths(isitl_figure *f, const isitl_depth_model *model
     image = scratch(f, (size_t)stored[0] * stored[1] * stored[2], sizeof *image);
     TRY(image ? ISITL_OK : no_memory(f));
     TRY(isitl_frames_read(f->frames, frame, 1, image, NULL, NULL, f->error));
-    TRY(find_crop(f, frame, &c));
+    TRY(find_crop(f, depth, &c));
     float *maps = scratch(f, 2 * c.pixels, sizeof *maps);
     double (*points)[2] = scratch(f, isitl_frames_count(f->frames), sizeof *points);
     const int rows = truth ? 2 + isitl_frames_have_map(f->frames, ISITL_KEYHOLE_DEPTH)

@@ -56,7 +56,11 @@ ISITL_API isitl_status isitl_figure_layer(isitl_figure *f, const isitl_scan *sca
 ISITL_API isitl_status isitl_figure_build(isitl_figure *f, const isitl_scan *scan,
                                           const char *title, isitl_error *error);
 
-/* The frame that `depth` predicted last, and the results of all, [frame][ISITL_DEPTH_RESULTS]. With
+enum {
+    DEPTH_ROW = ISITL_DEPTH_RESULT_BEAM_ROW + 1 /* every isitl_depth_result */
+};
+
+/* The frame that `depth` predicted last, and the results of all, [frame][DEPTH_ROW]. With
  * `truth`, they are beside the frames' true maps. */
 ISITL_API isitl_status isitl_figure_depths(isitl_figure *f, const isitl_depth_model *model,
                                            isitl_frames *frames, const isitl_depth *depth,

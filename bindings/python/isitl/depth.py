@@ -36,7 +36,6 @@ from ._c import (
 )
 from ._checks import checks_itself
 from ._declarations import (
-    DEPTH_RESULTS,
     Architecture,
     DepthFlag,
     DepthGrid,
@@ -46,8 +45,9 @@ from ._declarations import (
 from .columns import Columns, TableLike, is_table
 from .context import Context, default_context
 from .field import Sizes
-from .frames import Camera, Frames, frame_arguments
-from .model import aligned
+from .frames import Camera, Frames, frame_arguments, setting_value
+from .material import Material
+from .model import Model, aligned
 from .picture import Picture, draw
 from .tables import match_tracks
 
@@ -59,7 +59,9 @@ FramesLike = Frames | PathLike | ArrayLike
 
 
 class Results(NamedTuple):
-    """Of one frame, or as arrays, of many. `flags` is a sum of `DepthFlag`."""
+    """Of one frame, or as arrays, of many. `flags` is a sum of `DepthFlag`.
+
+    `depth_low` and `depth_high` bound a 90% interval, and `expected_depth` is the settings' own."""
 
     length: float | Array
     width: float | Array
@@ -70,10 +72,18 @@ class Results(NamedTuple):
     flags: int | Array
     novelty: float | Array
     heading: float | Array
+    depth_low: float | Array
+    depth_high: float | Array
+    expected_depth: float | Array
+    beam_column: float | Array
+    beam_row: float | Array
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each frame."""
         return Columns(self._asdict()).to_pandas()
+
+
+DEPTH_RESULTS = len(Results._fields)
 
 
 def _by_name(scores: Array) -> Scores:
@@ -90,7 +100,7 @@ def _deepest(depths: Array) -> int:
 
 
 class DepthModel(Handle):
-    """From a saved model, an exported blob or a built-in alloy. Immutable, so threads may share it.
+    """From a saved model, an exported blob or a material. Immutable, so threads may share it.
 
     Its methods take frames as `Frames`, a path, or an array [frame, row, column]. An array needs
     `camera`, as `Frames.from_array` takes it."""
@@ -98,7 +108,10 @@ class DepthModel(Handle):
     _destroy = c.isitl_depth_model_destroy
     _shown = ("architecture", "side", "pixel_size", "origin")
 
-    def __init__(self, path: PathLike, context: Context | None = None) -> None:
+    def __init__(self, path: PathLike | Material, context: Context | None = None) -> None:
+        if isinstance(path, Material):
+            self._own(create(c.isitl_depth_model_from_material, path), path)
+            return
         context = context or default_context()
         self._own(create(c.isitl_depth_model_load, context, encode(path)), context)
 
@@ -129,6 +142,12 @@ class DepthModel(Handle):
         )
 
     def _frames(self, frames: FramesLike, camera: Camera | Quantity | None) -> Frames:
+        stack = self._stack(frames, camera)
+        if stack is not frames or stack.are_counts:
+            call(c.isitl_frames_use_table_of, stack, self)
+        return stack
+
+    def _stack(self, frames: FramesLike, camera: Camera | Quantity | None) -> Frames:
         if isinstance(frames, Frames | str | bytes | os.PathLike):
             if camera is not None:
                 raise TypeError(
@@ -139,7 +158,7 @@ class DepthModel(Handle):
             raise TypeError("an array of frames needs `camera`: a Camera, or the size of a pixel")
         if camera is None:
             words = f"with no `camera`, a pixel is taken to be the model's, {self.pixel_size:g} m"
-            warnings.warn(words, DataWarning, stacklevel=4)
+            warnings.warn(words, DataWarning, stacklevel=5)
         return Frames.from_array(frames, self.pixel_size if camera is None else camera)
 
     def _rows(self, frames: Frames, file: bytes | None, grid: DepthGrid) -> Array:
@@ -166,7 +185,7 @@ class DepthModel(Handle):
         )
         results = Results(*rows.T)
         if table:
-            call(c.isitl_depth_results_save, stack, address(rows), encode(path))
+            call(c.isitl_depth_table_save, stack, address(rows), DEPTH_RESULTS, encode(path))
         if surfaces and path:
             predictor = Depth(self, stack.camera)
             predictor.predict_frame(stack, _deepest(np.asarray(results.depth)))
@@ -196,7 +215,7 @@ class DepthModel(Handle):
         """Each `DepthScore` of each map, against the frames' true maps."""
         scores = np.empty((len(Map), len(DepthScore)))
         wanted = integers(DepthScore)
-        long_call(c.isitl_depth_model_scores, self, _as_frames(frames), *wanted, address(scores))
+        long_call(c.isitl_depth_model_scores, self, self._frames(frames, None), *wanted, address(scores))
         return _by_name(scores)
 
     def calibrate(
@@ -265,6 +284,21 @@ class DepthModel(Handle):
         return text(c.isitl_depth_model_origin(self))
 
     @property
+    def material(self) -> str:
+        """The material that it was made for, or "" if it was trained from nothing."""
+        return text(c.isitl_depth_model_material(self))
+
+    @property
+    def has_table(self) -> bool:
+        """Whether it was calibrated on raw counts, and keeps their table."""
+        return bool(c.isitl_depth_model_has_table(self))
+
+    def copy_table(self, camera: Camera) -> Camera:
+        """Gives that table to a camera."""
+        call(c.isitl_depth_model_copy_table, self, camera)
+        return camera
+
+    @property
     def test_scores(self) -> Scores:
         """As `evaluate` gives them, on the runs that were held out of its training."""
         scores = [[c.isitl_depth_model_test_score(self, m, s) for s in DepthScore] for m in Map]
@@ -292,6 +326,18 @@ class Depth(Handle):
         self._window = (model.side, model.side)
         self._shape = own.shape if own else self._window
         self._row = (ctypes.c_double * DEPTH_RESULTS)()
+
+    def set(self, **settings: Quantity | None) -> "Depth":
+        """The power, speed, spot, powder or preheat of the next frames. None is not known."""
+        for name, value in settings.items():
+            call(c.isitl_depth_set_setting, self, encode(name), setting_value(name, value))
+        return self
+
+    def set_field_model(self, model: Model | None) -> "Depth":
+        """Its depth for those settings is the prior. None is a material's depth model's own."""
+        call(c.isitl_depth_set_field_model, self, model)
+        self._field_model = model
+        return self
 
     @checks_itself
     def place(
@@ -321,11 +367,11 @@ class Depth(Handle):
     def csv(self, frame: int) -> str:
         """The last results as `isitl depth stream` prints them, with the header before frame 0."""
         line = ctypes.create_string_buffer(1024)
-        c.isitl_depth_results_line(self._row, frame, line, len(line))
+        c.isitl_depth_table_line(self._row, DEPTH_RESULTS, frame, line, len(line))
         return text(line.value)
 
     def _results(self) -> Results:
-        c.isitl_depth_results(self._pointer, self._row)
+        c.isitl_depth_get_row(self._pointer, DEPTH_RESULTS, self._row)
         row = self._row[:]
         row[6] = int(row[6])
         return Results._make(row)
@@ -383,7 +429,8 @@ class Depth(Handle):
 
 class DepthTrainer(Handle):
     """Trains an architecture afresh, or fine-tunes a model. `window` is a side and a pixel size,
-    and `camera` a pixel size, a detection limit and a saturation; 0 is the default of each."""
+    and `camera` a pixel size, a detection limit and a saturation; 0 is the default of each.
+    `distortion` is the share of examples with blur, a plume, spatter and the like."""
 
     _destroy = c.isitl_depth_trainer_destroy
 
@@ -401,6 +448,7 @@ class DepthTrainer(Handle):
         kernels: Sequence[int] = (),
         channels: Sequence[int] = (),
         search: int = 0,
+        distortion: float | None = None,
         context: Context | None = None,
     ) -> None:
         self._context = context or default_context()
@@ -429,6 +477,8 @@ class DepthTrainer(Handle):
         if kernels or channels:
             pair = ctypes.c_int32 * 2
             call(c.isitl_depth_trainer_set_convolutions, self, pair(*kernels), pair(*channels))
+        if distortion is not None:
+            call(c.isitl_depth_trainer_set_distortion, self, distortion)
         if search:
             call(c.isitl_depth_trainer_set_search, self, search)
 

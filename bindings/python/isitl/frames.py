@@ -27,12 +27,14 @@ from ._c import (
     member,
     quantity,
     saved_bytes,
+    text,
     wrap,
 )
 from ._declarations import FrameValue, Map
 from .columns import TableLike, table_path
 from .context import Context, default_context
 from .field import Field
+from .model import Model
 
 
 def frame_arguments(frame: ArrayLike, shape: tuple[int, ...]) -> tuple[Array, int, int]:
@@ -47,6 +49,12 @@ def frame_arguments(frame: ArrayLike, shape: tuple[int, ...]) -> tuple[Array, in
     if array.ndim > 2 or array.strides[1] != array.itemsize or not array.strides[0]:
         array = np.ascontiguousarray(array)
     return array, SCALARS[array.dtype], array.strides[-2]
+
+
+def setting_value(name: str, value: Quantity | None) -> float:
+    """One of a frame's settings in SI, or NaN for None."""
+    unit = text(c.isitl_setting_unit(encode(name)) or b"")
+    return math.nan if value is None else quantity(value, unit)
 
 
 class Camera(Handle):
@@ -223,6 +231,29 @@ class Frames(Handle):
         if wavelengths:
             first, second, *gain = wavelengths
             self.camera.set_wavelengths(first, second, *(quantity(g, "") for g in gain))
+        return self
+
+    def load_values(self, table: TableLike) -> "Frames":
+        """From a table with a row for each frame, whose columns are any of `FrameValue`."""
+        with table_path(table) as file:
+            call(c.isitl_frames_load_values, self, file)
+        return self
+
+    def set(self, **settings: Quantity) -> "Frames":
+        """Gives every frame this power, speed, spot, powder or preheat."""
+        for name, value in settings.items():
+            call(c.isitl_frames_set_setting, self, encode(name), setting_value(name, value))
+        return self
+
+    def set_field_model(self, model: Model | None) -> "Frames":
+        """Its depth for their settings is the prior. None is a material's depth model's own."""
+        call(c.isitl_frames_set_field_model, self, model)
+        self._field_model = model
+        return self
+
+    def ignore_settings(self, ignored: bool = True) -> "Frames":
+        """Depths then come from the images alone."""
+        c.isitl_frames_ignore_settings(self, ignored)
         return self
 
     def set_unit(self, symbol: str) -> "Frames":

@@ -54,6 +54,9 @@ static const itl_spellings vocabulary[] = {
     {"laser_y", "m", .nouns = "lasery", .fallbacks = "beamy|ylaser|ybeam"},
     {"surface_z", "m", .nouns = "surfacez", .fallbacks = "zsurface"},
     {"heading", "rad", .nouns = "heading"},
+    {"frame", .nouns = "frame", .qualifiers = "number|no|nr|index|id"},
+    {"beam_column", .nouns = "beamcolumn|beamcol", .qualifiers = "px|pixel|pixels"},
+    {"beam_row", .nouns = "beamrow", .qualifiers = "px|pixel|pixels"},
 
     {"x", "m", .nouns = "x", .qualifiers = OF_A_POINT, .fallbacks = "points0"},
     {"y", "m", .nouns = "y", .qualifiers = OF_A_POINT, .fallbacks = "points1"},

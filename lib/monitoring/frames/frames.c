@@ -2,6 +2,27 @@
 
 #include "runtime/core/numeric.h"
 
+const itl_frame_value_name itl_frame_value_names[ITL_FRAME_VALUES] = {
+    {"beam_column", "", ""}, {"beam_row", "", ""},    {"heading", "rad", "deg"}, {"run", "", ""},
+    {"power", "W", "W"},     {"speed", "m/s", "m/s"}, {"time", "s", "s"},        {"spot", "m", "m"},
+    {"powder", "m", "m"},    {"preheat", "K", "K"}};
+
+const isitl_frame_value itl_frame_settings[ITL_ALLOY_INPUTS] = {
+    ISITL_FRAME_POWER, ISITL_FRAME_SPEED, ISITL_FRAME_VALUE_SPOT, ISITL_FRAME_VALUE_POWDER,
+    ISITL_FRAME_VALUE_PREHEAT};
+
+void itl_frame_settings_of(const isitl_frames *frames, int32_t frame,
+                           double settings[ITL_ALLOY_INPUTS])
+{
+    static const itl_setting_id ids[ITL_ALLOY_INPUTS] = {ITL_ALLOY_SETTING_IDS};
+    for (int i = 0; i < ITL_ALLOY_INPUTS; i++) {
+        const double value = frames->values[frame][itl_frame_settings[i]];
+        const itl_known_setting *known = &itl_known_settings[ids[i]];
+        settings[i] =
+            !frames->settings_ignored && value >= known->low && value <= known->high ? value : NAN;
+    }
+}
+
 static isitl_status read_added(const isitl_frames *frames, int32_t first, int32_t count,
                                float *const stacks[ITL_STACKS], isitl_error *error)
 {
@@ -108,15 +129,21 @@ double isitl_frames_value(const isitl_frames *frames, int32_t frame, isitl_frame
     return has_value(frames, frame, which) ? frames->values[frame][which] : NAN;
 }
 
+isitl_status itl_frame_value_check(const isitl_frames *frames, isitl_frame_value which,
+                                   double value, isitl_error *error)
+{
+    return itl_pose_check(frames->camera,
+                          (itl_pose){which == ISITL_FRAME_BEAM_COLUMN ? value : 0,
+                                     which == ISITL_FRAME_BEAM_ROW ? value : 0,
+                                     which == ISITL_FRAME_HEADING ? value : 0},
+                          error);
+}
+
 isitl_status isitl_frames_set_value(isitl_frames *frames, int32_t frame, isitl_frame_value which,
                                     double value, isitl_error *error)
 {
     ITL_REQUIRE(has_value(frames, frame, which) && !isinf(value), error);
-    ITL_TRY(itl_pose_check(frames->camera,
-                           (itl_pose){which == ISITL_FRAME_BEAM_COLUMN ? value : 0,
-                                      which == ISITL_FRAME_BEAM_ROW ? value : 0,
-                                      which == ISITL_FRAME_HEADING ? value : 0},
-                           error));
+    ITL_TRY(itl_frame_value_check(frames, which, value, error));
     frames->values[frame][which] = value;
     return ISITL_OK;
 }

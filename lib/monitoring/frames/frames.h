@@ -8,7 +8,7 @@
 #include <isitl/frames.h>
 
 enum {
-    ITL_FRAME_VALUES = ISITL_FRAME_TIME + 1,
+    ITL_FRAME_VALUES = ISITL_FRAME_VALUE_PREHEAT + 1,
     ITL_MAX_FRAMES = 1 << 24,
     ITL_IMAGES = ITL_MAPS, /* the stack after the maps' */
     ITL_STACKS
@@ -25,7 +25,9 @@ struct isitl_frames {
     bool counts, present[ITL_STACKS];
     double (*values)[ITL_FRAME_VALUES];
     size_t capacity;
-    double solidus; /* that bounds the true maps, or 0 if it is not known */
+    double solidus;                 /* that bounds the true maps, or 0 if it is not known */
+    const isitl_model *field_model; /* or NULL */
+    bool settings_ignored;
 
     itl_frames_reader read;
     char *path;               /* of a file, or NULL */
@@ -34,6 +36,7 @@ struct isitl_frames {
     double stated_pixel_size; /* as the file gives it, or 0 */
     float offset;             /* from what `read` gives to kelvins */
     bool has_unit;            /* the file states the images' unit */
+    bool unit_given;          /* the caller has */
     bool calibrated;          /* the file turns its own counts into temperatures */
     float **added;            /* otherwise: for each frame, its stacks one after another */
     size_t added_capacity;
@@ -96,6 +99,29 @@ static inline const float *itl_block_frame(const isitl_frames *frames, const itl
  * neither are taken to be in time order, and are cut into ten runs. */
 isitl_status itl_frames_number_runs(const isitl_frames *frames, int32_t *runs, int32_t *run_count,
                                     itl_arena *arena, isitl_error *error);
+
+/* A track starts shallow. Of the frames of each run that are `kept`, this keeps the later half, by
+ * their time or else in their order. */
+isitl_status itl_frames_drop_start_up(const isitl_frames *frames, const int32_t *runs, bool *kept,
+                                      itl_arena *arena, isitl_error *error);
+
+/* The name of each of a frame's values, its SI unit, and the unit of a bare number in a file. */
+typedef struct {
+    const char *name, *si, *usual;
+} itl_frame_value_name;
+
+extern const itl_frame_value_name itl_frame_value_names[ITL_FRAME_VALUES];
+
+/* Refuses a beam that is outside the frame. */
+isitl_status itl_frame_value_check(const isitl_frames *frames, isitl_frame_value which,
+                                   double value, isitl_error *error);
+
+/* The values that are the inputs of the model of all alloys, in its order. */
+extern const isitl_frame_value itl_frame_settings[ITL_ALLOY_INPUTS];
+
+/* One frame's settings, with NaN for any that is not known, cannot be right or is to be ignored. */
+void itl_frame_settings_of(const isitl_frames *frames, int32_t frame,
+                           double settings[ITL_ALLOY_INPUTS]);
 
 /* The file's name, or words for frames in memory. */
 static inline const char *itl_frames_name(const isitl_frames *frames)

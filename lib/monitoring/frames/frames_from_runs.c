@@ -1,4 +1,5 @@
 /* Adding each field of a table of runs to a stack of frames, as a thermal image with its maps. */
+#include "monitoring/frames/frames.h"
 #include "runtime/core/numeric.h"
 #include "runtime/core/text.h"
 #include "runtime/settings/settings.h"
@@ -25,7 +26,6 @@ static double run_label(const isitl_runs *runs, int32_t row)
 static isitl_status to_frames(const itl_runs_visit *v, int32_t row, const isitl_field *field,
                               const double *values, isitl_error *error)
 {
-    static const char *const names[] = {"power", "speed", "time"};
     frames_target *f = v->target;
     const int32_t frame = isitl_frames_count(f->frames);
     ITL_TRY(isitl_frames_add_field(f->frames, field, f->solidus, error));
@@ -33,10 +33,9 @@ static isitl_status to_frames(const itl_runs_visit *v, int32_t row, const isitl_
     for (int32_t i = 0; i < v->count; i++) {
         const char *name = isitl_runs_setting_name(v->runs, i);
         key[i] = itl_same_setting(name, "time") ? 0 : values[i];
-        for (size_t which = 0; which < ITL_LENGTH(names); which++)
-            if (itl_same_setting(name, names[which]))
-                ITL_TRY(isitl_frames_set_value(f->frames, frame, ISITL_FRAME_POWER + which,
-                                               values[i], error));
+        for (int which = ISITL_FRAME_POWER; which < ITL_FRAME_VALUES; which++)
+            if (itl_same_setting(name, itl_frame_value_names[which].name))
+                ITL_TRY(isitl_frames_set_value(f->frames, frame, which, values[i], error));
     }
     if (f->own_numbers)
         return isitl_frames_set_value(f->frames, frame, ISITL_FRAME_RUN, run_label(v->runs, row),

@@ -6,13 +6,6 @@
 
 const char *const itl_map_names[ITL_MAPS] = {"melt_depth", "keyhole_depth"};
 
-/* Each may be an array with a value for each frame, or one attribute for them all. */
-static const struct {
-    const char *name, *si, *usual;
-} value_arrays[ITL_FRAME_VALUES] = {
-    {"beam_column", "", ""}, {"beam_row", "", ""},    {"heading", "rad", "deg"}, {"run", "", ""},
-    {"power", "W", "W"},     {"speed", "m/s", "m/s"}, {"time", "s", "s"}};
-
 static const char *stack_name(itl_hdf5 *file, int stack)
 {
     if (stack != ITL_IMAGES)
@@ -88,19 +81,20 @@ static isitl_status read_from_file(const isitl_frames *frames, int32_t first, in
                          &(itl_frames_request){frames, first, count, stacks}, error);
 }
 
+/* Each may be an array with a value for each frame, or one attribute for them all. */
 static isitl_status read_values(itl_hdf5 *file, isitl_frames *frames, isitl_frame_value which,
                                 double *values, isitl_error *error)
 {
-    const char *name = value_arrays[which].name;
-    const itl_unit *unit = itl_unit_find(value_arrays[which].usual);
+    const char *name = itl_frame_value_names[which].name;
+    const itl_unit *unit = itl_unit_find(itl_frame_value_names[which].usual);
     const bool each = itl_hdf5_has(file, name);
     values[0] = NAN;
     ITL_TRY(each ? itl_hdf5_get(file, &(itl_hdf5_array){name, ITL_DOUBLES, 1, {frames->count}},
                                 values, error)
                  : itl_hdf5_get_number(file, name, values, error));
-    if (each && *value_arrays[which].si)
-        ITL_TRY(itl_hdf5_unit(file, name, value_arrays[which].si, value_arrays[which].usual, &unit,
-                              error));
+    if (each && *itl_frame_value_names[which].si)
+        ITL_TRY(itl_hdf5_unit(file, name, itl_frame_value_names[which].si,
+                              itl_frame_value_names[which].usual, &unit, error));
     for (int32_t frame = 0; frame < frames->count; frame++)
         ITL_TRY_IN(isitl_frames_set_value(frames, frame, which,
                                           itl_unit_to_si(unit, values[each ? frame : 0]), error),
@@ -155,8 +149,14 @@ static isitl_status read_header(itl_hdf5 *file, void *user, isitl_error *error)
     }
     double *values;
     ITL_NEW(values, frames->count, &frames->arena, error);
-    for (int which = 0; which < ITL_FRAME_VALUES; which++)
+    for (int which = 0; which < ISITL_FRAME_VALUE_SPOT; which++)
         ITL_TRY(read_values(file, frames, which, values, error));
+    /* A file may use these common words for something else, such as the name of its powder. */
+    isitl_error cause;
+    for (int which = ISITL_FRAME_VALUE_SPOT; which < ITL_FRAME_VALUES; which++)
+        if (read_values(file, frames, which, values, &cause) != ISITL_OK)
+            itl_note(frames->arena.context, ISITL_NOTE_WARNING, "%s: its %s is not used: %s",
+                     frames->path, itl_frame_value_names[which].name, cause.message);
     itl_release(&frames->arena, values);
     return ISITL_OK;
 }
@@ -175,7 +175,7 @@ isitl_status itl_frames_put_values(itl_hdf5 *file, const isitl_frames *frames,
     ITL_NEW(runs, frames->count, arena, error);
 
     for (int which = first; which < ITL_FRAME_VALUES; which++) {
-        const itl_unit *unit = itl_unit_find(value_arrays[which].usual);
+        const itl_unit *unit = itl_unit_find(itl_frame_value_names[which].usual);
         bool known = false, whole = which == ISITL_FRAME_RUN;
         for (int32_t frame = 0; frame < frames->count; frame++) {
             values[frame] = frames->values[frame][which] / itl_unit_to_si(unit, 1);
@@ -185,7 +185,7 @@ isitl_status itl_frames_put_values(itl_hdf5 *file, const isitl_frames *frames,
         }
         if (known)
             itl_hdf5_put(file,
-                         &(itl_hdf5_array){value_arrays[which].name,
+                         &(itl_hdf5_array){itl_frame_value_names[which].name,
                                            whole ? ITL_INTEGERS : ITL_DOUBLES,
                                            1,
                                            {frames->count}},

@@ -1,4 +1,4 @@
-/* Grouping frames by the run that they come from. */
+/* Grouping frames by the run that they come from, and ordering them in it. */
 #include "monitoring/frames/frames.h"
 #include "runtime/core/numeric.h"
 
@@ -37,6 +37,28 @@ isitl_status itl_frames_number_runs(const isitl_frames *frames, int32_t *runs, i
     for (int32_t i = 0; i < frames->count; i++) {
         *run_count += !i || by_key(&labels[i - 1], &labels[i]);
         runs[labels[i].frame] = *run_count - 1;
+    }
+    itl_release(arena, labels);
+    return ISITL_OK;
+}
+
+isitl_status itl_frames_drop_start_up(const isitl_frames *frames, const int32_t *runs, bool *kept,
+                                      itl_arena *arena, isitl_error *error)
+{
+    label *labels;
+    int32_t count = 0;
+    ITL_NEW(labels, frames->count, arena, error);
+    for (int32_t i = 0; i < frames->count; i++) {
+        const double time = frames->values[i][ISITL_FRAME_TIME];
+        if (kept[i])
+            labels[count++] = (label){{runs[i], isnan(time) ? 0 : time, i}, i};
+    }
+    qsort(labels, count, sizeof *labels, by_key);
+    for (int32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && labels[end].key[0] == labels[first].key[0])
+            end++;
+        for (int32_t i = first; i < (first + end) / 2; i++)
+            kept[labels[i].frame] = false;
     }
     itl_release(arena, labels);
     return ISITL_OK;

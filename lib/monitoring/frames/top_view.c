@@ -105,7 +105,10 @@ static isitl_status add_view(isitl_frames *frames, const isitl_field *field, dou
                             (float *[]){maps + i, maps + size + i, maps + 2 * size + i}, error));
     }
     ITL_TRY(isitl_frames_add(frames, maps + ITL_IMAGES * size, maps, maps + size, error));
-    frames->values[frames->count - 1][ISITL_FRAME_HEADING] = 0;
+    double *values = frames->values[frames->count - 1];
+    values[ISITL_FRAME_BEAM_COLUMN] = (camera->columns - 1) / 2.0;
+    values[ISITL_FRAME_BEAM_ROW] = (camera->rows - 1) / 2.0;
+    values[ISITL_FRAME_HEADING] = 0;
     frames->solidus = frames->solidus ? fmin(frames->solidus, solidus) : solidus;
     return ISITL_OK;
 }

@@ -1,5 +1,7 @@
 #include "monitoring/training/examples.h"
 
+#include "monitoring/training/distortion.h"
+
 enum {
     CANVAS = 3 * ITL_MAX_WINDOW / 2, /* holds a window at any heading */
     NORMALS = 4 * CANVAS * CANVAS
@@ -7,6 +9,9 @@ enum {
 
 static const double paper_speckle = 0.05, paper_boundary_weight = 4; /* Eq. 10 and 11 */
 static const float keyhole_weight = 2;
+
+/* Standard deviations of a beam's place that is found from the frame, along and across the scan. */
+static const double beam_errors[2] = {14e-6, 4e-6};
 
 isitl_status itl_depth_examples_init(itl_depth_examples *examples, itl_arena *arena,
                                      isitl_error *error)
@@ -17,11 +22,6 @@ isitl_status itl_depth_examples_init(itl_depth_examples *examples, itl_arena *ar
     for (int32_t i = 0; i < NORMALS; i++)
         examples->normals[i] = (float)itl_random_normal(&random);
     return ISITL_OK;
-}
-
-static bool chance(itl_random *random, double probability)
-{
-    return itl_random_between(random, 0, 1) < probability;
 }
 
 /* Sensor noise, and then a sensor's range. Below `low` it reads `floor`. */
@@ -42,14 +42,14 @@ static void draw_range(const itl_depth_examples *e, itl_random *random, float ra
     const double melting = e->set->optics.melting;
     const bool any = e->architecture == ISITL_ARCHITECTURE_COMPACT;
     const double low = e->camera.detection_limit ? e->camera.detection_limit
-                       : any && chance(random, 0.3)
+                       : any && itl_chance(random, 0.3)
                            ? melting * itl_random_between(random, 0.3, 0.85)
                            : 0;
     const double high = e->camera.saturation ? e->camera.saturation
-                        : any && chance(random, 0.6)
+                        : any && itl_chance(random, 0.6)
                             ? melting * itl_random_between(random, 1.45, 2.2)
                             : INFINITY;
-    range[0] = chance(random, 0.5) ? 0 : (float)low;
+    range[0] = itl_chance(random, 0.5) ? 0 : (float)low;
     range[1] = (float)low;
     range[2] = (float)high;
 }
@@ -57,7 +57,7 @@ static void draw_range(const itl_depth_examples *e, itl_random *random, float ra
 /* Some dead pixels, or a patch behind a plume. */
 static void hide(itl_random *random, int32_t side, float *pixels)
 {
-    if (chance(random, 0.5)) {
+    if (itl_chance(random, 0.5)) {
         for (int32_t left = (int32_t)(itl_random_between(random, 0, 0.04) * side * side); left > 0;
              left--)
             pixels[itl_random_bits(random) % ITL_MAX((size_t)side * side, 1)] = NAN;
@@ -90,9 +90,9 @@ static void resample_by_camera(const itl_depth_examples *e, itl_random *random, 
 {
     const int32_t side = e->set->optics.side;
     /* Large pixels gather light over their area, but other software may have only sampled them. */
-    const int32_t bin = chance(random, 0.75) ? (int32_t)ratio : 1;
+    const int32_t bin = itl_chance(random, 0.75) ? (int32_t)ratio : 1;
     const int32_t count = (int32_t)fmax(side * itl_random_between(random, 1, 1.3) / ratio, 4);
-    const double heading = chance(random, 0.15) ? 0 : itl_random_between(random, 0, 2 * ITL_PI);
+    const double heading = itl_chance(random, 0.15) ? 0 : itl_random_between(random, 0, 2 * ITL_PI);
     const double middle = (side - 1) / 2.0, centre = (count - 1) / 2.0;
     float canvas[CANVAS * CANVAS];
     itl_affine map =
@@ -101,7 +101,7 @@ static void resample_by_camera(const itl_depth_examples *e, itl_random *random, 
                      canvas);
     shrink(count, bin, canvas);
     sense(e, random, itl_random_between(random, 0, 0.08), range, (size_t)count * count, canvas);
-    const bool hidden = chance(random, 0.15);
+    const bool hidden = itl_chance(random, 0.15);
     if (hidden)
         hide(random, count, canvas);
 
@@ -115,7 +115,8 @@ static void resample_by_camera(const itl_depth_examples *e, itl_random *random, 
         itl_fill_hidden(side, window);
 }
 
-void itl_imitate_camera(const itl_depth_examples *e, itl_random *random, float *window)
+/* A window of temperatures as one sensor, drawn at random, would give it back. */
+static void imitate_sensor(const itl_depth_examples *e, itl_random *random, float *window)
 {
     const itl_optics *optics = &e->set->optics;
     const bool compact = e->architecture == ISITL_ARCHITECTURE_COMPACT;
@@ -125,9 +126,9 @@ void itl_imitate_camera(const itl_depth_examples *e, itl_random *random, float *
         resample_by_camera(
             e, random, itl_clamp(e->camera.pixel_size / optics->pixel_size, 1, optics->side / 4.0),
             range, window);
-    else if (compact && chance(random, 0.85))
+    else if (compact && itl_chance(random, 0.85))
         resample_by_camera(e, random,
-                           chance(random, 0.65)
+                           itl_chance(random, 0.65)
                                ? itl_random_between(random, 1, 1.3)
                                : 1.3 * pow(optics->side / 19.0, itl_random_between(random, 0, 1)),
                            range, window);
@@ -171,7 +172,7 @@ static void paper_example(const itl_depth_examples *e, const float *window, cons
     const int copy = (int)(itl_random_bits(random) % 5);
     gather(window, turned(side, copy % 4), side, example->input);
     if (copy == 4 || e->camera.pixel_size || e->camera.detection_limit || e->camera.saturation)
-        itl_imitate_camera(e, random, example->input);
+        imitate_sensor(e, random, example->input);
     gather(maps + e->map * size, turned(side, copy % 4), side, example->target);
     for (size_t i = 0; i < size; i++) {
         const float depth = example->target[i];
@@ -180,27 +181,95 @@ static void paper_example(const itl_depth_examples *e, const float *window, cons
     }
 }
 
-/* The predictor turns every frame to one heading, so the only symmetry left is the mirror. */
-static void compact_example(const itl_depth_examples *e, const float *window, const float *maps,
-                            itl_random *random, const itl_example *example)
+/* One row of a window or a map, as it is placed. Within `margin` pixels of a side, which the camera
+ * does not see, the last value that it sees goes on. */
+static void place_row(const float *source, int32_t side, const itl_placement *p, int32_t margin,
+                      int32_t y, float *restrict row)
 {
-    const ptrdiff_t side = e->set->optics.side;
-    const symmetry from =
-        chance(random, 0.5) ? turned(side, 0) : (symmetry){side * (side - 1), 1, -side};
-    const float scale = (float)(1 / e->depth_scale);
-    gather(window, from, side, example->input);
-    if (chance(random, 0.55))
-        itl_imitate_camera(e, random, example->input);
-    for (ptrdiff_t y = 0; y < side; y++) {
-        const float *melt = maps + from.origin + y * from.down, *keyhole = melt + side * side;
-        float *restrict target = example->target + 2 * y * side;
-        float *restrict weight = example->weight + 2 * y * side;
+    const int32_t seen = (int32_t)itl_clamp(y, margin, side - 1 - margin);
+    const int32_t moved = (int32_t)itl_clamp(seen - p->shift[1], 0, side - 1);
+    source += (size_t)side * (p->mirrored ? side - 1 - moved : moved);
+    const int32_t first = ITL_MAX(margin, p->shift[0]), end = side + ITL_MIN(-margin, p->shift[0]);
+    memcpy(row + first, source + first - p->shift[0], (end - first) * sizeof(float));
+    for (int32_t x = 0; x < first; x++)
+        row[x] = row[first];
+    for (int32_t x = end; x < side; x++)
+        row[x] = row[end - 1];
+}
+
+/* The source itself, or a magnified copy in `buffer`. */
+static const float *magnified(const itl_depth_examples *e, const itl_placement *p,
+                              const float *source, float *buffer)
+{
+    if (p->magnification == 1)
+        return source;
+    const int32_t side = e->set->optics.side;
+    const double middle = (side - 1) / 2.0;
+    const itl_affine map =
+        itl_affine_about((double[]){middle, middle}, 0, 1 / p->magnification, side);
+    e->kernels->warp(&(itl_image){source, side, side, side}, &map, side, side, buffer);
+    return buffer;
+}
+
+/* The predictor turns every frame to one heading, so the only symmetry left is the mirror. */
+itl_placement itl_draw_window(const itl_depth_examples *e, int32_t frame, itl_random *random,
+                              float *window)
+{
+    const itl_optics *optics = &e->set->optics;
+    const int32_t side = optics->side;
+    const bool compact = e->architecture == ISITL_ARCHITECTURE_COMPACT;
+    const bool distorted = itl_chance(random, e->distortion);
+    itl_placement placement = {itl_chance(random, 0.5), distorted, 1};
+    /* A magnified pool is that of another alloy, under another beam. */
+    if (distorted && itl_chance(random, e->distortion))
+        placement.magnification = exp(itl_random_between(random, -0.22, 0.25));
+    if (distorted && itl_chance(random, 0.4))
+        for (int axis = 0; axis < 2; axis++)
+            placement.shift[axis] = (int32_t)lround(itl_clamp(
+                beam_errors[axis] * itl_random_normal(random) / optics->pixel_size, -6, 6));
+    const int32_t margin = itl_chance(random, 0.6 * e->distortion)
+                               ? (int32_t)(itl_random_between(random, 0.04, 0.17) * side)
+                               : 0;
+    float buffer[ITL_MAX_WINDOW * ITL_MAX_WINDOW];
+    const float *source =
+        magnified(e, &placement, e->set->windows + frame * itl_window_size(optics), buffer);
+    for (int32_t y = 0; y < side; y++)
+        place_row(source, side, &placement, margin, y, window + (size_t)y * side);
+    if (distorted)
+        itl_distort(optics, random, window);
+    if (itl_chance(random, compact ? 0.55 : 0.2))
+        imitate_sensor(e, random, window);
+    return placement;
+}
+
+static void compact_example(const itl_depth_examples *e, int32_t frame, itl_random *random,
+                            const itl_example *example)
+{
+    const int32_t side = e->set->optics.side;
+    const size_t size = itl_window_size(&e->set->optics);
+    const itl_placement placement = itl_draw_window(e, frame, random, example->input);
+    const float scale = (float)(placement.magnification / e->depth_scale);
+    float buffers[ITL_MAPS][ITL_MAX_WINDOW * ITL_MAX_WINDOW];
+    const float *maps[ITL_MAPS];
+    for (size_t map = 0; map < ITL_MAPS; map++)
+        maps[map] = magnified(e, &placement, e->set->maps + (ITL_MAPS * (size_t)frame + map) * size,
+                              buffers[map]);
+    /* The less that a frame tells, the more its error is in proportion to its depth. The deepest
+     * pools would then be all that is learned. */
+    const float emphasis =
+        powf(0.3f / (0.08f + scale * e->set->deepest[frame]), (float)e->distortion);
+    for (int32_t y = 0; y < side; y++) {
+        float rows[ITL_MAPS][ITL_MAX_WINDOW];
+        for (size_t map = 0; map < ITL_MAPS; map++)
+            place_row(maps[map], side, &placement, 0, y, rows[map]);
+        float *restrict target = example->target + (size_t)2 * y * side;
+        float *restrict weight = example->weight + (size_t)2 * y * side;
         for (ptrdiff_t x = 0; x < side; x++) {
-            const float depths[2] = {melt[x] * scale, keyhole[x] * scale};
+            const float depths[2] = {rows[0][x] * scale, rows[1][x] * scale};
             target[2 * x] = depths[0] > 0 ? depths[0] : 0;
             target[2 * x + 1] = depths[1] > 0 ? depths[1] : 0;
-            weight[2 * x] = isnan(depths[0]) ? 0.0f : 1.0f;
-            weight[2 * x + 1] = isnan(depths[1]) ? 0.0f : keyhole_weight;
+            weight[2 * x] = isnan(depths[0]) ? 0.0f : emphasis;
+            weight[2 * x + 1] = isnan(depths[1]) ? 0.0f : emphasis * keyhole_weight;
         }
     }
 }
@@ -210,7 +279,9 @@ void itl_depth_example(const void *examples, int32_t index, itl_random *random,
 {
     const itl_depth_examples *e = examples;
     const size_t start = e->rows[index] * itl_window_size(&e->set->optics);
-    (e->architecture == ISITL_ARCHITECTURE_PAPER ? paper_example : compact_example)(
-        e, e->set->windows + start, e->set->maps + ITL_MAPS * start, random, example);
+    if (e->architecture == ISITL_ARCHITECTURE_PAPER)
+        paper_example(e, e->set->windows + start, e->set->maps + ITL_MAPS * start, random, example);
+    else
+        compact_example(e, e->rows[index], random, example);
     itl_window_to_input(e->kernels, &e->set->optics, example->input, example->input);
 }

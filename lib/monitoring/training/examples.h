@@ -16,7 +16,8 @@ typedef struct {
     itl_target_camera camera;
     isitl_architecture architecture;
     double depth_scale;
-    float *normals; /* a table of Gaussian numbers */
+    double distortion; /* the share of examples that itl_distort changes */
+    float *normals;    /* a table of Gaussian numbers */
 
     const int32_t *rows; /* the frames to learn from */
     isitl_map map;       /* of the paper's two networks */
@@ -26,8 +27,16 @@ typedef struct {
 isitl_status itl_depth_examples_init(itl_depth_examples *examples, itl_arena *arena,
                                      isitl_error *error);
 
-/* A window of temperatures as one camera, drawn at random, would give it back. */
-void itl_imitate_camera(const itl_depth_examples *examples, itl_random *random, float *window);
+/* How an example lies compared with its frame. */
+typedef struct {
+    bool mirrored, distorted;
+    double magnification; /* of every length, the depths too */
+    int32_t shift[2];     /* in pixels, along and across the scan */
+} itl_placement;
+
+/* One of the set's frames as a camera, drawn at random, would give it back. */
+itl_placement itl_draw_window(const itl_depth_examples *examples, int32_t frame, itl_random *random,
+                              float *window);
 
 /* An itl_example_fn. */
 void itl_depth_example(const void *examples, int32_t index, itl_random *random,

@@ -4,6 +4,8 @@
 #include "numerics/parzen_search.h"
 #include "runtime/core/text.h"
 
+constexpr double usual_distortion = 0.1;
+
 isitl_status isitl_depth_trainer_create(const isitl_context *context,
                                         isitl_architecture architecture,
                                         isitl_depth_trainer **trainer, isitl_error *error)
@@ -16,7 +18,9 @@ isitl_status isitl_depth_trainer_create(const isitl_context *context,
     isitl_depth_trainer *made = *trainer = itl_handle_create(context, sizeof *made);
     if (!made)
         return ITL_OUT_OF_MEMORY(error);
-    *made = (isitl_depth_trainer){made->arena, architecture, .seed = 1, .effort = 1};
+    *made = (isitl_depth_trainer){
+        made->arena, architecture, .seed = 1, .effort = 1,
+        .distortion = architecture == ISITL_ARCHITECTURE_COMPACT ? usual_distortion : 0};
     return ISITL_OK;
 }
 
@@ -96,6 +100,20 @@ isitl_status isitl_depth_trainer_set_camera(isitl_depth_trainer *trainer, double
     ITL_TRY(pixel_size ? itl_pixel_size_check(pixel_size, error) : ISITL_OK);
     ITL_TRY(itl_range_check(detection_limit, saturation, error));
     trainer->camera = (itl_target_camera){pixel_size, detection_limit, saturation};
+    return ISITL_OK;
+}
+
+isitl_status isitl_depth_trainer_set_distortion(isitl_depth_trainer *trainer, double share,
+                                                isitl_error *error)
+{
+    ITL_REQUIRE(trainer, error);
+    if (!(share >= 0 && share <= 1))
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "a share of distorted examples is 0 to 1, not %g", share);
+    if (share > 0 && trainer->architecture == ISITL_ARCHITECTURE_PAPER)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "only the compact architecture learns from distorted examples");
+    trainer->distortion = share;
     return ISITL_OK;
 }
 

@@ -7,13 +7,13 @@
 
 #include <isitl/depth_trainer.h>
 
-/* What is zero takes its default. */
+/* From `origin` on, what is zero takes its default. */
 struct isitl_depth_trainer {
     itl_arena arena;
     isitl_architecture architecture;
     const isitl_depth_model *parent;
     uint64_t seed;
-    double effort;
+    double effort, distortion;
     char origin[160];
     itl_optics optics;
     itl_target_camera camera;

@@ -1,6 +1,7 @@
 /* Training a depth model, and measuring its error on runs that it did not see. */
 #include "monitoring/novelty.h"
 #include "monitoring/scoring.h"
+#include "monitoring/training/head_training.h"
 #include "monitoring/training/trainer.h"
 #include "numerics/parzen_search.h"
 
@@ -17,10 +18,17 @@ enum {
 typedef struct {
     double steps, rate;
     bool fresh; /* starts from random weights, or from the parent's */
+    bool with_head;
 } phase;
 
-static const phase whole = {1, 1, true}, before_test = {0.7, 1, true}, after_test = {0.3, 0.3},
-                   trial = {0.15, 1, true};
+/* Of the head's variances, if no run could be held out to measure it. */
+constexpr float untested_inflation = 20;
+
+/* With this many runs, the compact network gains from twice the channels. */
+constexpr int32_t many_runs = 400;
+
+static const phase whole = {1, 1, true, true}, before_test = {0.7, 1, true, true},
+                   after_test = {0.3, 0.3, false, true}, trial = {0.15, 1, true};
 
 typedef struct {
     const isitl_depth_trainer *trainer;
@@ -30,7 +38,9 @@ typedef struct {
     itl_depth_examples examples;
     itl_depth_description description;
     float *weights;
-    int32_t *places; /* each run's, in a shuffled order; a fold is every so many of them */
+    itl_depth_head *head;
+    int32_t validations; /* of the head, whose inflations are their mean */
+    int32_t *places;     /* each run's, in a shuffled order; a fold is every so many of them */
     int32_t *rows, count;
     bool *held_out;
     itl_depth_errors *marks;
@@ -92,24 +102,73 @@ static isitl_status learn(training *j, phase part, const char *stage, isitl_erro
     return ISITL_OK;
 }
 
-static isitl_status assemble(training *j, isitl_depth_model **model, isitl_error *error)
+static isitl_status assemble(training *j, itl_depth_parts parts, isitl_depth_model **model,
+                             isitl_error *error)
 {
     itl_arena arena = itl_arena_on(j->arena->context);
     itl_reference_set references;
     isitl_status status = itl_reference_set_learn(&references, j->trainer->parent, &j->examples,
                                                   j->count, &j->description, &arena, error);
     if (status == ISITL_OK)
-        status = itl_depth_model_assemble(arena.context, &j->description, j->weights, &references,
-                                          model, error);
+        status = itl_depth_model_assemble(arena.context,
+                                          (isitl_depth_model){.description = &j->description,
+                                                              .weights = j->weights,
+                                                              .parts = parts},
+                                          &references, model, error);
     return itl_arena_end(&arena, status);
+}
+
+/* `chosen` marks the set's frames to use, or is NULL for all. */
+static isitl_status validate_head(training *j, itl_head_training head_training,
+                                  const itl_depth_set *set, const bool *chosen, isitl_error *error)
+{
+    int32_t *rows;
+    ITL_NEW(rows, set->count, j->arena, error);
+    itl_depth_examples examples = j->examples;
+    examples.set = set;
+    examples.rows = rows;
+    head_training.examples = &examples;
+    head_training.count = 0;
+    for (int32_t frame = 0; frame < set->count; frame++)
+        if (!chosen || chosen[frame])
+            rows[head_training.count++] = frame;
+    float *inflations = j->head->inflations;
+    const float means[2] = {inflations[0], inflations[1]}, share = 1 / (float)++j->validations;
+    ITL_TRY(itl_head_validate(&head_training, j->head, error));
+    for (int i = 0; i < 2; i++)
+        inflations[i] = means[i] + share * (inflations[i] - means[i]);
+    return ISITL_OK;
+}
+
+/* Learns a head for the present weights, and sets its intervals on any frames of `held_out`. */
+static isitl_status learn_head(training *j, const itl_depth_set *held_out, const bool *chosen,
+                               isitl_error *error)
+{
+    isitl_depth_model *bare;
+    ITL_TRY(assemble(j, (itl_depth_parts){}, &bare, error));
+    const itl_head_training head_training = {bare, &j->examples, j->count, j->trainer->seed,
+                                             j->trainer->effort};
+    isitl_status status = itl_head_learn(&head_training, j->head, error);
+    if (status == ISITL_OK && held_out)
+        status = validate_head(j, head_training, held_out, chosen, error);
+    isitl_depth_model_destroy(bare);
+    return status;
+}
+
+/* A fine-tuned model keeps its parent's material and table of counts, but not its calibration. */
+static itl_depth_parts parts_of(const training *j, bool with_head)
+{
+    const itl_depth_parts parent =
+        j->trainer->parent ? j->trainer->parent->parts : (itl_depth_parts){};
+    return (itl_depth_parts){with_head ? j->head : nullptr, parent.alloy, .table = parent.table};
 }
 
 /* Marks the present weights on the chosen frames, with none refused for being unfamiliar. */
 static isitl_status test(training *j, const isitl_frames *frames, const bool *chosen,
-                         isitl_error *error)
+                         bool with_head, isitl_error *error)
 {
     isitl_depth_model *model;
-    ITL_TRY(assemble(j, &model, error));
+    ITL_TRY(assemble(j, parts_of(j, with_head), &model, error));
     const isitl_status status = itl_depth_compare_frames(
         (itl_depth_batch){model, frames, .chosen = chosen, .raw = true}, j->marks, error);
     isitl_depth_model_destroy(model);
@@ -123,7 +182,8 @@ static isitl_status learn_fold(training *j, int32_t fold, int32_t folds, phase p
 {
     split(j, fold, folds);
     ITL_TRY(learn(j, part, stage, error));
-    return test(j, j->frames, j->held_out, error);
+    ITL_TRY(part.with_head ? learn_head(j, &j->set, j->held_out, error) : ISITL_OK);
+    return test(j, j->frames, j->held_out, part.with_head, error);
 }
 
 static isitl_status use_network(training *j, itl_network network, isitl_error *error)
@@ -176,7 +236,13 @@ static isitl_status learn_and_test(training *j, isitl_error *error)
         ITL_TRY(learn_fold(j, TEST_FOLD, HELD_OUT_FOLDS, before_test, "training", error));
     split(j, EVERY_RUN, 1);
     ITL_TRY(learn(j, holding ? after_test : whole, holding ? "finishing" : "training", error));
-    return trainer->validation ? test(j, trainer->validation, NULL, error) : ISITL_OK;
+    if (!trainer->validation)
+        return learn_head(j, nullptr, nullptr, error);
+    itl_depth_set validation;
+    ITL_TRY(itl_depth_set_load(&validation, trainer->validation, &j->set.optics, trainer->parent,
+                               j->arena, error));
+    ITL_TRY(learn_head(j, &validation, nullptr, error));
+    return test(j, trainer->validation, nullptr, true, error);
 }
 
 static void describe(training *j)
@@ -236,9 +302,14 @@ static isitl_status prepare(training *j, isitl_error *error)
     itl_random random = itl_random_stream(trainer->seed, 0, 0);
     itl_random_shuffle(&random, j->places, j->set.run_count);
     describe(j);
-    j->examples = (itl_depth_examples){&j->set, .camera = trainer->camera,
+    ITL_NEW(j->head, 1, j->arena, error);
+    j->head->inflations[0] = j->head->inflations[1] = untested_inflation;
+    j->examples = (itl_depth_examples){&j->set,
+                                       .camera = trainer->camera,
                                        .architecture = trainer->architecture,
-                                       .depth_scale = j->description.depth_scale, .rows = j->rows};
+                                       .depth_scale = j->description.depth_scale,
+                                       .distortion = trainer->distortion,
+                                       .rows = j->rows};
     return itl_depth_examples_init(&j->examples, j->arena, error);
 }
 
@@ -252,10 +323,11 @@ static isitl_status train(training *j, isitl_depth_model **model, isitl_error *e
                                           trainer->parent ? j->description.network
                                           : trainer->architecture == ISITL_ARCHITECTURE_PAPER
                                               ? itl_depth_paper_network(side, trainer->convolutions)
-                                              : itl_depth_compact_network(side),
+                                              : itl_depth_compact_network(
+                                                    side, j->set.run_count < many_runs ? 1 : 2),
                                           error));
     ITL_TRY(learn_and_test(j, error));
-    return assemble(j, model, error);
+    return assemble(j, parts_of(j, true), model, error);
 }
 
 isitl_status isitl_depth_trainer_train(const isitl_depth_trainer *trainer,

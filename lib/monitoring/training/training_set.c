@@ -167,7 +167,8 @@ static isitl_status take_frame(loading *l, const itl_frame_block *block, int32_t
     if (!l->parent)
         return take_map(l, itl_block_frame(l->frames, block, ISITL_KEYHOLE_DEPTH, frame),
                         maps + size, &keyhole, error);
-    ITL_TRY(isitl_depth_predict(l->parent, ISITL_FLOAT32, window, 0, error));
+    l->parent->pose = l->view.pose;
+    ITL_TRY(isitl_depth_predict(l->parent, ISITL_FLOAT32, raw.data, 0, error));
     memcpy(maps + size, l->parent->maps[ISITL_KEYHOLE_DEPTH], size * sizeof(float));
     return ISITL_OK;
 }
@@ -181,6 +182,25 @@ static isitl_status take_block(void *user, const itl_frame_block *block, isitl_e
     return ISITL_OK;
 }
 
+static isitl_status find_steady_depths(const itl_depth_set *set, const isitl_frames *frames,
+                                       itl_arena *arena, isitl_error *error)
+{
+    bool *settled;
+    double (*sums)[2];
+    ITL_NEW(settled, set->count, arena, error);
+    ITL_NEW(sums, set->run_count, arena, error);
+    for (int32_t i = 0; i < set->count; i++)
+        settled[i] = set->deepest[i] > 0;
+    ITL_TRY(itl_frames_drop_start_up(frames, set->runs, settled, arena, error));
+    for (int32_t i = 0; i < set->count; i++) {
+        sums[set->runs[i]][0] += settled[i] ? set->deepest[i] : 0;
+        sums[set->runs[i]][1] += settled[i];
+    }
+    for (int32_t i = 0; i < set->count; i++)
+        set->steady[i] = (float)(sums[set->runs[i]][0] / fmax(sums[set->runs[i]][1], 1));
+    return ISITL_OK;
+}
+
 isitl_status itl_depth_set_load(itl_depth_set *set, const isitl_frames *frames,
                                 const itl_optics *optics, const isitl_depth_model *parent,
                                 itl_arena *arena, isitl_error *error)
@@ -189,18 +209,19 @@ isitl_status itl_depth_set_load(itl_depth_set *set, const isitl_frames *frames,
     *set = (itl_depth_set){*optics, frames->count};
     loading l = {set, frames};
     ITL_TRY(itl_view_init(&l.view, frames->camera, optics, arena, error));
+    l.view.reduction = parent && parent->parts.alloy ? parent->parts.alloy->reduction : nullptr;
+    ITL_NEW(set->steady, count, arena, error);
     ITL_NEW(set->windows, count * itl_window_size(optics), arena, error);
     ITL_NEW(set->maps, ITL_MAPS * count * itl_window_size(optics), arena, error);
     ITL_NEW(set->deepest, count, arena, error);
     ITL_NEW(set->runs, count, arena, error);
     ITL_TRY(itl_frames_number_runs(frames, set->runs, &set->run_count, arena, error));
     if (parent && !frames->present[ISITL_KEYHOLE_DEPTH]) {
-        ITL_TRY(isitl_depth_create(parent, NULL, &l.parent, error));
+        ITL_TRY(isitl_depth_create(parent, frames->camera, &l.parent, error));
         l.parent->raw = true;
-        l.parent->pose.heading = 0;
     }
     const isitl_status status = itl_frames_each(
         frames, &(itl_frames_walk){"resampling", true, .finish = take_block, .user = &l}, error);
     isitl_depth_destroy(l.parent);
-    return status;
+    return status == ISITL_OK ? find_steady_depths(set, frames, arena, error) : status;
 }

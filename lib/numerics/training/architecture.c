@@ -93,13 +93,13 @@ itl_network itl_depth_paper_network(int32_t side, itl_convolutions convolutions)
 
 /* The weights are few enough to stay in a core's second cache, which is what bounds the frame rate.
  * So the two widest layers each meet the state through a narrow linear one. */
-itl_network itl_depth_compact_network(int32_t side)
+itl_network itl_depth_compact_network(int32_t side, int32_t width)
 {
     const itl_shape state = {1, 1, 96};
     itl_network network = {.input = {side, side, 1}};
-    itl_add_convolution(&network, 8, 4, 4, 0, ISITL_SWISH);
-    itl_add_convolution(&network, 48, 4, 4, 0, ISITL_SWISH);
-    itl_add_pointwise(&network, 16, ISITL_IDENTITY);
+    itl_add_convolution(&network, 8 * width, 4, 4, 0, ISITL_SWISH);
+    itl_add_convolution(&network, 48 * width, 4, 4, 0, ISITL_SWISH);
+    itl_add_pointwise(&network, 16 * width, ISITL_IDENTITY);
     /* With the skip connections this makes a linear path, which behaves beyond the training
      * runs. */
     itl_add_dense(&network, state, ISITL_IDENTITY);

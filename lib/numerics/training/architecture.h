@@ -36,6 +36,6 @@ typedef struct {
 itl_network itl_depth_paper_network(int32_t side, itl_convolutions convolutions);
 
 /* A thermal image to both maps, through a state of a few dozen numbers. */
-itl_network itl_depth_compact_network(int32_t side);
+itl_network itl_depth_compact_network(int32_t side, int32_t width); /* multiplies its channels */
 
 #endif

@@ -3,21 +3,33 @@
 
 #include "runtime/core/numeric.h"
 
-#include <float.h>
-
 enum {
-    LEAST_MOLTEN_PIXELS = 5, /* resampling spreads one stuck pixel over four */
     REFUSED_NOVELTY = 3
 };
 
 static void clear_results(isitl_depth *depth, int32_t flags, float value)
 {
     depth->flags = flags;
+    depth->interval[0] = depth->interval[1] = value;
+    depth->expected = NAN;
     for (int map = 0; map < ITL_MAPS; map++) {
         for (size_t i = 0; i < itl_window_size(&depth->view.optics); i++)
             depth->maps[map][i] = value;
         depth->sizes[map][0] = depth->sizes[map][1] = depth->sizes[map][2] = value;
     }
+}
+
+static const float *run_network(isitl_depth *depth, int32_t set)
+{
+    const itl_depth_description *d = depth->model->description;
+    const itl_plan *plan = &depth->plans[set];
+    const float *weights = depth->model->weights + (size_t)set * d->network.weight_count;
+    itl_window_to_input(depth->view.kernels, &d->optics, depth->window, plan->tensors[0]);
+    if (d->architecture == ISITL_ARCHITECTURE_PAPER)
+        return itl_plan_forward(plan, weights, 1);
+    memcpy(depth->features, itl_plan_forward_layers(plan, weights, 1, 0, ITL_STATE_LAYERS),
+           ITL_STATE_SIZE * sizeof(float));
+    return itl_plan_forward_layers(plan, weights, 1, ITL_STATE_LAYERS, d->network.layer_count);
 }
 
 static void run_networks(isitl_depth *depth)
@@ -27,14 +39,10 @@ static void run_networks(isitl_depth *depth)
     const int32_t sets = itl_weight_sets(d);
     const float *output = NULL;
     for (int32_t map = 0; map < ITL_MAPS; map++) {
-        if (depth->outputs[map]) {
+        if (depth->outputs[map])
             output = depth->outputs[map];
-        } else if (map < sets) {
-            itl_window_to_input(kernels, &d->optics, depth->window, depth->plans[map].tensors[0]);
-            output =
-                itl_plan_forward(&depth->plans[map],
-                                 depth->model->weights + (size_t)map * d->network.weight_count, 1);
-        }
+        else if (map < sets)
+            output = run_network(depth, map);
         kernels->rescale(itl_window_size(&d->optics), output + map / sets, ITL_MAPS / sets,
                          (float)d->depth_scale, 0, 0, depth->maps[map]);
     }
@@ -51,6 +59,14 @@ static isitl_status allocate(isitl_depth *depth, const isitl_depth_model *model,
         .columns = optics->side, .rows = optics->side, .pixel_size = optics->pixel_size};
     depth->camera = camera ? camera : &depth->window_camera;
     ITL_TRY(itl_view_init(&depth->view, depth->camera, optics, arena, error));
+    if (model->parts.alloy)
+        depth->view.reduction = model->parts.alloy->reduction;
+    if (model->parts.head) {
+        depth->view.beam_rule = model->parts.head->beam_rule;
+        depth->head_network = itl_depth_head_network();
+        ITL_TRY(
+            itl_plan_init(&depth->head_plan, &depth->head_network, 1, ITL_SINGLES, arena, error));
+    }
     ITL_NEW(depth->descriptor, itl_descriptor_size(optics->side), arena, error);
     for (int32_t map = 0; map < ITL_MAPS; map++)
         ITL_NEW(depth->maps[map], itl_window_size(optics), arena, error);
@@ -70,6 +86,8 @@ static isitl_status set_up(isitl_depth *depth, const isitl_depth_model *model,
     clear_results(depth, ISITL_REFUSED, NAN);
     depth->pose = depth->view.pose = (itl_pose){NAN, NAN, NAN};
     depth->novelty = NAN;
+    for (int i = 0; i < ITL_ALLOY_INPUTS; i++)
+        depth->prior.settings[i] = NAN;
     return ISITL_OK;
 }
 
@@ -139,28 +157,41 @@ static double novelty(const isitl_depth *depth)
            d->familiar;
 }
 
-double itl_calibration_factor(const itl_calibration *calibration, double pool_depth)
+static void measure_isotherms(isitl_depth *depth)
 {
-    /* pow would add 2 kB to firmware. */
-    const double depth = itl_clamp(pool_depth, calibration->range[0], calibration->range[1]);
-    return calibration->gain * exp(calibration->slope * log(fmax(depth, DBL_MIN)));
+    const itl_optics *optics = &depth->view.optics;
+    const itl_isotherm_sizes sizes =
+        depth->view.kernels->measure_isotherms(optics->side, (float)optics->melting, depth->window);
+    float *features = depth->features + ITL_ISOTHERM_FEATURES, total = 0;
+    for (int level = 0; level < ITL_ISOTHERMS; level++) {
+        *features++ = logf(sizes.areas[level] + 4) / 2;
+        *features++ = logf(sizes.widths[level] + 2);
+        total += sizes.areas[level];
+    }
+    *features++ = logf(fmaxf(itl_view_peak(&depth->view) / (float)optics->melting, 1));
+    *features = logf((total + 1) / (sizes.areas[0] + 1));
 }
 
+/* Measures the maps, and then scales both to the depth that is inferred. */
 static void measure(isitl_depth *depth)
 {
-    const itl_depth_description *d = depth->model->description;
+    const itl_optics *optics = &depth->view.optics;
     itl_depth_measure(depth, depth->maps[ISITL_KEYHOLE_DEPTH], depth->sizes[ISITL_KEYHOLE_DEPTH]);
     depth->flags |= itl_depth_cuts(depth, itl_depth_measure(depth, depth->maps[ISITL_MELT_DEPTH],
                                                             depth->sizes[ISITL_MELT_DEPTH]));
-    if (!d->calibration.track_count || depth->raw)
-        return;
-    const float factor =
-        (float)itl_calibration_factor(&d->calibration, depth->sizes[ISITL_MELT_DEPTH][2]);
-    for (int map = 0; map < ITL_MAPS; map++) {
-        depth->view.kernels->rescale(itl_window_size(&d->optics), depth->maps[map], 1, factor, 0, 0,
+    for (int i = 0; i < 2 * ITL_MAPS; i++)
+        depth->features[ITL_MAP_FEATURES + i] =
+            (float)itl_log_depth(optics, depth->sizes[i / 2][ISITL_WIDTH + i % 2]);
+    const double mapped = depth->sizes[ISITL_MELT_DEPTH][ISITL_DEPTH];
+    const float factor = (float)(itl_depth_infer(depth) / mapped);
+    for (int map = 0; mapped > 0 && map < ITL_MAPS; map++) {
+        depth->view.kernels->rescale(itl_window_size(optics), depth->maps[map], 1, factor, 0, 0,
                                      depth->maps[map]);
-        depth->sizes[map][2] = (float)depth->sizes[map][2] * factor;
+        depth->sizes[map][ISITL_DEPTH] = (float)depth->sizes[map][ISITL_DEPTH] * factor;
     }
+    const double found = depth->sizes[ISITL_MELT_DEPTH][ISITL_DEPTH];
+    depth->interval[0] = found < depth->interval[0] ? found : depth->interval[0];
+    depth->interval[1] = found > depth->interval[1] ? found : depth->interval[1];
 }
 
 static isitl_status predict(isitl_depth *depth, isitl_scalar type, const void *frame,
@@ -170,9 +201,10 @@ static isitl_status predict(isitl_depth *depth, isitl_scalar type, const void *f
     depth->novelty = NAN;
     ITL_TRY(itl_raw_frame_init(&raw, depth->camera, type, frame, row_stride, error));
     ITL_TRY(itl_view_take(&depth->view, &raw, depth->pose, depth->window, error));
-    if (depth->view.survey.molten < LEAST_MOLTEN_PIXELS && !depth->view.beam_hidden) {
+    if (depth->view.survey.molten < ITL_LEAST_MOLTEN_PIXELS && !depth->view.beam_hidden) {
         depth->novelty = 0;
         clear_results(depth, ISITL_NO_POOL, 0);
+        itl_depth_infer_no_pool(depth);
         return ISITL_OK;
     }
     depth->novelty = novelty(depth);
@@ -188,6 +220,7 @@ static isitl_status predict(isitl_depth *depth, isitl_scalar type, const void *f
                             depth->input);
         return ISITL_OK;
     }
+    measure_isotherms(depth);
     run_networks(depth);
     measure(depth);
     return ISITL_OK;
@@ -228,18 +261,25 @@ isitl_status isitl_depth_size(const isitl_depth *depth, isitl_map map, double si
 
 void isitl_depth_results(const isitl_depth *depth, double results[ISITL_DEPTH_RESULTS])
 {
-    if (!results)
-        return;
-    for (int i = 0; i < ISITL_RESULT_FLAGS; i++)
-        results[i] = depth ? depth->sizes[i / 3][i % 3] : NAN;
-    results[ISITL_RESULT_FLAGS] = isitl_depth_flags(depth);
-    results[ISITL_RESULT_NOVELTY] = isitl_depth_novelty(depth);
-    results[ISITL_RESULT_HEADING] = isitl_depth_heading(depth);
+    isitl_depth_get_row(depth, ISITL_DEPTH_RESULTS, results);
+}
+
+void isitl_depth_get_row(const isitl_depth *depth, int32_t count, double *results)
+{
+    for (int32_t i = 0; results && i < count; i++)
+        results[i] = isitl_depth_get(depth, i);
 }
 
 double isitl_depth_get(const isitl_depth *depth, int32_t result)
 {
-    double results[ISITL_DEPTH_RESULTS];
-    isitl_depth_results(depth, results);
-    return itl_within(result, 0, ISITL_DEPTH_RESULTS - 1) ? results[result] : NAN;
+    if (result == ISITL_RESULT_FLAGS)
+        return isitl_depth_flags(depth);
+    if (!depth || !itl_within(result, 0, ITL_DEPTH_RESULTS - 1))
+        return NAN;
+    if (result < ISITL_RESULT_FLAGS)
+        return depth->sizes[result / 3][result % 3];
+    const itl_pose *pose = &depth->view.pose;
+    const double later[] = {depth->novelty,  pose->heading, depth->interval[0], depth->interval[1],
+                            depth->expected, pose->column,  pose->row};
+    return later[result - ISITL_RESULT_NOVELTY];
 }

@@ -7,6 +7,17 @@ _Static_assert(sizeof(isitl_depth_model) <= ISITL_MODEL_MEMORY, "the size is pub
 _Static_assert(sizeof(itl_depth_description) == 2736,
                "the description's layout is part of the format");
 
+/* `present` has one bit for each of the parts that are left, from the lowest. */
+static const void *lay_out_part(isitl_depth_model *model, itl_layout *at, const char *tag,
+                                size_t wanted, uint32_t *present)
+{
+    size_t size = *present & 1 ? wanted : 0;
+    const void *part = itl_blob_section(at, tag, ITL_SECTION_REQUIRED, &size);
+    *present >>= 1;
+    model->damaged |= size && size != wanted;
+    return part;
+}
+
 static void lay_out(void *handle, void *description, itl_layout *at)
 {
     isitl_depth_model *model = handle;
@@ -16,6 +27,24 @@ static void lay_out(void *handle, void *description, itl_layout *at)
     model->references = itl_blob_array(
         at, "references", references * itl_descriptor_size(d->optics.side), sizeof(float));
     model->reference_weights = itl_blob_array(at, "inverse norms", references, sizeof(float));
+    itl_depth_parts *parts = &model->parts;
+    uint32_t present = model->present;
+    parts->head = lay_out_part(model, at, "head", sizeof *parts->head, &present);
+    parts->alloy = lay_out_part(model, at, "alloy", sizeof *parts->alloy, &present);
+    parts->regression = lay_out_part(model, at, "regression", sizeof *parts->regression, &present);
+    parts->table = lay_out_part(model, at, "camera table", sizeof *parts->table, &present);
+}
+
+static bool parts_valid(const isitl_depth_model *model)
+{
+    const itl_depth_parts *parts = &model->parts;
+    const itl_depth_description *d = model->description;
+    const bool has_state = d->network.layer_count > ITL_STATE_LAYERS &&
+                           itl_tensor_size(&d->network, ITL_STATE_LAYERS) == ITL_STATE_SIZE &&
+                           d->network.layers[ITL_STATE_LAYERS - 1].kind == ITL_DENSE;
+    return !model->damaged && (d->architecture == ISITL_ARCHITECTURE_PAPER || has_state) &&
+           (!parts->alloy || ITL_TERMINATED(parts->alloy->name)) &&
+           (!parts->table || itl_within(parts->table->exposures, 0, ISITL_MAX_EXPOSURES));
 }
 
 static bool description_valid(const void *description)
@@ -36,26 +65,45 @@ const itl_blob_format itl_depth_model_format = {.magic = "ISITLDPT",
                                                 .description_valid = description_valid,
                                                 .lay_out = lay_out};
 
-static isitl_status fill(isitl_depth_model *model, const itl_depth_description *d,
-                         const float *weights, isitl_error *error)
+static void copy_part(const void *target, const void *source, size_t size)
 {
+    if (source)
+        memcpy((void *)target, source, size);
+}
+
+static isitl_status fill(isitl_depth_model *model, const isitl_depth_model *source,
+                         isitl_error *error)
+{
+    const itl_depth_description *d = source->description;
+    const itl_depth_parts *from = &source->parts, *to = &model->parts;
+    model->present = (from->head ? 1 : 0) | (from->alloy ? 2 : 0) | (from->regression ? 4 : 0) |
+                     (from->table ? 8 : 0);
     ITL_TRY(itl_blob_create(&itl_depth_model_format, model, d, &model->blob, &model->arena, error));
-    memcpy(model->weights, weights, sizeof(float) * itl_weight_sets(d) * d->network.weight_count);
+    const size_t references = sizeof(float) * d->reference_count;
+    memcpy(model->weights, source->weights,
+           sizeof(float) * itl_weight_sets(d) * d->network.weight_count);
+    memcpy(model->references, source->references, references * itl_descriptor_size(d->optics.side));
+    memcpy(model->reference_weights, source->reference_weights, references);
+    copy_part(to->head, from->head, sizeof *from->head);
+    copy_part(to->alloy, from->alloy, sizeof *from->alloy);
+    copy_part(to->regression, from->regression, sizeof *from->regression);
+    copy_part(to->table, from->table, sizeof *from->table);
+    itl_blob_write_checksums(model->blob);
     return ISITL_OK;
 }
 
-isitl_status itl_depth_model_create(const isitl_context *context,
-                                    const itl_depth_description *description, const float *weights,
+isitl_status itl_depth_model_create(const isitl_context *context, const isitl_depth_model *source,
                                     isitl_depth_model **model, isitl_error *error)
 {
     isitl_depth_model *made = itl_handle_create(context, sizeof *made);
-    ITL_HAND_OVER(made, fill(made, description, weights, error), model, error);
+    ITL_HAND_OVER(made, fill(made, source, error), model, error);
 }
 
 isitl_status itl_depth_model_attach(isitl_depth_model *model, itl_blob blob, isitl_error *error)
 {
     model->blob = blob;
-    return itl_blob_open(&itl_depth_model_format, model, blob, error);
+    ITL_TRY(itl_blob_open(&itl_depth_model_format, model, blob, error));
+    return parts_valid(model) ? ISITL_OK : ITL_BLOB_DAMAGED(error);
 }
 
 isitl_status isitl_depth_model_open_blob(const isitl_context *context, const void *blob,
@@ -138,6 +186,34 @@ int32_t isitl_depth_model_run_count(const isitl_depth_model *model)
 const char *isitl_depth_model_origin(const isitl_depth_model *model)
 {
     return describe(model)->origin;
+}
+
+const char *isitl_depth_model_material(const isitl_depth_model *model)
+{
+    return model && model->parts.alloy ? model->parts.alloy->name : "";
+}
+
+int32_t isitl_depth_model_has_table(const isitl_depth_model *model)
+{
+    return model && model->parts.table;
+}
+
+isitl_status isitl_depth_model_copy_table(const isitl_depth_model *model, isitl_camera *camera,
+                                          isitl_error *error)
+{
+    ITL_REQUIRE(model && camera, error);
+    const itl_camera_table *table = model->parts.table;
+    if (!table)
+        return ITL_FAIL(error, ISITL_ERROR_ARGUMENT,
+                        "the model was not calibrated on raw counts, so it has no table of them");
+    if (!camera->curve)
+        ITL_NEW(camera->curve, 1, &camera->arena, error);
+    *camera->curve = table->curve;
+    camera->exposures = table->exposures;
+    camera->dark = table->dark;
+    camera->least = table->least;
+    camera->full_scale = table->full_scale;
+    return ISITL_OK;
 }
 
 int32_t isitl_depth_model_test_scores(const isitl_depth_model *model, double *scores)

@@ -7,7 +7,8 @@
 enum {
     ITL_MAX_WINDOW = 64,    /* pixels along a side, in steps of 16 */
     ITL_DESCRIPTOR_BIN = 4, /* pixels along the side of one value in a descriptor */
-    ITL_CURVE_SHIFT = 16,   /* 128 entries to an octave */
+    ITL_ISOTHERMS = 5,
+    ITL_CURVE_SHIFT = 16, /* 128 entries to an octave */
     ITL_CURVE_OCTAVES = 20,
     ITL_CURVE_ENTRIES = (ITL_CURVE_OCTAVES << (23 - ITL_CURVE_SHIFT)) + 2
 };
@@ -40,7 +41,14 @@ typedef struct {
     int32_t impossible;        /* above `hottest` */
     int32_t lit, cold, molten; /* pixels above 0; of those, colder than any metal; above melting */
     float heat, tail[2];       /* a total, and its first moments about the centre */
+    float peak;
 } itl_survey;
+
+/* In pixels, of the regions that are hotter than 0.85, 1, 1.15, 1.3 and 1.45 times the melting
+ * point. Their edges are soft, so that the sizes change smoothly. */
+typedef struct {
+    float areas[ITL_ISOTHERMS], widths[ITL_ISOTHERMS];
+} itl_isotherm_sizes;
 
 /* Columns or rows, from `first` up to `end`. */
 typedef struct {
@@ -78,6 +86,12 @@ typedef struct {
      * those sides. */
     float (*describe_window)(int32_t side, const float band[2], const float *window,
                              float *descriptor);
+
+    itl_isotherm_sizes (*measure_isotherms)(int32_t side, float melting, const float *window);
+
+    /* Multiplies each value's distance from `melting` by the first slope if it is below, and by the
+     * second if it is above. */
+    void (*reduce)(size_t count, float melting, const float slopes[2], float *window);
 
     /* Nearest-neighbour search: the minimum, over the reference set, of the squared distance plus
      * `extra`, times that reference's weight. */

@@ -24,6 +24,14 @@ INLINE int32_t count_true(ivec sum_of_comparisons)
     return (int32_t)-vsum(as_floats(sum_of_comparisons));
 }
 
+INLINE float largest(vec values)
+{
+    float found = values[0];
+    for (int lane = 1; lane < LANES; lane++)
+        found = ITL_MAX(found, values[lane]);
+    return found;
+}
+
 #define WIDEN(element)                                                         \
     for (size_t i = 0; i < count; i++) {                                       \
         element value;                                                         \
@@ -198,7 +206,7 @@ static itl_survey survey(int32_t side, float melting, float hottest, float *wind
 {
     const float centre = (float)(side - 1) / 2;
     ivec known = {0}, impossible = {0}, lit = {0}, warm = {0}, molten = {0};
-    vec heat = {0}, tail[2] = {{0}};
+    vec heat = {0}, peak = {0}, tail[2] = {{0}};
     for (int32_t row = 0; row < side; row++) {
         const float y = (float)row - centre, room = centre * centre - y * y;
         vec x = lane_numbers() - centre, line = {0};
@@ -213,6 +221,7 @@ static itl_survey survey(int32_t side, float melting, float hottest, float *wind
             lit += plain > 0;
             warm += plain >= ITL_COLDEST_METAL;
             molten += plain > melting;
+            peak = vmax(plain, peak);
             const vec weight =
                 choose(x * x < room, vclamp(plain - 0.85f * melting, 0, 0.3f * melting), splat(0));
             line += weight;
@@ -223,7 +232,7 @@ static itl_survey survey(int32_t side, float melting, float hottest, float *wind
     }
     return (itl_survey){side * side - count_true(known), count_true(impossible), count_true(lit),
                         count_true(lit - warm),          count_true(molten),     vsum(heat),
-                        {vsum(tail[0]), vsum(tail[1])}};
+                        {vsum(tail[0]), vsum(tail[1])},  largest(peak)};
 }
 
 static float describe_window(int32_t side, const float band[2], const float *window,
@@ -255,6 +264,44 @@ static float describe_window(int32_t side, const float band[2], const float *win
         }
     }
     return asymmetry;
+}
+
+/* Each edge is a ramp as wide as the step between isotherms. So a region's size is the difference
+ * between two sums of the temperature, each held above one end of that ramp. */
+static itl_isotherm_sizes measure_isotherms(int32_t side, float melting, const float *window)
+{
+    const float step = 0.15f * melting, lowest = 0.85f * melting - step / 2;
+    vec areas[ITL_ISOTHERMS] = {{0}}, widths[ITL_ISOTHERMS] = {{0}};
+    for (int32_t column = 0; column < side; column += LANES) {
+        vec sums[ITL_ISOTHERMS + 1] = {{0}};
+        for (size_t row = 0; row < (size_t)side; row++) {
+            const vec steps = (load(window + row * side + column) - lowest) * (1 / step);
+            UNROLL
+            for (int end = 0; end <= ITL_ISOTHERMS; end++)
+                sums[end] += vmax(steps, splat((float)end));
+        }
+        UNROLL
+        for (int level = 0; level < ITL_ISOTHERMS; level++) {
+            const vec width = sums[level] - sums[level + 1] + (float)side;
+            areas[level] += width;
+            widths[level] = vmax(width, widths[level]);
+        }
+    }
+    itl_isotherm_sizes sizes;
+    for (int level = 0; level < ITL_ISOTHERMS; level++) {
+        sizes.areas[level] = vsum(areas[level]);
+        sizes.widths[level] = largest(widths[level]);
+    }
+    return sizes;
+}
+
+static void reduce(size_t count, float melting, const float slopes[2], float *window)
+{
+    const vec below = splat(slopes[0]), above = splat(slopes[1]);
+    for (size_t i = 0; i < count; i += LANES) {
+        const vec excess = load(window + i) - melting;
+        store(window + i, vmax(melting + excess * choose(excess > 0, above, below), splat(0)));
+    }
 }
 
 INLINE float squared_distance(const float *a, const float *b, size_t count)
@@ -333,12 +380,10 @@ static itl_moments moments(int32_t side, const float *map, const itl_run *runs, 
         sums[4] += along * y;
         sums[5] += count * (y * y);
     }
-    itl_moments found = {vsum(sums[0]), vsum(sums[1]), vsum(sums[2]), vsum(sums[3]),
-                         vsum(sums[4]), vsum(sums[5]), .rows = rows};
-    for (int lane = 0; lane < LANES; lane++)
-        found.deepest = ITL_MAX(found.deepest, deepest[lane]);
-    return found;
+    return (itl_moments){vsum(sums[0]), vsum(sums[1]), vsum(sums[2]),    vsum(sums[3]),
+                         vsum(sums[4]), vsum(sums[5]), largest(deepest), rows};
 }
 
 const itl_pixel_kernels VARIANT(itl_pixel_kernels) = {
-    widen, look_up, limit, add_exposure, warp, survey, describe_window, nearest, rescale, moments};
+    widen,           look_up,           limit,  add_exposure, warp,    survey,
+    describe_window, measure_isotherms, reduce, nearest,      rescale, moments};

@@ -31,7 +31,7 @@ isitl_status itl_view_init(itl_view *view, const isitl_camera *camera, const itl
             camera->columns, camera->rows, 1e6 * camera->pixel_size, optics->side,
             1e6 * optics->pixel_size);
     *view = (itl_view){itl_pixel_kernels_of(arena->context), camera, *optics,
-                       (int32_t)fmax(ratio + 0.01, 1)};
+                       (int32_t)fmax(ratio + 0.01, 1), .beam_rule = {0.3f, {INFINITY, INFINITY}}};
     const size_t columns = reach(view, camera->columns);
     ITL_NEW(view->scratch, columns * reach(view, camera->rows), arena, error);
     ITL_NEW(view->line, columns * view->bin, arena, error);
@@ -224,13 +224,12 @@ static void fill_unseen(itl_view *view, float *window)
         itl_fill_hidden(side, window);
 }
 
-isitl_status itl_view_take(itl_view *view, const itl_raw_frame *raw, itl_pose pose, float *window,
-                           isitl_error *error)
+/* Fills the window about a known position. The pose's heading may be NaN. */
+static isitl_status look(itl_view *view, const itl_raw_frame *raw, itl_pose pose, float *window,
+                         isitl_error *error)
 {
-    view->pose = (itl_pose){isnan(pose.column) ? (view->camera->columns - 1) / 2.0 : pose.column,
-                            isnan(pose.row) ? (view->camera->rows - 1) / 2.0 : pose.row,
-                            isnan(pose.heading) ? 0 : pose.heading};
-    double beam[2] = {view->pose.column, view->pose.row};
+    view->pose = (itl_pose){pose.column, pose.row, isnan(pose.heading) ? 0 : pose.heading};
+    double beam[2] = {pose.column, pose.row};
     const itl_image image = convert(view, raw, beam);
     resample(view, &image, beam, window);
     ITL_TRY(check_survey(view, error));
@@ -244,5 +243,61 @@ isitl_status itl_view_take(itl_view *view, const itl_raw_frame *raw, itl_pose po
         ITL_TRY(check_survey(view, error));
     }
     fill_unseen(view, window);
+    if (view->reduction)
+        view->kernels->reduce((size_t)view->optics.side * view->optics.side,
+                              (float)view->optics.melting, view->reduction, window);
     return ISITL_OK;
+}
+
+static itl_landmarks landmarks_of(const itl_view *view, const float *window)
+{
+    return itl_find_landmarks(view->kernels, &view->optics, window, itl_view_peak(view));
+}
+
+static bool centre_may_be_beam(const itl_view *view, const float *window)
+{
+    const size_t side = view->optics.side, reach = BEAM_PIXELS / 2;
+    if (view->beam_hidden)
+        return true;
+    float hottest = 0;
+    for (size_t row = (side - reach) / 2; row < (side + reach) / 2; row++)
+        for (size_t column = (side - reach) / 2; column < (side + reach) / 2; column++)
+            hottest = ITL_MAX(hottest, window[row * side + column]);
+    if (!(hottest > view->optics.melting))
+        return false;
+    const itl_landmarks found = landmarks_of(view, window);
+    const itl_beam_rule *rule = &view->beam_rule;
+    return fabs(found.x + rule->share * found.way) <= rule->tolerances[0] * found.way &&
+           fabs(found.y) <= rule->tolerances[1] * found.way;
+}
+
+/* The heading and the position depend on each other, so the position is refined twice. */
+static isitl_status find_beam(itl_view *view, const itl_raw_frame *raw, itl_pose pose,
+                              float *window, isitl_error *error)
+{
+    if (!itl_find_hot_spot(view, raw, &pose))
+        return ISITL_OK;
+    ITL_TRY(look(view, raw, pose, window, error));
+    for (int pass = 0; pass < 2 && view->survey.molten >= ITL_LEAST_MOLTEN_PIXELS; pass++) {
+        const itl_landmarks found = landmarks_of(view, window);
+        const itl_affine map = itl_view_affine(view);
+        const double x = found.x + view->beam_rule.share * found.way;
+        pose.column = itl_clamp(pose.column + x * map.across[0] + found.y * map.down[0], 0,
+                                view->camera->columns - 1);
+        pose.row = itl_clamp(pose.row + x * map.across[1] + found.y * map.down[1], 0,
+                             view->camera->rows - 1);
+        ITL_TRY(look(view, raw, pose, window, error));
+    }
+    return ISITL_OK;
+}
+
+isitl_status itl_view_take(itl_view *view, const itl_raw_frame *raw, itl_pose pose, float *window,
+                           isitl_error *error)
+{
+    const bool placed = !isnan(pose.column) || !isnan(pose.row);
+    pose.column = isnan(pose.column) ? (view->camera->columns - 1) / 2.0 : pose.column;
+    pose.row = isnan(pose.row) ? (view->camera->rows - 1) / 2.0 : pose.row;
+    ITL_TRY(look(view, raw, pose, window, error));
+    return placed || centre_may_be_beam(view, window) ? ISITL_OK
+                                                      : find_beam(view, raw, pose, window, error);
 }

@@ -30,9 +30,9 @@ static size_t read_start(const char *path, char *bytes, size_t size)
 isitl_file_kind itl_identify_blob(const char *path)
 {
     if (!is_regular_file(path))
-        return itl_bank_find(path)                    ? ISITL_FILE_MODEL
-               : itl_built_in_depth_model(path).bytes ? ISITL_FILE_DEPTH_MODEL
-                                                      : ISITL_FILE_OTHER;
+        return itl_bank_find(path)          ? ISITL_FILE_MODEL
+               : itl_find_depth_alloy(path) ? ISITL_FILE_DEPTH_MODEL
+                                            : ISITL_FILE_OTHER;
     char magic[sizeof itl_model_format.magic] = "";
     read_start(path, magic, sizeof magic - 1);
     return !strcmp(magic, itl_model_format.magic)         ? ISITL_FILE_MODEL
@@ -51,7 +51,7 @@ static isitl_status no_such_model(const char *path, isitl_file_kind kind, int re
                                   isitl_error *error)
 {
     char list[192];
-    itl_list_built_in_models(kind, list, sizeof list);
+    itl_list_built_in_alloys(list, sizeof list);
     return ITL_FAIL(error, ISITL_ERROR_FILE,
                     "%s is not a built-in %smodel (%s): cannot read %s: %s", path,
                     kind == ISITL_FILE_DEPTH_MODEL ? "depth " : "", list, path, strerror(reason));
@@ -60,10 +60,6 @@ static isitl_status no_such_model(const char *path, isitl_file_kind kind, int re
 static isitl_status find_blob(const char *path, isitl_file_kind kind, itl_container_reader read,
                               itl_blob *blob, itl_arena *arena, isitl_error *error)
 {
-    const bool may_be_built_in = kind == ISITL_FILE_DEPTH_MODEL && !is_regular_file(path);
-    *blob = may_be_built_in ? itl_built_in_depth_model(path) : (itl_blob){};
-    if (blob->bytes)
-        return ISITL_OK;
     struct stat status;
     if (stat(path, &status) || access(path, R_OK))
         return no_such_model(path, kind, errno, error);
@@ -104,6 +100,14 @@ static isitl_status load(const char *path, isitl_file_kind kind, itl_container_r
     return attach(model, kind, current, error);
 }
 
+static isitl_status specialise(const isitl_context *context, const itl_bank_alloy *alloy,
+                               isitl_model **model, isitl_error *error)
+{
+    const itl_alloy_request request = {alloy->name, &alloy->constants, &alloy->law,
+                                       ITL_DEFAULT_WAVELENGTH, ISITL_REFERENCE_NEW_LABORATORY};
+    return itl_model_specialise(context, &request, model, error);
+}
+
 isitl_status itl_model_load(const isitl_context *context, const char *path,
                             itl_container_reader read, isitl_model **model, isitl_error *error)
 {
@@ -111,11 +115,8 @@ isitl_status itl_model_load(const isitl_context *context, const char *path,
     *model = NULL;
     ITL_REQUIRE(context && path, error);
     const itl_bank_alloy *alloy = is_regular_file(path) ? nullptr : itl_bank_find(path);
-    if (alloy) {
-        const itl_alloy_request request = {alloy->name, &alloy->constants, &alloy->law,
-                                           ITL_DEFAULT_WAVELENGTH, ISITL_REFERENCE_NEW_LABORATORY};
-        return itl_model_specialise(context, &request, model, error);
-    }
+    if (alloy)
+        return specialise(context, alloy, model, error);
     isitl_model *made = itl_handle_create(context, sizeof *made);
     ITL_HAND_OVER(made, load(path, ISITL_FILE_MODEL, read, made, &made->arena, error), model,
                   error);
@@ -128,6 +129,12 @@ isitl_status itl_depth_model_load(const isitl_context *context, const char *path
     ITL_REQUIRE(model, error);
     *model = NULL;
     ITL_REQUIRE(context && path, error);
+    const itl_bank_alloy *alloy = is_regular_file(path) ? nullptr : itl_find_depth_alloy(path);
+    if (alloy) {
+        isitl_model *field_model;
+        ITL_TRY(specialise(context, alloy, &field_model, error));
+        return itl_depth_model_specialise(field_model, model, error);
+    }
     isitl_depth_model *made = itl_handle_create(context, sizeof *made);
     ITL_HAND_OVER(made, load(path, ISITL_FILE_DEPTH_MODEL, read, made, &made->arena, error), model,
                   error);

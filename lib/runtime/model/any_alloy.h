@@ -22,6 +22,9 @@ enum {
     ITL_ALLOY_INPUTS
 };
 
+#define ITL_ALLOY_SETTING_IDS \
+    ITL_SETTING_POWER, ITL_SETTING_SPEED, ITL_SETTING_SPOT, ITL_SETTING_POWDER, ITL_SETTING_PREHEAT
+
 /* The networks' inputs. Only the first five depend on power, speed or preheat, and none of those
  * falls with power or preheat, or rises with speed. The depth's weights from them are never
  * negative, which makes it monotonic. */

@@ -315,14 +315,20 @@ static void forward_pooled(const itl_plan *plan, int32_t index, const float *wei
                          plan->tensors[index + 2]);
 }
 
-float *itl_plan_forward(const itl_plan *plan, const float *weights, int32_t batch)
+float *itl_plan_forward_layers(const itl_plan *plan, const float *weights, int32_t batch,
+                               int32_t first, int32_t end)
 {
-    for (int32_t index = 0; index < plan->network->layer_count; index++)
+    for (int32_t index = first; index < end; index++)
         if (plan->fusions[index] == ITL_CHAINED)
             forward_chain(plan, index++, weights, batch);
         else if (plan->fusions[index] == ITL_POOLED)
             forward_pooled(plan, index++, weights, batch);
         else
             forward_layer(plan, index, weights, batch);
-    return plan->tensors[plan->network->layer_count];
+    return plan->tensors[end];
+}
+
+float *itl_plan_forward(const itl_plan *plan, const float *weights, int32_t batch)
+{
+    return itl_plan_forward_layers(plan, weights, batch, 0, plan->network->layer_count);
 }

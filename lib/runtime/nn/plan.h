@@ -57,6 +57,10 @@ isitl_status itl_plan_init(itl_plan *plan, const itl_network *network, int32_t c
  * In inference, weights must not change in place, since a transform of them may be kept. */
 float *itl_plan_forward(const itl_plan *plan, const float *weights, int32_t batch);
 
+/* The same for the layers from `first` up to `end`, which must not part two that are fused. */
+float *itl_plan_forward_layers(const itl_plan *plan, const float *weights, int32_t batch,
+                               int32_t first, int32_t end);
+
 /* A layer's window. That of a transposed convolution slides over its output. */
 isitl_window itl_layer_window(const itl_network *network, const itl_layer *layer, int32_t batch);
 

@@ -1,7 +1,8 @@
 /* The options that describe a camera. */
 #include "commands/depth/depth.h"
 
-static outcome two_colours(app *a, isitl_camera *camera, int32_t planes)
+static outcome two_colours(app *a, const isitl_depth_model *model, isitl_camera *camera,
+                           int32_t planes)
 {
     double bands[3] = {0, 0, 1}, counts[3];
     int band_count, count;
@@ -15,6 +16,8 @@ static outcome two_colours(app *a, isitl_camera *camera, int32_t planes)
     if (planes % 2)
         return FAIL(a, "each frame has %d planes, but two colours have two for each exposure",
                     planes);
+    if (!count && !band_count && !option_text(a, "table") && isitl_depth_model_has_table(model))
+        return DONE;
     if (!count || !band_count == !option_text(a, "table"))
         return MISUSE(a,
                       "frames with two colours need --counts, and either --wavelengths or --table");
@@ -26,7 +29,7 @@ static outcome two_colours(app *a, isitl_camera *camera, int32_t planes)
     return DONE;
 }
 
-outcome set_up_camera(app *a, isitl_frames *frames, int32_t planes)
+outcome set_up_camera(app *a, const isitl_depth_model *model, isitl_frames *frames, int32_t planes)
 {
     isitl_camera *camera = frames ? isitl_frames_camera(frames) : a->camera;
     double limit = frames ? NAN : 0, saturation = limit;
@@ -37,7 +40,7 @@ outcome set_up_camera(app *a, isitl_frames *frames, int32_t planes)
         return MISUSED;
     if (option_text(a, "table"))
         CALL(isitl_camera_load_table(camera, option_text(a, "table"), &a->error));
-    return two_colours(a, camera, planes);
+    return two_colours(a, model, camera, planes);
 }
 
 outcome option_pose(app *a, double pose[3])
@@ -55,7 +58,7 @@ outcome option_pose(app *a, double pose[3])
     return DONE;
 }
 
-outcome open_frames(app *a, const char *path, isitl_frames **frames)
+outcome open_frames(app *a, const char *path, const isitl_depth_model *model, isitl_frames **frames)
 {
     double pixel = 0, pose[3];
     TRY(option_quantity(a, "pixel", "m", &pixel));
@@ -63,10 +66,14 @@ outcome open_frames(app *a, const char *path, isitl_frames **frames)
     CALL(isitl_frames_load(a->context, path, pixel, frames, &a->error));
     if (option_text(a, "temperature-unit"))
         CALL(isitl_frames_set_unit(*frames, option_text(a, "temperature-unit"), &a->error));
+    if (option_text(a, "frame-table") && frames == &a->frames)
+        CALL(isitl_frames_load_values(*frames, option_text(a, "frame-table"), &a->error));
     CALL(isitl_frames_place(*frames, pose[0], pose[1], pose[2], &a->error));
-    TRY(set_up_camera(a, *frames, isitl_frames_plane_count(*frames)));
-    if (isitl_frames_are_counts(*frames) && !option_text(a, "table") &&
-        !option_text(a, "wavelengths"))
+    TRY(set_up_camera(a, model, *frames, isitl_frames_plane_count(*frames)));
+    if (model)
+        CALL(isitl_frames_use_table_of(*frames, model, &a->error));
+    if (isitl_frames_are_counts(*frames) && !isitl_depth_model_has_table(model) &&
+        !option_text(a, "table") && !option_text(a, "wavelengths"))
         return FAIL(a, "%s holds raw counts: add --table with their temperatures", path);
     return DONE;
 }

@@ -7,7 +7,7 @@ outcome predict_frame(app *a, const double *results, int32_t *frame)
     const double *depths = results + ISITL_RESULT_MELT_SIZES + ISITL_DEPTH;
     long long chosen = 0;
     for (long long i = 0; i < count; i++)
-        if (depths[i * ISITL_DEPTH_RESULTS] >= fmax(depths[chosen * ISITL_DEPTH_RESULTS], 0))
+        if (depths[i * DEPTH_ROW] >= fmax(depths[chosen * DEPTH_ROW], 0))
             chosen = i;
     TRY(option_integer(a, "frame", 0, count - 1, &chosen));
     *frame = (int32_t)chosen;

@@ -2,8 +2,9 @@
 #include "commands/depth/depth.h"
 
 static const char *const map_names[2] = {"melt", "keyhole"};
-static const char *const flag_names[] = {"no_pool", "length_is_lower_bound", "width_is_lower_bound",
-                                         "unfamiliar", "refused"};
+static const char *const flag_names[] = {
+    "no_pool", "length_is_lower_bound", "width_is_lower_bound", "unfamiliar",
+    "refused", "contradicts_settings"};
 static const char *const result_names[] = {
     "length_m", "width_m", "depth_m", "keyhole_length_m", "keyhole_width_m", "keyhole_depth_m"};
 
@@ -16,40 +17,46 @@ static bool has_flag(const double *results, int bit)
     return (int32_t)results[ISITL_RESULT_FLAGS] >> bit & 1;
 }
 
-json_t *describe_scores(const double *scores)
+json_t *describe_scores(const double *scores, int count)
 {
-    static const char *const names[ISITL_DEPTH_SCORES] = {
-        "mae_m", "footprint_mae_m", "deepest_mae_m", "length_r2", "width_r2", "depth_r2"};
+    static const char *const names[] = {
+        "mae_m",    "footprint_mae_m", "deepest_mae_m",      "length_r2",
+        "width_r2", "depth_r2",        "depth_median_error", "depth_coverage"};
     json_t *maps = json_object();
     for (int map = 0; map < 2; map++) {
         json_t *entry = json_object();
-        for (int i = 0; i < ISITL_DEPTH_SCORES; i++)
+        for (int i = 0; i < count; i++)
             put(entry, names[i], number(*scores++));
         put(maps, map_names[map], entry);
     }
     return maps;
 }
 
-void print_scores(const double *scores)
+void print_scores(const double *scores, int count)
 {
     printf("              mean absolute error (um)              R2\n"
            "                map  footprint  deepest   length   width   depth\n");
-    for (int map = 0; map < 2; map++, scores += ISITL_DEPTH_SCORES)
+    for (int map = 0; map < 2; map++, scores += count)
         printf("%-12s%7.3f %10.2f %8.2f %8.4f %7.4f %7.4f\n", map_names[map], 1e6 * scores[0],
                1e6 * scores[1], 1e6 * scores[2], scores[3], scores[4], scores[5]);
 }
 
-void write_result(FILE *stream, long long frame, const double results[ISITL_DEPTH_RESULTS])
+void write_result(FILE *stream, long long frame, const double results[DEPTH_ROW])
 {
     char line[1024];
-    fwrite(line, 1, isitl_depth_results_line(results, frame, line, sizeof line), stream);
+    fwrite(line, 1, isitl_depth_table_line(results, DEPTH_ROW, frame, line, sizeof line), stream);
 }
 
-json_t *describe_result(const double results[ISITL_DEPTH_RESULTS])
+json_t *describe_result(const double results[DEPTH_ROW])
 {
     json_t *entry = json_object();
     for (int i = 0; i < ISITL_RESULT_FLAGS; i++)
         put(entry, result_names[i], number(results[i]));
+    put(entry, "depth_low_m", number(results[ISITL_DEPTH_RESULT_LOW]));
+    put(entry, "depth_high_m", number(results[ISITL_DEPTH_RESULT_HIGH]));
+    put(entry, "expected_depth_m", number(results[ISITL_DEPTH_RESULT_EXPECTED]));
+    put(entry, "beam_column", number(results[ISITL_DEPTH_RESULT_BEAM_COLUMN]));
+    put(entry, "beam_row", number(results[ISITL_DEPTH_RESULT_BEAM_ROW]));
     put(entry, "heading_rad", number(results[ISITL_RESULT_HEADING]));
     put(entry, "novelty", number(results[ISITL_RESULT_NOVELTY]));
     for (int bit = 0; bit < FLAGS; bit++)
@@ -63,12 +70,19 @@ void report_flags(app *a, const double *results, int32_t count)
     json_t *counts = json_object();
     for (int bit = 0; bit < FLAGS; bit++) {
         for (size_t frame = 0; frame < (size_t)count; frame++)
-            totals[bit] += has_flag(results + frame * ISITL_DEPTH_RESULTS, bit);
+            totals[bit] += has_flag(results + frame * DEPTH_ROW, bit);
         put(counts, flag_names[bit], json_integer(totals[bit]));
     }
     put(a->result, "frame_count", json_integer(count));
     put(a->result, "flag_counts", counts);
-    const int32_t refused = totals[FLAGS - 1], unfamiliar = totals[FLAGS - 2] - refused;
+    const int32_t refused = totals[__builtin_ctz(ISITL_REFUSED)],
+                  unfamiliar = totals[__builtin_ctz(ISITL_UNFAMILIAR)] - refused,
+                  contradicting = totals[__builtin_ctz(ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS)];
+    if (totals[__builtin_ctz(ISITL_NO_POOL)] == count)
+        note("no frame has a molten pool: check the unit of their temperatures, and any --beam");
+    if (contradicting)
+        note("%d of %d frames show another depth than their settings should give", contradicting,
+             count);
     if (unfamiliar)
         note("%d of %d frames are unlike anything in training: do not rely on their depths",
              unfamiliar, count);
@@ -96,6 +110,10 @@ static void print_depth_model(const isitl_depth_model *model)
                channels[0], channels[1]);
     printf("%-12s%d x %d pixels of %g um; molten above %g K\n", "window", side, side,
            1e6 * isitl_depth_model_pixel_size(model), isitl_depth_model_melting_point(model));
+    if (*isitl_depth_model_material(model))
+        printf("%-12s%s\n", "material", isitl_depth_model_material(model));
+    if (isitl_depth_model_has_table(model))
+        printf("%-12sraw counts, by the table that it was calibrated with\n", "camera");
     printf("%-12s%s\n", "origin", isitl_depth_model_origin(model));
     const int32_t tracks = isitl_depth_model_calibration(model, errors),
                   tested = isitl_depth_model_test_scores(model, scores);
@@ -109,7 +127,7 @@ static void print_depth_model(const isitl_depth_model *model)
     }
     printf("%-12son %d frames of held-out runs%s\n", "test error", tested,
            tracks ? ", before calibration" : "");
-    print_scores(scores);
+    print_scores(scores, ISITL_DEPTH_SCORES);
 }
 
 void show_depth_model(app *a, const isitl_depth_model *model)
@@ -118,7 +136,7 @@ void show_depth_model(app *a, const isitl_depth_model *model)
     double scores[2 * ISITL_DEPTH_SCORES], errors[2];
     const int32_t tested = isitl_depth_model_test_scores(model, scores),
                   tracks = isitl_depth_model_calibration(model, errors);
-    json_t *test = describe_scores(scores);
+    json_t *test = describe_scores(scores, ISITL_DEPTH_SCORES);
     put(test, "frames", json_integer(tested));
     a->result =
         json_pack("{ss ss si sf sf si si so so}", "kind", "depth model", "architecture",
@@ -127,6 +145,8 @@ void show_depth_model(app *a, const isitl_depth_model *model)
                   isitl_depth_model_melting_point(model), "frames",
                   isitl_depth_model_frame_count(model), "runs", isitl_depth_model_run_count(model),
                   "test_error", test, "origin", text(isitl_depth_model_origin(model)));
+    put(a->result, "material", text(isitl_depth_model_material(model)));
+    put(a->result, "table_of_counts", json_boolean(isitl_depth_model_has_table(model)));
     isitl_depth_model_convolutions(model, kernels, channels);
     if (kernels[0])
         json_object_update_new(a->result,

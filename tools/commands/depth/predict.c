@@ -1,11 +1,12 @@
-/* isitl depth predict, evaluate and stream. */
+/* isitl depth predict and evaluate. */
 #include "commands/depth/depth.h"
 #include "plots.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
-static outcome open_model(app *a)
+static const int32_t in_order[DEPTH_ROW] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13};
+
+outcome open_depth_model(app *a)
 {
     struct stat file;
     CALL(isitl_depth_model_load(a->context, a->operands[0], &a->depth_model, &a->error));
@@ -14,12 +15,17 @@ static outcome open_model(app *a)
     return DONE;
 }
 
-static outcome open_model_and_frames(app *a, double **results)
+/* Predicts every frame. A `path` gets the maps. */
+static outcome predict_all(app *a, const char *path, isitl_depth_grid grid, double **results)
 {
-    TRY(open_model(a));
-    TRY(open_frames(a, a->operands[1], &a->frames));
-    *results = own(a, isitl_frames_count(a->frames), ISITL_DEPTH_RESULTS * sizeof **results);
-    return *results ? DONE : FAILED;
+    TRY(open_depth_model(a));
+    TRY(open_frames(a, a->operands[1], a->depth_model, &a->frames));
+    TRY(set_up_prior(a, false));
+    *results = own(a, isitl_frames_count(a->frames), DEPTH_ROW * sizeof **results);
+    TRY(*results ? DONE : FAILED);
+    CALL(isitl_depth_model_results(a->depth_model, a->frames, path, grid, in_order, DEPTH_ROW,
+                                   *results, &a->error));
+    return DONE;
 }
 
 static outcome write_surfaces(app *a, const double *results, const char *path)
@@ -33,10 +39,10 @@ static outcome write_surfaces(app *a, const double *results, const char *path)
 static outcome write_results(app *a, const double *results, const char *path)
 {
     if (path)
-        return outcome_of(isitl_depth_results_save(a->frames, results, path, &a->error));
+        return outcome_of(isitl_depth_table_save(a->frames, results, DEPTH_ROW, path, &a->error));
     TRY(begin_text(a, NULL, ISITL_OUTPUT_RESULTS));
     for (int32_t frame = 0; frame < isitl_frames_count(a->frames); frame++) {
-        write_result(a->stream, frame, results + (size_t)frame * ISITL_DEPTH_RESULTS);
+        write_result(a->stream, frame, results + (size_t)frame * DEPTH_ROW);
         TRY(drain_text(a));
     }
     return end_text(a);
@@ -46,7 +52,7 @@ static outcome print_results(app *a, const double *results)
 {
     TRY(begin_json_list(a, "frames"));
     for (size_t frame = 0; frame < (size_t)isitl_frames_count(a->frames); frame++)
-        TRY(print_json_item(a, describe_result(results + frame * ISITL_DEPTH_RESULTS)));
+        TRY(print_json_item(a, describe_result(results + frame * DEPTH_ROW)));
     end_json_list(a);
     return DONE;
 }
@@ -68,11 +74,9 @@ static outcome predict(app *a)
                      table      ? ISITL_OUTPUT_RESULTS
                      : surfaces ? ISITL_OUTPUT_MESH
                                 : ISITL_OUTPUT_DEPTHS));
-    TRY(open_model_and_frames(a, &results));
+    TRY(predict_all(a, table || surfaces ? NULL : output,
+                    on_window ? ISITL_WINDOW_GRID : ISITL_CAMERA_GRID, &results));
     const int32_t count = isitl_frames_count(a->frames);
-    CALL(isitl_depth_model_predict(a->depth_model, a->frames, table || surfaces ? NULL : output,
-                                   on_window ? ISITL_WINDOW_GRID : ISITL_CAMERA_GRID, results,
-                                   &a->error));
     TRY(surfaces ? write_surfaces(a, results, output) : DONE);
     TRY(plot_depths(a, results, false));
     a->result = json_object();
@@ -85,94 +89,23 @@ static outcome predict(app *a)
 
 static outcome evaluate(app *a)
 {
-    double *results, scores[2 * ISITL_DEPTH_SCORES];
+    constexpr int count = ISITL_DEPTH_SCORE_COVERAGE + 1;
+    double *results, scores[2 * count];
     TRY(forbid_unless(a, option_text(a, "plot"), "frame", "--plot"));
-    TRY(open_model_and_frames(a, &results));
-    CALL(isitl_depth_model_evaluate(a->depth_model, a->frames, scores, results, &a->error));
+    TRY(predict_all(a, NULL, ISITL_CAMERA_GRID, &results));
+    CALL(isitl_depth_model_scores(a->depth_model, a->frames, in_order, count, scores, &a->error));
     TRY(plot_depths(a, results, true));
-    a->result = describe_scores(scores);
+    a->result = describe_scores(scores, count);
     report_flags(a, results, isitl_frames_count(a->frames));
-    if (!a->json) {
-        printf("%-12s%d\n", "frames", isitl_frames_count(a->frames));
-        print_scores(scores);
-    }
-    return DONE;
-}
-
-/* Makes the camera and the predictor, and says how a frame is laid out. */
-static outcome set_up_stream(app *a, isitl_scalar *type, size_t *bytes)
-{
-    static const char *const types[] = {"float32", "float64", "uint8", "uint16"};
-    static const size_t sizes[] = {4, 8, 1, 2};
-    const char *name = option_text(a, "type") ? option_text(a, "type") : *types;
-    double shape[3] = {0, 0, 1}, pixel = 0, pose[3];
-    int count, index = 0;
-    while (index < 4 && strcmp(name, types[index]) != 0)
-        index++;
-    if (index == 4)
-        return MISUSE(a, "there is no type '%s': choose float32, float64, uint8 or uint16", name);
-    TRY(option_quantities(a, "size", (const char *[]){"", "", ""}, 2, 3, shape, &count));
-    TRY(option_quantity(a, "pixel", "m", &pixel));
-    TRY(option_pose(a, pose));
-    if (option_text(a, "temperature-unit"))
-        return MISUSE(a, "a stream is in kelvins, or in counts with --table");
-    if (!count || !pixel)
-        return MISUSE(a, "--size and --pixel are required");
-    for (int i = 0; i < 3; i++)
-        if (shape[i] != round(shape[i]) || shape[i] < 1 || shape[i] > 1e6)
-            return MISUSE(a, "--size takes whole numbers above 0");
-    if (isitl_camera_create(a->context, (int32_t)shape[0], (int32_t)shape[1], pixel, &a->camera,
-                            &a->error))
-        return MISUSED;
-    TRY(set_up_camera(a, NULL, (int32_t)shape[2]));
-    TRY(open_model(a));
-    CALL(isitl_depth_create(a->depth_model, a->camera, &a->depth, &a->error));
-    CALL(isitl_depth_place(a->depth, pose[0], pose[1], pose[2], &a->error));
-    *type = ISITL_FLOAT32 + index;
-    *bytes = (size_t)(shape[0] * shape[1] * shape[2]) * sizes[index];
-    return DONE;
-}
-
-static outcome answer(app *a, long long frame)
-{
-    double results[ISITL_DEPTH_RESULTS];
-    isitl_depth_results(a->depth, results);
-    if (!a->json) {
-        write_result(stdout, frame, results);
+    if (a->json)
         return DONE;
-    }
-    TRY(print_json_value(a, describe_result(results)));
-    putchar('\n');
+    printf("%-12s%d\n", "frames", isitl_frames_count(a->frames));
+    print_scores(scores, count);
+    printf("%-12smedian error %.1f%%", "pool depth", 100 * scores[ISITL_DEPTH_SCORE_MEDIAN_ERROR]);
+    printf(isnan(scores[ISITL_DEPTH_SCORE_COVERAGE]) ? "\n"
+                                                     : "; %.0f%% are in their 90%% intervals\n",
+           100 * scores[ISITL_DEPTH_SCORE_COVERAGE]);
     return DONE;
-}
-
-static outcome stream(app *a)
-{
-    isitl_scalar type;
-    size_t bytes, got;
-    TRY(set_up_stream(a, &type, &bytes));
-    void *frame = own(a, bytes, 1);
-    TRY(frame ? DONE : FAILED);
-    /* Whoever sends frames through a pipe waits for each answer. */
-    struct stat input;
-    const bool live = fstat(fileno(stdin), &input) || !S_ISREG(input.st_mode);
-    long long count = 0, refused = 0;
-    for (; (got = fread(frame, 1, bytes, stdin)) == bytes && !ferror(stdout); count++) {
-        const bool failed =
-            isitl_depth_predict(a->depth, type, frame, 0, refused ? NULL : &a->error);
-        refused += failed;
-        if (failed && refused == 1)
-            note("frame %lld is the first to be refused: %s", count, a->error.message);
-        TRY(answer(a, count));
-        if (live)
-            fflush(stdout);
-    }
-    if (ferror(stdin))
-        return FAIL(a, "cannot read frame %lld: %s", count, strerror(errno));
-    if (got && got < bytes)
-        return FAIL(a, "frame %lld ends after %zu of its %zu bytes: check --size and --type", count,
-                    got, bytes);
-    return count && refused == count ? FAIL(a, "every frame is refused") : DONE;
 }
 
 const command depth_predict_command = {
@@ -186,7 +119,9 @@ const command depth_predict_command = {
         {"grid", "NAME", "of the maps: camera (default), or the model's window along the scan"},
         {"plot", "FILE.png", "one frame's maps, and every frame's depths; also .svg or .pdf"},
         {"frame", "N", "to plot, or for the surfaces, counted from 0; default: the deepest"},
-        CAMERA_OPTIONS,
+        PRIOR_OPTIONS,
+        IGNORE_SETTINGS_OPTION,
+        FILE_OF_FRAMES_OPTIONS,
         {0}},
     "isitl depth predict depth.h5 camera.h5 -o depths.h5",
     predict};
@@ -199,21 +134,9 @@ const command depth_evaluate_command = {
     (const option[]){
         {"plot", "FILE.png", "one frame's errors, and parity plots; also .svg or .pdf"},
         {"frame", "N", "to plot, counted from 0; default: the deepest"},
-        CAMERA_OPTIONS,
+        PRIOR_OPTIONS,
+        IGNORE_SETTINGS_OPTION,
+        FILE_OF_FRAMES_OPTIONS,
         {0}},
     "isitl depth evaluate depth.h5 test-frames.h5",
     evaluate};
-
-const command depth_stream_command = {
-    "depth stream",
-    "Answer each raw frame on standard input with a line",
-    "MODEL --size COLUMNS,ROWS --pixel SIZE",
-    1,
-    (const option[]){{"size", "COLUMNS,ROWS[,PLANES]",
-                      "of a frame; two colours have two planes for each exposure"},
-                     {"type", "NAME", "of a value: float32 (default), float64, uint8 or uint16"},
-                     CAMERA_OPTIONS,
-                     {0}},
-    "isitl depth stream depth.h5 --size 128,64 --pixel 5.6um --type uint16 --table counts.csv < "
-    "frames.raw",
-    stream};

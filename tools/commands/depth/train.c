@@ -91,6 +91,11 @@ static outcome set_up_trainer(app *a)
         isitl_depth_trainer_set_camera(a->depth_trainer, camera[0], camera[1], camera[2],
                                        &a->error))
         return MISUSED;
+    double distortion = NAN;
+    TRY(option_quantity(a, "distortion", "", &distortion));
+    if (!isnan(distortion) &&
+        isitl_depth_trainer_set_distortion(a->depth_trainer, distortion, &a->error))
+        return MISUSED;
     return choose_network(a);
 }
 
@@ -105,9 +110,9 @@ static outcome train(app *a)
 {
     TRY(require_output(a, "MODEL.h5", ISITL_OUTPUT_DEPTH_MODEL));
     TRY(set_up_trainer(a));
-    TRY(open_frames(a, a->operands[0], &a->frames));
+    TRY(open_frames(a, a->operands[0], a->depth_parent, &a->frames));
     if (option_text(a, "validate"))
-        TRY(open_frames(a, option_text(a, "validate"), &a->validation_frames));
+        TRY(open_frames(a, option_text(a, "validate"), a->depth_parent, &a->validation_frames));
     isitl_depth_trainer_set_validation(a->depth_trainer, a->validation_frames);
     watch_training(a);
     CALL(isitl_depth_trainer_train(a->depth_trainer, a->frames, &a->depth_model, &a->error));
@@ -119,13 +124,18 @@ static outcome calibrate(app *a)
 {
     TRY(require_output(a, "NEW.h5", ISITL_OUTPUT_DEPTH_MODEL));
     CALL(isitl_depth_model_load(a->context, a->operands[0], &a->depth_parent, &a->error));
-    TRY(open_frames(a, a->operands[1], &a->frames));
+    TRY(open_frames(a, a->operands[1], a->depth_parent, &a->frames));
+    TRY(set_up_prior(a, true));
     double *depths = own(a, isitl_frames_count(a->frames), sizeof *depths);
     TRY(depths ? DONE : FAILED);
     given_settings given;
     TRY(collect_given(a, &given));
-    TRY(outcome_of(isitl_frames_match_tracks_with(a->frames, a->operands[2], given.texts,
-                                                  given.count, depths, &a->error)));
+    int32_t count = 0;
+    for (int32_t i = 0; i < given.count; i++)
+        if (!strncmp(given.texts[i], "power=", 6) || !strncmp(given.texts[i], "speed=", 6))
+            given.texts[count++] = given.texts[i];
+    TRY(outcome_of(isitl_frames_match_tracks_with(a->frames, a->operands[2], given.texts, count,
+                                                  depths, &a->error)));
     CALL(isitl_depth_model_calibrate(a->depth_parent, a->frames, depths, &a->depth_model,
                                      &a->error));
     return save_model(a);
@@ -159,13 +169,15 @@ const command depth_train_command = {
                      {"folds", "N", "measure it by cross-validation over the runs instead"},
                      {"for-camera", "PIXEL[,LOW,HIGH]",
                       "imitate one camera's pixel, detection limit and saturation; 0 is any"},
+                     {"distortion", "SHARE",
+                      "compact: of examples with blur, a plume, spatter and the like; default 0.1"},
                      {"window", "SIDE[,PIXEL]",
                       "the model's 32, 48 or 64 pixels, and their size; default: the frames'"},
                      {"kernels", "A,B", "paper: of the two convolutions; default 5,5"},
                      {"channels", "A,B", "paper: default 128,128, or 32,32 for a window of 32"},
                      {"search", "TRIALS", "paper: choose the kernels and channels"},
                      TRAINING_OPTIONS,
-                     CAMERA_OPTIONS,
+                     FILE_OF_FRAMES_OPTIONS,
                      {0}},
     "isitl depth train frames.h5 -o depth.h5",
     train};
@@ -178,7 +190,9 @@ const command depth_calibrate_command = {
     (const option[]){{"output", "NEW.h5", "the model to write"},
                      {"power", "P", "to match tracks by, if the table has no column for it"},
                      {"speed", "V", "the same"},
-                     CAMERA_OPTIONS,
+                     MACHINE_OPTIONS,
+                     IGNORE_SETTINGS_OPTION,
+                     FILE_OF_FRAMES_OPTIONS,
                      {0}},
     "isitl depth calibrate depth.h5 camera.h5 tracks.csv -o machine.h5",
     calibrate};
