@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-GROUPS, DYNAMIC_GROUPS, TRAITS, HIDDEN = 20, 5, 13, 32
+GROUPS, DYNAMIC_GROUPS, TRAITS, HIDDEN = 20, 5, 13, 48
 SIDE, LEVELS, MODES, OUTLINE, TERMS, ALLOYS = 32, 7, 22, 6, 8, 14
 MELTING, BOILING, PACKING, ABSORPTIVITY = 0, 1, 8, 11  # among the groups
 DEPTH_TERMS = 5  # the others would not keep the depth monotonic

@@ -1,6 +1,6 @@
 """Fitting the networks of lib/runtime/model/any_alloy.c.
 
-A few hundred runs are too few for a small network alone. So a Gaussian process is fitted to each
+A thousand runs are too few for a small network alone. So a Gaussian process is fitted to each
 output first, and the network then learns from its predictions at many invented settings
 (distillation). The depth's weights are bounded so that it is monotonic.
 """
@@ -14,7 +14,9 @@ from scipy.spatial.distance import cdist
 
 # The first hidden layer has monotonic units, units that see no dynamic group, and free ones. The
 # second has monotonic and free ones.
-MONOTONIC, STATIC = 16, 5
+MONOTONIC, STATIC = 28, 6
+
+MOST_FOR_LIKELIHOOD = 700  # runs, since its cost is their cube
 
 
 @dataclass
@@ -42,19 +44,28 @@ def covariance(a: Array, b: Array, logs: Array) -> tuple[Array, Array, Array]:
 
 
 def fit_process(points: Array, targets: Array, noise: Array) -> Process:
-    """By marginal likelihood. The columns of `targets` share a covariance, and `noise` is each
-    run's relative standard deviation."""
+    """The columns of `targets` share a covariance, and `noise` is each run's relative standard
+    deviation."""
+    some = np.random.default_rng(1).permutation(len(points))[:MOST_FOR_LIKELIHOOD]
+    logs, mean = likeliest_logs(points[some], targets[some], noise[some]), targets.mean(0)
+    root = factor(points, noise, logs)[0]
+    return Process(points, logs, linalg.cho_solve((root, True), targets - mean), mean)
+
+
+def factor(points: Array, noise: Array, logs: Array) -> tuple[Array, Array, Array, Array]:
+    whole, matern, slope = covariance(points, points, logs)
+    root = linalg.cholesky(whole + np.diag(np.exp(logs[-1]) * noise**2 + 1e-9), lower=True)
+    return root, whole, matern, slope
+
+
+def likeliest_logs(points: Array, targets: Array, noise: Array) -> Array:
+    """By marginal likelihood."""
     mean, columns = targets.mean(0), targets.shape[1]
     centred, variance = targets - mean, np.log(targets.var(0).mean())
     start = np.r_[np.full(points.shape[1], -2.5), variance - 1, variance - 5, variance - 5]
 
-    def factor(logs: Array) -> tuple[Array, Array, Array, Array]:
-        whole, matern, slope = covariance(points, points, logs)
-        root = linalg.cholesky(whole + np.diag(np.exp(logs[-1]) * noise**2 + 1e-9), lower=True)
-        return root, whole, matern, slope
-
     def cost(logs: Array) -> tuple[float, Array]:
-        root, whole, matern, slope = factor(logs)
+        root, whole, matern, slope = factor(points, noise, logs)
         inverse = linalg.cho_solve((root, True), np.eye(len(root)))
         solved = inverse @ centred
         gradient = (columns * inverse - solved @ solved.T) / 2
@@ -72,8 +83,8 @@ def fit_process(points: Array, targets: Array, noise: Array) -> Process:
         return value, np.r_[by_scale, by_variance] + away / 1.5
 
     bounds = [(value - 7, value + 5) for value in start]
-    logs = optimize.minimize(cost, start, jac=True, bounds=bounds, options={"maxiter": 40}).x
-    return Process(points, logs, linalg.cho_solve((factor(logs)[0], True), centred), mean)
+    found = optimize.minimize(cost, start, jac=True, bounds=bounds, options={"maxiter": 40})
+    return np.asarray(found.x)
 
 
 def weight_bounds(outputs: int, monotonic: bool) -> list[Array]:

@@ -72,7 +72,7 @@ enum {
 };
 
 enum {
-    ITL_HIDDEN_UNITS = 32,
+    ITL_HIDDEN_UNITS = 48,
     ITL_HEAD_INPUTS = ITL_GROUPS + 1 + ITL_HIDDEN_UNITS, /* the groups skip to the head too */
     ITL_ALLOY_LEVELS = 7,
     ITL_ALLOY_MELT_LEVEL = 1,

@@ -5,7 +5,7 @@ _Static_assert(sizeof(isitl_model) <= ISITL_MODEL_MEMORY, "the size is public");
 _Static_assert(sizeof(itl_description) == 7464, "the description's layout is part of the format");
 _Static_assert(sizeof(itl_correction) == 34736 && sizeof(itl_history) == 8, "so are these");
 
-_Static_assert(sizeof(itl_any_alloy) == 44632 && sizeof(itl_trial) == 24 + 8 * ISITL_MAX_INPUTS,
+_Static_assert(sizeof(itl_any_alloy) == 75352 && sizeof(itl_trial) == 24 + 8 * ISITL_MAX_INPUTS,
                "and these");
 
 static bool is_any_alloy(const itl_description *d)
