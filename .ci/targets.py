@@ -17,7 +17,7 @@ import numpy as np
 ROOT, BUILD = Path(__file__).resolve().parent.parent, Path(sys.argv[1]).resolve()
 WORK = BUILD / "targets"
 M7 = "-mcpu=cortex-m7 -mthumb -mfloat-abi=hard -mfpu=fpv5-d16 --specs=picolibc.specs"
-STACK, MOST_CODE, MOST_RAM = 40 * 1024, 64 * 1024, 256 * 1024
+STACK, MOST_CODE, MOST_RAM = 40 * 1024, 96 * 1024, 320 * 1024
 QEMU = "qemu-system-arm -machine mps2-an500 -display none -serial none -semihosting -kernel"
 AARCH64 = """[binaries]
 c = 'aarch64-linux-gnu-gcc'

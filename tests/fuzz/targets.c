@@ -67,6 +67,11 @@ static void read_table(const uint8_t *data, size_t size)
         float temperatures[32 * 32];
         isitl_camera_convert(camera, ISITL_FLOAT32, frame, 0, temperatures, &error);
     }
+    isitl_frames *frames = NULL;
+    if (!isitl_frames_create(camera, &frames, &error) &&
+        !isitl_frames_add(frames, frame, NULL, NULL, &error))
+        isitl_frames_load_values(frames, path, &error);
+    isitl_frames_destroy(frames);
     isitl_camera_destroy(camera);
 }
 

@@ -1,2 +1,2 @@
-suites += {'monitoring': ['depth_trainer', 'frames', 'stack_axes']}
+suites += {'monitoring': ['depth_inference', 'depth_trainer', 'frames', 'stack_axes']}
 package_scripts += {'monitoring': ['tiff', 'depth_options']}

@@ -346,10 +346,12 @@ static isitl_status train_depth(handles *h, const char *path)
 static isitl_status predict_depth(handles *h, const char *path)
 {
     double results[16][ISITL_DEPTH_RESULTS], scores[2][ISITL_DEPTH_SCORES], depths[16];
-    for (int frame = 0; frame < 16; frame++)
-        depths[frame] = 50e-6;
     DO(frames_load, h->context, scratch_path("frames.h5"), 0, &h->frames);
+    DO(frames_load_values, h->frames, scratch_path("frame-values.csv"));
     DO(depth_model_load, h->context, "316L", &h->depth_parent);
+    DO(depth_model_predict, h->depth_parent, h->frames, NULL, ISITL_CAMERA_GRID, results[0]);
+    for (int frame = 0; frame < isitl_frames_count(h->frames); frame++)
+        depths[frame] = 1.5 * results[frame][ISITL_DEPTH];
     DO(depth_model_calibrate, h->depth_parent, h->frames, depths, &h->depth_model);
     DO(depth_model_evaluate, h->depth_model, h->frames, scores[0], NULL);
     DO(depth_model_predict, h->depth_model, h->frames, path, ISITL_CAMERA_GRID, results[0]);
@@ -524,6 +526,7 @@ static void write_inputs(void)
     OK(isitl_frames_save(h.frames, scratch_path("frames.h5"), &error));
     h.context = NULL;
     destroy(&h);
+    scratch_file("frame-values.csv", "powder\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n");
     scratch_file("runs.csv", "file,power,speed\nfield.h5,80,1\n");
     scratch_file("five.csv",
                  "file,power\nfield.h5,70\nfield.h5,75\nfield.h5,80\nfield.h5,85\nfield.h5,90\n");

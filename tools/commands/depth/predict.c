@@ -25,6 +25,13 @@ static outcome predict_all(app *a, const char *path, isitl_depth_grid grid, doub
     TRY(*results ? DONE : FAILED);
     CALL(isitl_depth_model_results(a->depth_model, a->frames, path, grid, in_order, DEPTH_ROW,
                                    *results, &a->error));
+    bool expected = false;
+    for (size_t frame = 0; frame < (size_t)isitl_frames_count(a->frames); frame++)
+        expected |= !isnan((*results)[frame * DEPTH_ROW + ISITL_DEPTH_RESULT_EXPECTED]);
+    if (!expected && *isitl_depth_model_material(a->depth_model) &&
+        !isitl_depth_model_calibration(a->depth_model, NULL))
+        note("an image alone can mislead this model several times over: give --power and --speed, "
+             "or calibrate it");
     return DONE;
 }
 
