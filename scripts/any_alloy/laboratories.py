@@ -40,7 +40,6 @@ PRIORS = {
     "common size": 0.15,
     "common term": 0.25,
     "alloy power": 0.08,
-    "reflective alloy power": 0.25,
     "alloy size": 0.04,
     "laboratory power": 0.1,
     "laboratory spot": 0.15,
@@ -99,12 +98,6 @@ def predict_tracks(
     return found
 
 
-def power_effect(alloy: str) -> tuple[str, str, int, int]:
-    """An oxide or a rough surface adds much, in proportion, to what aluminium or copper absorbs."""
-    reflective = alloy and describe(alloy).constants["absorptivity"] < 0.2
-    return "reflective alloy power" if reflective else "alloy power", alloy, -1, -1
-
-
 def denuding_law() -> Array:
     law = np.zeros((), LAW)
     law["denudation"] = 1 / THICKEST_POWDER
@@ -121,9 +114,7 @@ class Calibration:
         for axis in range(3):
             for term in range(DEPTH_TERMS if axis == DEPTH else TERMS):
                 self.place("common term" if term else "common size", "", axis, term)
-        of_alloys = {name: self.place(*power_effect(name)) for name in sorted(set(tracks.alloys))}
-        self.powers = [self.places(owner, "power") for owner in ("common", "laboratory")]
-        self.powers.append(np.array([of_alloys[name] for name in tracks.alloys]))
+        self.powers = [self.places(owner, "power") for owner in ("common", "alloy", "laboratory")]
         self.spots = [self.places(owner, "spot") for owner in ("common", "laboratory")]
         self.scalings = [
             self.size_effects(int(row), int(size))
@@ -142,7 +133,10 @@ class Calibration:
         return self.effects.setdefault((kind, owner, size, term), len(self.effects))
 
     def places(self, owner: str, setting: str) -> Array:
-        names = self.tracks.machines if owner == "laboratory" else [""] * len(self.tracks.sets)
+        tracks = self.tracks
+        names = {"alloy": tracks.alloys, "laboratory": tracks.machines}.get(
+            owner, [""] * len(tracks.sets)
+        )
         return np.array([self.place(f"{owner} {setting}", name) for name in names])
 
     def size_effects(self, row: int, size: int) -> Array:
@@ -216,9 +210,11 @@ class Calibration:
         """For a laboratory with no tracks. The alloy need have none either."""
         law = denuding_law()
         tails = (2.13 / 1.645) ** 2  # a 90% interval of Student's t, as a normal's variance
-        law["power"] = self.posterior(("common power", "", -1, -1), power_effect(alloy))[0]
+        law["power"] = self.posterior(("common power", "", -1, -1), ("alloy power", alloy, -1, -1))[
+            0
+        ]
         law["spot"] = self.posterior(("common spot", "", -1, -1))[0]
-        own = self.posterior(power_effect(alloy))[1]
+        own = self.posterior(("alloy power", alloy, -1, -1))[1]
         law["power_variance"] = own + self.variances["laboratory power"]
         law["spot_variance"] = self.variances["laboratory spot"]
         for (kind, owner, axis, term), place in self.effects.items():

@@ -32,7 +32,8 @@ START_TEST(intervals_hold_and_widen_as_a_frame_tells_less)
         const scene s = {itl_random_between(&random, 0, 1), itl_random_between(&random, 0, 1)};
         shoot(s, &plain_shot, image, nullptr, nullptr);
         if (i % 2)
-            itl_distort(&(itl_optics){SCENE_SIDE, 12000, SCENE_PIXEL, SCENE_MELTING}, &random, image);
+            itl_distort(&(itl_optics){SCENE_SIDE, 12000, SCENE_PIXEL, SCENE_MELTING}, &random,
+                        image);
         const double low = result_of(model, image, ISITL_DEPTH_RESULT_LOW),
                      high = result_of(model, image, ISITL_DEPTH_RESULT_HIGH);
         const bool flagged = (int)result_of(model, image, ISITL_RESULT_FLAGS) & ISITL_UNFAMILIAR;
@@ -61,6 +62,8 @@ START_TEST(the_beam_is_found_away_from_the_centre)
     OK(isitl_camera_create(context, s->columns, s->rows, s->pixel, &camera, &error));
     OK(isitl_depth_create(model, camera, &depth, &error));
     shoot(pool, s, image, nullptr, nullptr);
+    /* These pools have no tail to show their heading. */
+    OK(isitl_depth_place(depth, NAN, NAN, s->heading, &error));
     image[5 * 160 + 150] = image[5 * 160 + 151] = 5000; /* a spark */
     OK(isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, &error));
     ck_assert_int_eq(isitl_depth_flags(depth), 0);
@@ -99,7 +102,8 @@ START_TEST(settings_correct_a_frame_or_contradict_it)
         OK(isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, &error));
         ck_assert_int_eq(allocations_made(), before);
         isitl_depth_get_row(depth, ISITL_DEPTH_RESULT_EXPECTED + 1, rows[i]);
-        ck_assert_int_eq(!!(isitl_depth_flags(depth) & ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS), i == 2);
+        ck_assert_int_eq(!!(isitl_depth_flags(depth) & ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS),
+                         i == 2);
     }
     ck_assert(isnan(rows[0][ISITL_DEPTH_RESULT_EXPECTED]));
     ck_assert_double_lt(rows[1][ISITL_DEPTH_RESULT_HIGH] / rows[1][ISITL_DEPTH_RESULT_LOW],
@@ -117,12 +121,14 @@ START_TEST(settings_correct_a_frame_or_contradict_it)
     memset(image, 0, sizeof image); /* the laser has failed */
     OK(isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, &error));
     CLOSE(isitl_depth_get(depth, ISITL_DEPTH_RESULT_EXPECTED), carried, 1e-9);
-    ck_assert_int_eq(isitl_depth_flags(depth), ISITL_NO_POOL | ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS);
+    ck_assert_int_eq(isitl_depth_flags(depth),
+                     ISITL_NO_POOL | ISITL_DEPTH_FLAG_CONTRADICTS_SETTINGS);
     OK(isitl_depth_set_setting(depth, "power", 0, &error));
     OK(isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, &error));
     ck_assert_int_eq(isitl_depth_flags(depth), ISITL_NO_POOL);
 
-    FAILS(isitl_depth_set_setting(depth, "hatch", 1e-4, &error), ISITL_ERROR_ARGUMENT, "no setting");
+    FAILS(isitl_depth_set_setting(depth, "hatch", 1e-4, &error), ISITL_ERROR_ARGUMENT,
+          "no setting");
     ck_assert(isitl_depth_set_setting(depth, "spot", 80, &error) != ISITL_OK);
     isitl_depth_destroy(depth);
     isitl_model_destroy(field_model);
@@ -154,7 +160,8 @@ static isitl_frames *film_tracks(double *depths)
     for (int i = 0; i < TRACKS * STEPS; i++) {
         const int track = i / STEPS;
         const scene settled = {track * 5 % TRACKS / 11.0, track / 11.0};
-        shoot(i % STEPS < STEPS / 2 ? (scene){0, 0} : settled, &plain_shot, image, nullptr, nullptr);
+        shoot(i % STEPS < STEPS / 2 ? (scene){0, 0} : settled, &plain_shot, image, nullptr,
+              nullptr);
         for (int k = 0; k < SCENE_PIXELS; k++)
             image[k] *= 10;
         OK(isitl_frames_add(frames, image, nullptr, nullptr, &error));
@@ -176,8 +183,10 @@ START_TEST(calibration_learns_what_no_scale_factor_could)
     for (int i = 0; i < 2; i++) {
         shoot(unseen[i], &plain_shot, image, nullptr, nullptr);
         CLOSE(result_of(model, image, ISITL_DEPTH), machine_depth(unseen[i]), 0.08);
-        ck_assert_double_lt(result_of(model, image, ISITL_DEPTH_RESULT_LOW), machine_depth(unseen[i]));
-        ck_assert_double_gt(result_of(model, image, ISITL_DEPTH_RESULT_HIGH), machine_depth(unseen[i]));
+        ck_assert_double_lt(result_of(model, image, ISITL_DEPTH_RESULT_LOW),
+                            machine_depth(unseen[i]));
+        ck_assert_double_gt(result_of(model, image, ISITL_DEPTH_RESULT_HIGH),
+                            machine_depth(unseen[i]));
     }
 
     isitl_camera *camera;
@@ -192,7 +201,8 @@ START_TEST(calibration_learns_what_no_scale_factor_could)
     /* Three of the same tracks teach less than the model knows. */
     for (int i = 0; i < TRACKS * STEPS; i++)
         depths[i] = i / STEPS % 5 ? NAN : depths[i];
-    FAILS(isitl_depth_model_calibrate(model, frames, depths, &again, &error), ISITL_ERROR_DATA, "left out");
+    FAILS(isitl_depth_model_calibrate(model, frames, depths, &again, &error), ISITL_ERROR_DATA,
+          "left out");
     isitl_depth_model_destroy(model);
     isitl_depth_model_destroy(parent);
     isitl_frames_destroy(frames);
@@ -233,7 +243,8 @@ START_TEST(a_table_gives_each_frame_its_values)
                                      {"beam_column,run\n1,1\n1,1\n1,1\n1,1\n", "beam_row"},
                                      {"frame,run\n1,1\n2,1\n2,1\n3,1\n", "two rows"}};
     for (size_t i = 0; i < ITL_LENGTH(tables); i++) {
-        ck_assert(isitl_frames_load_values(frames, scratch_file("values.csv", tables[i][0]), &error));
+        ck_assert(
+            isitl_frames_load_values(frames, scratch_file("values.csv", tables[i][0]), &error));
         ck_assert_msg(strstr(error.message, tables[i][1]), "%s", error.message);
         NEAR(isitl_frames_value(frames, 0, ISITL_FRAME_BEAM_COLUMN), 5, 0);
     }

@@ -43,7 +43,8 @@ START_TEST(the_default_learns_both_maps_and_knows_its_error)
     ck_assert_int_eq(isitl_depth_model_test_scores(model, scores[0]), 16);
     const double claimed = scores[ISITL_MELT_DEPTH][ISITL_MAP_ERROR], found = evaluate(model, 1);
     ck_assert_double_lt(found, 0.5 * MICRON); /* predicting zero gives 9.4 */
-    ck_assert(claimed > found / 2 && claimed < 2 * found);
+    ck_assert_double_gt(claimed, found / 2);
+    ck_assert_double_lt(claimed, 2 * found);
     ck_assert_double_lt(scores[ISITL_KEYHOLE_DEPTH][ISITL_MAP_ERROR], 0.06 * MICRON); /* 0.48 */
     ck_assert_double_gt(scores[ISITL_MELT_DEPTH][ISITL_DEPTH_R2], 0.98);
 
@@ -218,6 +219,8 @@ START_TEST(a_few_tracks_calibrate_a_model_to_a_camera)
         isitl_depth *depth;
         OK(isitl_depth_create(calibrated ? model : parent, NULL, &depth, &error));
         isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, NULL);
+               isitl_depth_get(depth, 12), isitl_depth_get(depth, 13));
+        fflush(stdout);
         ck_assert_int_eq(isitl_depth_flags(depth) & ISITL_UNFAMILIAR,
                          calibrated ? 0 : ISITL_UNFAMILIAR);
         OK(isitl_depth_size(depth, ISITL_MELT_DEPTH, sizes, &error));

@@ -28,11 +28,15 @@ itl_landmarks itl_find_landmarks(const itl_pixel_kernels *kernels, const itl_opt
     itl_landmarks found = {hot.x / count, hot.y / count};
 
     const float *line = window + (size_t)itl_clamp(centre + found.y + 0.5, 0, side - 1) * side;
-    int32_t front = (int32_t)itl_clamp(centre + found.x + 0.5, 0, side - 2);
+    int32_t front = (int32_t)itl_clamp(centre + found.x + 0.5, 0, side - 2), rear = front;
+    while (rear >= 0 && line[rear] > melting)
+        rear--;
     while (front < side - 2 && line[front + 1] > melting)
         front++;
     const double share = itl_clamp((line[front] - melting) / (line[front] - line[front + 1]), 0, 1);
     found.way = fmax(front + share - centre - found.x, 3);
+    found.heads_forward = !(line[front + 1] > melting) &&
+                          (rear < 0 || found.way < 1.3 * (centre + found.x - rear) + 2);
     return found;
 }
 

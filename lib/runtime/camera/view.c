@@ -267,21 +267,23 @@ static bool centre_may_be_beam(const itl_view *view, const float *window)
         return false;
     const itl_landmarks found = landmarks_of(view, window);
     const itl_beam_rule *rule = &view->beam_rule;
-    return fabs(found.x + rule->share * found.way) <= rule->tolerances[0] * found.way &&
+    return (found.heads_forward || isinf(rule->tolerances[0])) &&
+           fabs(found.x + rule->share * found.way) <= rule->tolerances[0] * found.way &&
            fabs(found.y) <= rule->tolerances[1] * found.way;
 }
 
-/* The heading and the position depend on each other, so the position is refined twice. */
+/* The heading is found from the tail as it is seen from the hottest region, and the beam then lies
+ * ahead of that region. */
 static isitl_status find_beam(itl_view *view, const itl_raw_frame *raw, itl_pose pose,
                               float *window, isitl_error *error)
 {
     if (!itl_find_hot_spot(view, raw, &pose))
         return ISITL_OK;
-    ITL_TRY(look(view, raw, pose, window, error));
+    ITL_TRY(look(view, raw, (itl_pose){pose.column, pose.row, 0}, window, error));
     for (int pass = 0; pass < 2 && view->survey.molten >= ITL_LEAST_MOLTEN_PIXELS; pass++) {
         const itl_landmarks found = landmarks_of(view, window);
         const itl_affine map = itl_view_affine(view);
-        const double x = found.x + view->beam_rule.share * found.way;
+        const double x = found.x + (pass ? view->beam_rule.share * found.way : 0);
         pose.column = itl_clamp(pose.column + x * map.across[0] + found.y * map.down[0], 0,
                                 view->camera->columns - 1);
         pose.row = itl_clamp(pose.row + x * map.across[1] + found.y * map.down[1], 0,

@@ -66,8 +66,9 @@ static inline float itl_view_peak(const itl_view *view)
 
 /* In the window's pixels from its centre, with x along the scan. */
 typedef struct {
-    double x, y; /* the centre of the hottest region */
-    double way;  /* from there to the pool's front */
+    double x, y;        /* the centre of the hottest region */
+    double way;         /* from there to the pool's front */
+    bool heads_forward; /* the front is in the window, and is hardly further than the rear */
 } itl_landmarks;
 
 /* Of a window that holds a pool, whose hottest pixel is `peak`. */
