@@ -104,7 +104,7 @@ ISITL_API void isitl_depth_results(const isitl_depth *depth, double results[ISIT
 /* One result, by isitl_depth_result, or NaN for one that this library does not have. */
 ISITL_API double isitl_depth_get(const isitl_depth *depth, int32_t result);
 
-/* The first `count` of them. */
+/* The first `count` of them, or as many as this library has. */
 ISITL_API void isitl_depth_get_row(const isitl_depth *depth, int32_t count, double *results);
 
 /* A map on the model's window, [side][side]. */

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 # The ends of the reduced scale, as in lib/runtime/camera/model.h.
 ROOM, SOLIDUS, BOILING = 300, 1700, 3100
 
-SNAPSHOTS, SHALLOW_MICRONS = 16, 25
+SNAPSHOTS = 16
 VIEWS = {"invented": ["--side=48", "--pixel=8um"], "real": ["--side=96", "--pixel=5um"]}
 TESTED = ["ti-6al-4v", "316l", "ti-6al-4v", "316l", "in718", "alsi10mg"]
 STACKS = ("surface_temperature", "melt_depth", "keyhole_depth")
@@ -84,9 +84,6 @@ def join(work: Path) -> None:
     arrays: dict[str, list[NDArray[np.float32]]] = {name: [] for name in (*STACKS, "time", "run")}
     for path in sorted((work / "depth-invented").glob("*.h5")):
         with h5py.File(path) as file:
-            # A third of the runs barely melt the plate, as few of a machine's tracks do.
-            if np.nanmax(file["melt_depth"][-1]) < SHALLOW_MICRONS and int(path.stem) % 4:
-                continue
             alloy = json.loads(file.attrs["material"])
             arrays[STACKS[0]].append(reduced(file[STACKS[0]][:], alloy))
             for name in (*STACKS[1:], "time"):

@@ -219,8 +219,6 @@ START_TEST(a_few_tracks_calibrate_a_model_to_a_camera)
         isitl_depth *depth;
         OK(isitl_depth_create(calibrated ? model : parent, NULL, &depth, &error));
         isitl_depth_predict(depth, ISITL_FLOAT32, image, 0, NULL);
-               isitl_depth_get(depth, 12), isitl_depth_get(depth, 13));
-        fflush(stdout);
         ck_assert_int_eq(isitl_depth_flags(depth) & ISITL_UNFAMILIAR,
                          calibrated ? 0 : ISITL_UNFAMILIAR);
         OK(isitl_depth_size(depth, ISITL_MELT_DEPTH, sizes, &error));

@@ -61,8 +61,7 @@ START_TEST(built_in_models_are_small_and_say_what_they_are)
     for (int index = alloys; isitl_built_in_model(index); index++) {
         OK(isitl_depth_model_load(context, index == alloys ? "316l" : "Ti64-depth", &depth,
                                   &error));
-        ck_assert_ptr_nonnull(
-            strstr(isitl_depth_model_origin(depth), isitl_built_in_model(index - alloys)));
+        ck_assert_str_eq(isitl_depth_model_material(depth), isitl_built_in_model(index - alloys));
         ck_assert_ptr_nonnull(
             strstr(isitl_depth_model_origin(depth), "not validated on a real camera"));
         isitl_depth_model_blob(depth, &size);
@@ -71,7 +70,7 @@ START_TEST(built_in_models_are_small_and_say_what_they_are)
     }
     ck_assert_uint_le(total, 2000000);
     FAILS(isitl_model_load(context, "copper", &model, &error), ISITL_ERROR_FILE, "IN625, IN718");
-    FAILS(isitl_depth_model_load(context, "IN718", &depth, &error), ISITL_ERROR_FILE, "316L-depth");
+    FAILS(isitl_depth_model_load(context, "IN999", &depth, &error), ISITL_ERROR_FILE, "316L-depth");
 }
 
 /* Anywhere in the range, where the plate melts well. */

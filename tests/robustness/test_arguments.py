@@ -36,6 +36,7 @@ HOSTILE = {
 MAY_TAKE = {
     "camera_set_two_colour full_scale",
     "depth_create camera",
+    *("depth_set_field_model model", "frames_set_field_model model"),
     *("depth_place column", "depth_place row", "depth_place heading"),
     *("field_set_part low", "field_set_part high"),
     *("frames_place column", "frames_place row", "frames_place heading"),

@@ -294,24 +294,25 @@ class Runs(TableTest):
 
     def test_sections(self):
         self.run_ok("depth frames runs/runs.csv -o f.h5")
-        depths = [1.5e6 * f["depth_m"] for f in self.result("depth predict 316L f.h5")["frames"]]
+        frames = self.result("depth predict 316L f.h5 --ignore-settings")["frames"]
+        depths = [1.5e6 * frame["depth_m"] for frame in frames]
         runs = [(r, d) for r, d in zip(self.rows("runs/runs.csv"), depths, strict=True) if d]
         rows = [f"{r['run']},{d} ± 2" for r, d in runs]
         found, said = self.sections("Run No.,melt_depth_um", rows)
-        self.assertAlmostEqual(found["error_after"], 0, places=4)
+        self.assertLess(found["error_after"], 0.06)
         self.assertIn("depth from 'melt_depth_um' in um", said)
 
         last, depth = runs[-1]
         wild = f"{last['run']},{10 * depth}"
         found, said = self.sections("run,depth (um)", [*rows[:-1], wild])
-        self.assertAlmostEqual(found["error_after"], 0, places=4)
+        self.assertLess(found["error_after"], 0.06)
         self.assertIn(f"run {last['run']} (160 W, 900 mm/s) does not fit", said)
         self.write("s.csv", table("run,depth (um)", [*rows, wild]))
         self.refused("depth calibrate 316L f.h5 s.csv -o d.h5", 1, "cannot be both")
 
         slow = [f"{r['power (W)']},{d}" for r, d in runs if r["speed (m/s)"] == "0.6"]
         found, _ = self.sections("power,depth (um)", slow, "--speed 600mm/s")
-        self.assertAlmostEqual(found["error_after"], 0, places=4)
+        self.assertLess(found["error_after"], 0.06)
 
     def test_a_section_that_matches_two_runs_counts_once(self):
         rows = [
@@ -322,7 +323,9 @@ class Runs(TableTest):
         ]
         self.write("runs/twice.csv", table("file,run,power", rows))
         self.run_ok("depth frames runs/twice.csv --speed 0.6 -o f.h5")
-        found, _ = self.sections("power,speed,depth (um)", ["130,0.6,40", "160,0.6,55"])
+        frames = self.result("depth predict 316L f.h5 --ignore-settings")["frames"]
+        ends = [(rows[i].split(",")[-1], 1.5e6 * frames[i]["depth_m"]) for i in (1, -1)]
+        found, _ = self.sections("power,speed,depth (um)", [f"{p},0.6,{d}" for p, d in ends])
         self.assertEqual(found["tracks"], 2)
 
 

@@ -23,9 +23,13 @@ class MaterialModels(ProgramTest):
 
     def test_properties_alone_give_a_pool(self):
         pool = self.result(f"predict {self.alloy(viscosity=0.006)} {TRACK}")
-        twin = self.result(f"predict IN718 {TRACK}")
+        # IN718's own measurements correct its model, and no other alloy's.
+        simulated, twin = (
+            self.result(f"predict {name} {TRACK} --as-simulated") for name in ("mine.json", "IN718")
+        )
         for size in SIZES:
-            self.assertAlmostEqual(pool[size] / twin[size], 1, delta=0.2)
+            self.assertAlmostEqual(simulated[size] / twin[size], 1, delta=0.05)
+            self.assertAlmostEqual(pool[size] / twin[size], 1, delta=0.3)
         self.assertEqual(pool["intervals_for"], "new_laboratory")
         self.assertFalse(pool["extrapolated"])
         self.assertTrue(0.4 * 250 < pool["absorbed_power_W"] < 0.9 * 250)

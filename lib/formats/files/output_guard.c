@@ -105,9 +105,10 @@ static int recognise_bytes(char *head)
             return marks[i].kind;
     /* The other tables of results start with a model's inputs, and are known by their last
      * columns. One to which a user has added a column is that user's data. */
-    static const char *const endings[] = {",extrapolated,error", "_per_s,extrapolated",
-                                          ",novelty,flags", ",capped,extrapolated",
-                                          ",keyholing_risk,balling_risk"};
+    static const char *const endings[] = {
+        ",extrapolated,error",  "_per_s,extrapolated",
+        ",novelty,flags",       ",expected_depth (um),beam_column,beam_row",
+        ",capped,extrapolated", ",keyholing_risk,balling_risk"};
     head[strcspn(head, "\n")] = 0;
     for (size_t i = 0; i < ITL_LENGTH(endings); i++)
         if (itl_path_ends_with(head, endings[i]))

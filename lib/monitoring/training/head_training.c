@@ -220,11 +220,37 @@ static isitl_status learn(job *j, isitl_error *error)
     return ISITL_OK;
 }
 
-static isitl_status validate(job *j, isitl_error *error)
+/* The correction can learn what is particular to the training runs. It is dropped unless it cuts
+ * the error on others by a tenth. */
+static bool correction_pays(const job *j)
+{
+    double with = 0, without = 0;
+    for (const sample *s = j->samples; s < j->samples + j->count; s++) {
+        with += error_of(s, ITL_HEAD_CORRECTION);
+        without += fabsf(s->targets[ITL_HEAD_CORRECTION]);
+    }
+    return with < 0.9 * without;
+}
+
+void itl_head_drop_correction(itl_depth_head *head)
+{
+    const itl_network network = itl_depth_head_network();
+    const itl_layer *last = &network.layers[network.layer_count - 1];
+    for (int32_t i = ITL_HEAD_CORRECTION; i < last->weight_count; i += ITL_DEPTH_HEAD_OUTPUTS)
+        head->weights[last->weights + i] = 0;
+    head->weights[last->bias + ITL_HEAD_CORRECTION] = 0;
+}
+
+static isitl_status validate(job *j, bool *corrects, isitl_error *error)
 {
     const itl_network network = itl_depth_head_network();
     ITL_TRY(draw_samples(j, 0.2, error));
     ITL_TRY(run_head(j, &network, error));
+    *corrects = correction_pays(j);
+    if (!*corrects) {
+        itl_head_drop_correction(j->head);
+        ITL_TRY(run_head(j, &network, error));
+    }
     for (int i = 0; j->count && i < quantities; i++) {
         for (int32_t k = 0; k < j->count; k++) {
             const sample *s = &j->samples[k];
@@ -245,8 +271,8 @@ isitl_status itl_head_learn(const itl_head_training *training, itl_depth_head *h
 }
 
 isitl_status itl_head_validate(const itl_head_training *held_out, itl_depth_head *head,
-                               isitl_error *error)
+                               bool *corrects, isitl_error *error)
 {
     job j = {held_out, head, itl_arena_on(held_out->model->arena.context)};
-    return itl_arena_end(&j.arena, validate(&j, error));
+    return itl_arena_end(&j.arena, validate(&j, corrects, error));
 }

@@ -17,8 +17,12 @@ isitl_status itl_head_learn(const itl_head_training *training, itl_depth_head *h
                             isitl_error *error);
 
 /* On examples that training did not see, finds the inflations with which 90% of the intervals
- * hold. This is split conformal prediction. They are left alone if no example has a pool. */
+ * hold. This is split conformal prediction. They are left alone if no example has a pool. The
+ * head's correction is first dropped if it does not pay, and `corrects` says whether it is kept. */
 isitl_status itl_head_validate(const itl_head_training *held_out, itl_depth_head *head,
-                               isitl_error *error);
+                               bool *corrects, isitl_error *error);
+
+/* The depth is then the map's own. */
+void itl_head_drop_correction(itl_depth_head *head);
 
 #endif

@@ -4,7 +4,7 @@
 #include "numerics/parzen_search.h"
 #include "runtime/core/text.h"
 
-constexpr double usual_distortion = 0.1;
+constexpr double usual_distortion = 0.05;
 
 isitl_status isitl_depth_trainer_create(const isitl_context *context,
                                         isitl_architecture architecture,

@@ -39,6 +39,7 @@ typedef struct {
     itl_depth_description description;
     float *weights;
     itl_depth_head *head;
+    bool head_corrects;  /* by its last validation */
     int32_t validations; /* of the head, whose inflations are their mean */
     int32_t *places;     /* each run's, in a shuffled order; a fold is every so many of them */
     int32_t *rows, count;
@@ -134,7 +135,7 @@ static isitl_status validate_head(training *j, itl_head_training head_training,
             rows[head_training.count++] = frame;
     float *inflations = j->head->inflations;
     const float means[2] = {inflations[0], inflations[1]}, share = 1 / (float)++j->validations;
-    ITL_TRY(itl_head_validate(&head_training, j->head, error));
+    ITL_TRY(itl_head_validate(&head_training, j->head, &j->head_corrects, error));
     for (int i = 0; i < 2; i++)
         inflations[i] = means[i] + share * (inflations[i] - means[i]);
     return ISITL_OK;
@@ -151,6 +152,8 @@ static isitl_status learn_head(training *j, const itl_depth_set *held_out, const
     isitl_status status = itl_head_learn(&head_training, j->head, error);
     if (status == ISITL_OK && held_out)
         status = validate_head(j, head_training, held_out, chosen, error);
+    else if (!j->head_corrects)
+        itl_head_drop_correction(j->head);
     isitl_depth_model_destroy(bare);
     return status;
 }

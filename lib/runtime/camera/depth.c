@@ -266,7 +266,7 @@ void isitl_depth_results(const isitl_depth *depth, double results[ISITL_DEPTH_RE
 
 void isitl_depth_get_row(const isitl_depth *depth, int32_t count, double *results)
 {
-    for (int32_t i = 0; results && i < count; i++)
+    for (int32_t i = 0; results && i < ITL_MIN(count, ITL_DEPTH_RESULTS); i++)
         results[i] = isitl_depth_get(depth, i);
 }
 
