@@ -29,8 +29,8 @@ FREEDOM = 4  # of the Student's t that tracks and laboratories scatter by
 AXES = [0, 1, 2, 2]  # that scale each size
 
 # The thickest powder that a beam meets, since its vapour blows the rest away. It is a compromise:
-# the tracks above prefer no limit, and the first track of NIST's short pad prefers 35 um.
-THICKEST_POWDER = 70e-6
+# the tracks above prefer no limit, and NIST's pads prefer 35 to 50 um.
+THICKEST_POWDER = 50e-6
 
 # The prior standard deviation of each kind of effect. Those of laboratories and alloys are then
 # estimated from the tracks.

@@ -70,7 +70,8 @@ START_TEST(built_in_models_are_small_and_say_what_they_are)
     }
     ck_assert_uint_le(total, 2000000);
     FAILS(isitl_model_load(context, "copper", &model, &error), ISITL_ERROR_FILE, "IN625, IN718");
-    FAILS(isitl_depth_model_load(context, "IN999", &depth, &error), ISITL_ERROR_FILE, "316L-depth");
+    FAILS(isitl_depth_model_load(context, "IN999", &depth, &error), ISITL_ERROR_FILE,
+          "IN625, IN718");
 }
 
 /* Anywhere in the range, where the plate melts well. */
