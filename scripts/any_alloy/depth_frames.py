@@ -60,7 +60,14 @@ def simulate(program: str, work: Path, kind: str, index: int) -> None:
         material.write_text(json.dumps(alloy))
         options = [f"--{key}={value:.6g}" for key, value in settings.items()]
         for command in (
-            ["simulate", "--physics=fluid", *options, f"--material={material}", "-o", f"{folder}/run"],
+            [
+                "simulate",
+                "--physics=fluid",
+                *options,
+                f"--material={material}",
+                "-o",
+                f"{folder}/run",
+            ],
             ["depth", "frames", f"{folder}/run/runs.csv", *VIEWS[kind], "-o", str(made)],
         ):
             limited = ["prlimit", f"--cpu={runs.LONGEST_SECONDS}", program, *command, "--threads=1"]
@@ -94,7 +101,9 @@ def join(work: Path) -> None:
             file[name] = np.concatenate(parts)
         for name in STACKS[1:]:
             file[name].attrs["units"] = "um"
-        file.attrs.update(pixel_size_m=8e-6, solidus=SOLIDUS, beam_column=23.5, beam_row=23.5, heading=0)
+        file.attrs.update(
+            pixel_size_m=8e-6, solidus=SOLIDUS, beam_column=23.5, beam_row=23.5, heading=0
+        )
 
 
 def main() -> None:

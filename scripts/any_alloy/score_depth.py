@@ -109,7 +109,9 @@ def report(title: str, rows: list[dict[str, float]]) -> None:
 def score_calibration(title: str, alloy: str, film: Film, names: tuple[str, ...]) -> None:
     """Means over random choices of 12 runs, whose depth is that of their last quarter of frames."""
     runs, times = film.values["run"], film.values["time"]
-    ranks = np.array([np.mean(times[runs == run] < time) for run, time in zip(runs, times, strict=True)])
+    ranks = np.array(
+        [np.mean(times[runs == run] < time) for run, time in zip(runs, times, strict=True)]
+    )
     sections = np.array([film.depths[(runs == run) & (ranks >= 0.74)].mean() for run in runs])
     rows = []
     for seed in range(20):
@@ -146,7 +148,9 @@ def score_solver(work: Path, alloy: str) -> None:
 def score_emulator(path: str) -> None:
     with h5py.File(path) as file:
         values = {name: file[name][:] for name in ("run", "time", "power", "speed")}
-        film = Film(file["surface_temperature"][:], 1e-6 * file["melt_depth"][:].max((1, 2)), values)
+        film = Film(
+            file["surface_temperature"][:], 1e-6 * file["melt_depth"][:].max((1, 2)), values
+        )
     for title, names in (("image", ()), ("power, speed", SETTINGS[:2])):
         found = isitl.DepthModel("Ti64").predict(film.frames(names))
         report(f"emulator, {title}", [figures(found, film.depths)])

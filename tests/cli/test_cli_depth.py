@@ -102,7 +102,12 @@ class Depth(ProgramTest):
     def test_a_stream_takes_each_frames_beam_and_settings(self):
         def frame(column, power):
             pool = (
-                300 + 3600 * math.exp(-(((x - column + 1.5) / (16 if x < column - 1.5 else 5)) ** 2) - ((y - 15.5) / 5) ** 2)
+                300
+                + 3600
+                * math.exp(
+                    -(((x - column + 1.5) / (16 if x < column - 1.5 else 5)) ** 2)
+                    - ((y - 15.5) / 5) ** 2
+                )
                 for y in range(32)
                 for x in range(32)
             )

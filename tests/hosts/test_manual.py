@@ -196,9 +196,7 @@ class Manual(ProgramTest):
             ]
 
         # If no fit beats the model as it is, it is kept.
-        self.assertLessEqual(
-            math.hypot(*log_errors(after)), math.hypot(*log_errors(before)) + 1e-6
-        )
+        self.assertLessEqual(math.hypot(*log_errors(after)), math.hypot(*log_errors(before)) + 1e-6)
         self.assertLess(math.hypot(*log_errors(after)), 0.5)
 
     def test_links_lead_somewhere(self):

@@ -20,6 +20,7 @@ typedef struct {
     int32_t count, melt;
     double low[3], high[3]; /* of what is shown, in micrometres */
     double zoom;            /* points for each of those */
+    double cross_zoom;      /* the cross section's, which may be larger */
     double cut[3];          /* where the planes of the three views meet */
     size_t starts[VIEWS + 1];
     raster views[VIEWS];
@@ -32,8 +33,16 @@ static double span(const sections *s, int axis)
     return s->zoom * (s->high[axis] - s->low[axis]);
 }
 
-/* Fits the box, which is in metres and may be empty, into a figure with equal scales. */
-static isitl_status lay_out(isitl_figure *f, sections *s, double margin, double tallest)
+/* Of a view, along its first or second axis. */
+static double view_span(const sections *s, int view, int which)
+{
+    return span(s, view_axes[view][which]) * (view == CROSS ? s->cross_zoom / s->zoom : 1);
+}
+
+/* Fits the box, which is in metres and may be empty, into a figure. Each view has equal scales. The
+ * cross section is what engineers look at first, so it may grow to the height of the other two. */
+static isitl_status lay_out(isitl_figure *f, sections *s, double margin, double tallest,
+                            bool large_cross)
 {
     const double room =
         fmax(margin * 1e6 * (s->high[1] - s->low[1]), s->high[0] > s->low[0] ? 1 : 50);
@@ -45,9 +54,11 @@ static isitl_status lay_out(isitl_figure *f, sections *s, double margin, double 
     }
     s->zoom = 1;
     s->zoom = fmin(720 / (span(s, 0) + span(s, 1)), tallest / fmax(span(s, 1), span(s, 2)));
+    const double growth = fmin(380 / span(s, 1), (span(s, 1) + span(s, 2) + 70) / span(s, 2));
+    s->cross_zoom = s->zoom * (large_cross ? growth : 1);
     for (int view = 0; view < VIEWS; view++) {
-        s->views[view] = (raster){(int)(1.5 * span(s, view_axes[view][0])) + 2,
-                                  (int)(1.5 * span(s, view_axes[view][1])) + 2};
+        s->views[view] = (raster){(int)(1.5 * view_span(s, view, 0)) + 2,
+                                  (int)(1.5 * view_span(s, view, 1)) + 2};
         s->starts[view + 1] =
             s->starts[view] + (size_t)s->views[view].columns * s->views[view].rows;
     }
@@ -126,8 +137,8 @@ static void draw_view(isitl_figure *f, const sections *s, int view, double left,
     const int *axes = view_axes[view], through = 3 - axes[0] - axes[1];
     const panel p = {left,
                      top,
-                     span(s, axes[0]),
-                     span(s, axes[1]),
+                     view_span(s, view, 0),
+                     view_span(s, view, 1),
                      {s->low[axes[0]], s->high[axes[0]]},
                      {s->low[axes[1]], s->high[axes[1]]}};
     const raster r = {s->views[view].columns, s->views[view].rows, values + s->starts[view]};
@@ -154,7 +165,7 @@ static isitl_status plot_three(isitl_figure *f, sections *s, bool field, const c
 {
     double *values;
     const bool whole = field || s->whole;
-    TRY(lay_out(f, s, whole ? 0.25 : 0.08, 260));
+    TRY(lay_out(f, s, whole ? 0.25 : 0.08, 260, true));
     TRY(cut_and_sample(f, s, field, &values));
     scale colours = {s->levels[0], fmax(s->levels[s->count - 1], s->levels[0] + 1),
                      .open_below = !whole};
@@ -164,14 +175,14 @@ static isitl_status plot_three(isitl_figure *f, sections *s, bool field, const c
             fmin(fmax(colours.high, values[i]), fmax(2.5 * s->levels[0], s->levels[s->count - 1]));
     }
     const double lower = 62 + span(s, 1) + 70, bottom = lower + span(s, 2),
-                 right = LEFT + span(s, 0) + GAP;
-    TRY(begin_figure(f, fmax(right + span(s, 1) + BAR + 10, 780), bottom + 75));
+                 middle = LEFT + view_span(s, CROSS, 0) + GAP, right = middle + span(s, 0);
+    TRY(begin_figure(f, fmax(right + BAR + 10, 780), bottom + 75));
     draw_text(f, LEFT, 20, 0, 15, "%s", title);
-    draw_view(f, s, TOP, LEFT, 62, values, colours, "top, ");
-    draw_view(f, s, SIDE, LEFT, lower, values, colours, "side, ");
-    draw_view(f, s, CROSS, right, lower, values, colours, "across, ");
-    draw_colour_bar(f, (panel){right + span(s, 1) + 25, 62, 0, bottom - 62}, colours,
-                    "temperature (K)", s->levels, s->count);
+    draw_view(f, s, CROSS, LEFT, 62, values, colours, "across, ");
+    draw_view(f, s, TOP, middle, 62, values, colours, "top, ");
+    draw_view(f, s, SIDE, middle, lower, values, colours, "side, ");
+    draw_colour_bar(f, (panel){right + 25, 62, 0, bottom - 62}, colours, "temperature (K)",
+                    s->levels, s->count);
     draw_legend(f, s, bottom + 58, !whole);
     return end_figure(f);
 }
@@ -302,7 +313,7 @@ isitl_status isitl_figure_evaluation(isitl_figure *f, const isitl_model *model,
         s.low[axis] = fmin(s.low[axis], low[axis]);
         s.high[axis] = fmax(s.high[axis], high[axis]);
     }
-    TRY(lay_out(f, &s, 0.08, 220));
+    TRY(lay_out(f, &s, 0.08, 220, false));
     TRY(cut_and_sample(f, &s, false, &values[1]));
     TRY((values[0] = scratch(f, 2 * s.starts[VIEWS], sizeof **values))
             ? sample(f, &s, true, values[0])

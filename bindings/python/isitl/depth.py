@@ -215,7 +215,9 @@ class DepthModel(Handle):
         """Each `DepthScore` of each map, against the frames' true maps."""
         scores = np.empty((len(Map), len(DepthScore)))
         wanted = integers(DepthScore)
-        long_call(c.isitl_depth_model_scores, self, self._frames(frames, None), *wanted, address(scores))
+        long_call(
+            c.isitl_depth_model_scores, self, self._frames(frames, None), *wanted, address(scores)
+        )
         return _by_name(scores)
 
     def calibrate(
