@@ -38,8 +38,8 @@ ISITL_API isitl_status isitl_depth_trainer_set_camera(isitl_depth_trainer *train
                                                       double saturation, isitl_error *error);
 
 /* The share of a compact model's examples that are distorted as by a real machine: by blur,
- * exposure, an unknown emissivity, a plume, spatter and an error in the beam's place. Default 0.05.
- */
+ * exposure, an unknown emissivity, a plume, spatter and an error in the beam's place. By default
+ * they only teach its intervals to widen. */
 ISITL_API isitl_status isitl_depth_trainer_set_distortion(isitl_depth_trainer *trainer,
                                                           double share, isitl_error *error);
 

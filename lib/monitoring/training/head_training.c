@@ -221,15 +221,15 @@ static isitl_status learn(job *j, isitl_error *error)
 }
 
 /* The correction can learn what is particular to the training runs. It is dropped unless it cuts
- * the error on others by a tenth. */
+ * the error on others by a tenth, and does no harm where they are not distorted. */
 static bool correction_pays(const job *j)
 {
-    double with = 0, without = 0;
+    double with[2] = {}, without[2] = {};
     for (const sample *s = j->samples; s < j->samples + j->count; s++) {
-        with += error_of(s, ITL_HEAD_CORRECTION);
-        without += fabsf(s->targets[ITL_HEAD_CORRECTION]);
+        with[s->distorted] += error_of(s, ITL_HEAD_CORRECTION);
+        without[s->distorted] += fabsf(s->targets[ITL_HEAD_CORRECTION]);
     }
-    return with < 0.9 * without;
+    return with[0] <= without[0] && with[0] + with[1] < 0.9 * (without[0] + without[1]);
 }
 
 void itl_head_drop_correction(itl_depth_head *head)

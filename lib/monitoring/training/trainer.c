@@ -4,8 +4,6 @@
 #include "numerics/parzen_search.h"
 #include "runtime/core/text.h"
 
-constexpr double usual_distortion = 0.05;
-
 isitl_status isitl_depth_trainer_create(const isitl_context *context,
                                         isitl_architecture architecture,
                                         isitl_depth_trainer **trainer, isitl_error *error)
@@ -18,9 +16,7 @@ isitl_status isitl_depth_trainer_create(const isitl_context *context,
     isitl_depth_trainer *made = *trainer = itl_handle_create(context, sizeof *made);
     if (!made)
         return ITL_OUT_OF_MEMORY(error);
-    *made = (isitl_depth_trainer){
-        made->arena, architecture, .seed = 1, .effort = 1,
-        .distortion = architecture == ISITL_ARCHITECTURE_COMPACT ? usual_distortion : 0};
+    *made = (isitl_depth_trainer){made->arena, architecture, .seed = 1, .effort = 1};
     return ISITL_OK;
 }
 

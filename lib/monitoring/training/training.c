@@ -24,6 +24,10 @@ typedef struct {
 /* Of the head's variances, if no run could be held out to measure it. */
 constexpr float untested_inflation = 20;
 
+/* Distorted examples cost the maps some accuracy, but the head must see some to widen its
+ * intervals. */
+constexpr double least_head_distortion = 0.15;
+
 /* With this many runs, the compact network gains from twice the channels. */
 constexpr int32_t many_runs = 400;
 
@@ -125,7 +129,7 @@ static isitl_status validate_head(training *j, itl_head_training head_training,
 {
     int32_t *rows;
     ITL_NEW(rows, set->count, j->arena, error);
-    itl_depth_examples examples = j->examples;
+    itl_depth_examples examples = *head_training.examples;
     examples.set = set;
     examples.rows = rows;
     head_training.examples = &examples;
@@ -147,7 +151,9 @@ static isitl_status learn_head(training *j, const itl_depth_set *held_out, const
 {
     isitl_depth_model *bare;
     ITL_TRY(assemble(j, (itl_depth_parts){}, &bare, error));
-    const itl_head_training head_training = {bare, &j->examples, j->count, j->trainer->seed,
+    itl_depth_examples examples = j->examples;
+    examples.distortion = fmax(examples.distortion, least_head_distortion);
+    const itl_head_training head_training = {bare, &examples, j->count, j->trainer->seed,
                                              j->trainer->effort};
     isitl_status status = itl_head_learn(&head_training, j->head, error);
     if (status == ISITL_OK && held_out)
