@@ -184,7 +184,7 @@ static void measure(isitl_depth *depth)
             (float)itl_log_depth(optics, depth->sizes[i / 2][ISITL_WIDTH + i % 2]);
     const double mapped = depth->sizes[ISITL_MELT_DEPTH][ISITL_DEPTH];
     const float factor = (float)(itl_depth_infer(depth) / mapped);
-    for (int map = 0; mapped > 0 && map < ITL_MAPS; map++) {
+    for (int map = 0; mapped > 0 && factor != 1 && map < ITL_MAPS; map++) {
         depth->view.kernels->rescale(itl_window_size(optics), depth->maps[map], 1, factor, 0, 0,
                                      depth->maps[map]);
         depth->sizes[map][ISITL_DEPTH] = (float)depth->sizes[map][ISITL_DEPTH] * factor;
