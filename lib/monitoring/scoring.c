@@ -105,7 +105,8 @@ static void score_pools(const itl_depth_errors *frame_errors, size_t count, doub
         if (!e->pixels[0] || !(truth > 0))
             continue;
         scratch[pools++] = fabs(e->predicted[ISITL_DEPTH] / truth - 1);
-        held += isnan(e->interval[0]) ? NAN : truth >= e->interval[0] && truth <= e->interval[1];
+        const double holds = truth >= e->interval[0] && truth <= e->interval[1];
+        held += isnan(e->interval[0]) ? NAN : holds;
     }
     scores[ISITL_DEPTH_SCORE_MEDIAN_ERROR] = itl_median(scratch, pools);
     scores[ISITL_DEPTH_SCORE_COVERAGE] = pools ? held / (double)pools : NAN;

@@ -131,7 +131,7 @@ static void convolve(const float *source, size_t step, const float *taps, int32_
 static void blur(const scene *s, double deviation, double travel)
 {
     const int32_t side = s->side;
-    float along[2 * reach + 1], across[2 * reach + 1], line[padded_side];
+    float along[2 * reach + 1] = {}, across[2 * reach + 1] = {}, line[padded_side];
     float rows[padded_side][ITL_MAX_WINDOW];
     const int32_t x_reach = blur_kernel(deviation / s->pixel, travel / s->pixel, along);
     const int32_t y_reach = blur_kernel(deviation / s->pixel, 0, across);

@@ -117,7 +117,7 @@ static outcome answer(app *a, long long frame)
 
 static outcome stream(app *a)
 {
-    layout l = {};
+    layout l = {ISITL_FLOAT32};
     TRY(set_up_stream(a, &l));
     const size_t bytes = l.bytes;
     size_t got;
