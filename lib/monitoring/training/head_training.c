@@ -70,7 +70,7 @@ static isitl_status draw_samples(job *j, double share, isitl_error *error)
     const int32_t threads = j->arena.context->threads;
     const double middle = (t->examples->set->optics.side - 1) / 2.0;
     const double most = t->examples->architecture == ISITL_ARCHITECTURE_PAPER ? 1500 : 30000;
-    j->count = (int32_t)fmax(share * fmin(most * fmin(t->effort, 10), 40.0 * t->count), 32);
+    j->count = (int32_t)fmax(share * fmin(most * fmin(t->effort, 10), 40.0 * t->count), 16);
     ITL_NEW(j->samples, j->count, &j->arena, error);
     ITL_NEW(j->scratch, j->count, &j->arena, error);
     ITL_NEW(j->predictors, threads, &j->arena, error);
@@ -156,7 +156,7 @@ static isitl_status run_head(job *j, const itl_network *network, isitl_error *er
 /* The loss is close to the absolute error, so every output is a median. */
 static isitl_status fit(job *j, const itl_network *network, isitl_error *error)
 {
-    const int32_t steps = j->count / 12 + 200;
+    const int32_t steps = j->count / 12 + (int32_t)fmin(2000 * j->training->effort, 200);
     const itl_fit fitting = {"intervals",
                              network,
                              j->head->weights,

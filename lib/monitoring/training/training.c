@@ -123,6 +123,22 @@ static isitl_status assemble(training *j, itl_depth_parts parts, isitl_depth_mod
     return itl_arena_end(&arena, status);
 }
 
+/* The map networks alone. The head does not read a frame's novelty, so one blank reference serves.
+ */
+static isitl_status assemble_bare(const training *j, isitl_depth_model **model, isitl_error *error)
+{
+    itl_depth_description description = j->description;
+    float blank[ITL_MAX_WINDOW * ITL_MAX_WINDOW / (ITL_DESCRIPTOR_BIN * ITL_DESCRIPTOR_BIN)] = {};
+    description.reference_count = 1;
+    description.band[0] = 0;
+    description.band[1] = description.familiar = 1;
+    const isitl_depth_model source = {.description = &description,
+                                      .weights = j->weights,
+                                      .references = blank,
+                                      .reference_weights = (float[]){1}};
+    return itl_depth_model_create(j->arena->context, &source, model, error);
+}
+
 /* `chosen` marks the set's frames to use, or is NULL for all. */
 static isitl_status validate_head(training *j, itl_head_training head_training,
                                   const itl_depth_set *set, const bool *chosen, isitl_error *error)
@@ -150,7 +166,7 @@ static isitl_status learn_head(training *j, const itl_depth_set *held_out, const
                                isitl_error *error)
 {
     isitl_depth_model *bare;
-    ITL_TRY(assemble(j, (itl_depth_parts){}, &bare, error));
+    ITL_TRY(assemble_bare(j, &bare, error));
     itl_depth_examples examples = j->examples;
     examples.distortion = fmax(examples.distortion, least_head_distortion);
     const itl_head_training head_training = {bare, &examples, j->count, j->trainer->seed,
