@@ -50,25 +50,11 @@ static void name_track(const isitl_frames *frames, int32_t frame, char *words, s
         snprintf(words + used, size - (size_t)used, " (%g W, %g mm/s)", power, 1e3 * speed);
 }
 
-typedef struct {
-    double key[4];
-    int32_t frame;
-} track_label;
-
-static int by_track(const void *a, const void *b)
-{
-    int order = 0;
-    for (int i = 0; i < 4 && !order; i++)
-        order = itl_compare_doubles(&((const track_label *)a)->key[i],
-                                    &((const track_label *)b)->key[i]);
-    return order;
-}
-
 /* Frames with the same depth and run are one track. A section that was matched to several runs by
  * its power and speed is still one measurement, so those stand for the run where they are known. */
 static isitl_status number_tracks(calibrating *c, isitl_error *error)
 {
-    track_label *labels;
+    itl_frame_key *labels;
     int32_t count = 0;
     ITL_NEW(labels, c->frames->count, c->arena, error);
     for (int32_t i = 0; i < c->frames->count; i++) {
@@ -81,13 +67,13 @@ static isitl_status number_tracks(calibrating *c, isitl_error *error)
         c->chosen[i] = true;
         labels[count++] =
             !isnan(v[ISITL_FRAME_POWER] + v[ISITL_FRAME_SPEED])
-                ? (track_label){{depth, 2, v[ISITL_FRAME_POWER], v[ISITL_FRAME_SPEED]}, i}
-            : !isnan(v[ISITL_FRAME_RUN]) ? (track_label){{depth, 1, v[ISITL_FRAME_RUN]}, i}
-                                         : (track_label){{depth}, i};
+                ? (itl_frame_key){{depth, 2, v[ISITL_FRAME_POWER], v[ISITL_FRAME_SPEED]}, i}
+            : !isnan(v[ISITL_FRAME_RUN]) ? (itl_frame_key){{depth, 1, v[ISITL_FRAME_RUN]}, i}
+                                         : (itl_frame_key){{depth}, i};
     }
-    qsort(labels, count, sizeof *labels, by_track);
+    qsort(labels, count, sizeof *labels, itl_compare_frame_keys);
     for (int32_t i = 0; i < count; i++) {
-        c->track_count += !i || by_track(&labels[i - 1], &labels[i]);
+        c->track_count += !i || itl_compare_frame_keys(&labels[i - 1], &labels[i]);
         c->tracks[labels[i].frame] = c->track_count - 1;
     }
     return c->track_count <= most_tracks

@@ -95,6 +95,15 @@ static inline const float *itl_block_frame(const isitl_frames *frames, const itl
     return block->stacks[stack] + (frame - block->first) * itl_stack_size(frames, stack);
 }
 
+/* A frame with the keys to sort it by, the first of which counts most. */
+typedef struct {
+    double key[4];
+    int32_t frame;
+} itl_frame_key;
+
+/* For qsort. It is 0 for frames of one group. */
+int itl_compare_frame_keys(const void *a, const void *b);
+
 /* Numbers the frames' runs from 0: by their run, or else by their power and speed. Frames with
  * neither are taken to be in time order, and are cut into ten runs. */
 isitl_status itl_frames_number_runs(const isitl_frames *frames, int32_t *runs, int32_t *run_count,

@@ -6,7 +6,6 @@
 
 constexpr int reach = 10; /* of a blur, in pixels */
 constexpr int padded_side = ITL_MAX_WINDOW + 2 * reach;
-constexpr double second_radiation_constant = 1.438777e-2;
 constexpr double micron = 1e-6;
 
 /* Radiance is 1 at the melting point. By Wien's law it is exp(steepness * (1 - melting / T)). A
@@ -156,7 +155,7 @@ static void blur(const scene *s, double deviation, double travel)
 void itl_distort(const itl_optics *optics, itl_random *random, float *window)
 {
     const double wavelength = log_uniform(random, 0.55 * micron, 2.5 * micron);
-    const double steepness = second_radiation_constant / (wavelength * optics->melting);
+    const double steepness = ITL_SECOND_RADIATION_CONSTANT / (wavelength * optics->melting);
     const scene s = {optics->side, optics->pixel_size, (float)optics->melting,
                      itl_chance(random, 0.3) ? 0 : (float)fmin(steepness, 15), window};
     float of_melt = 1, of_solid = 1;

@@ -182,8 +182,7 @@ isitl_status isitl_camera_set_two_colour(isitl_camera *camera, int32_t exposures
 
 static double radiance(double wavelength, double temperature)
 {
-    const double second_radiation_constant = 1.438777e-2;
-    return pow(wavelength, -5) / expm1(second_radiation_constant / (wavelength * temperature));
+    return pow(wavelength, -5) / expm1(ITL_SECOND_RADIATION_CONSTANT / (wavelength * temperature));
 }
 
 isitl_status isitl_camera_set_wavelengths(isitl_camera *camera, double first, double second,

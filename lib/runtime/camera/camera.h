@@ -7,6 +7,8 @@
 
 #include <isitl/camera.h>
 
+#define ITL_SECOND_RADIATION_CONSTANT 1.438777e-2 /* of Planck's law, in m K */
+
 struct isitl_camera {
     itl_arena arena;
     int32_t columns, rows;
